@@ -1,0 +1,32 @@
+"""Array types. A point of the section is the complex number x + iy."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Real = NDArray[np.floating[Any]]
+Complex = NDArray[np.complexfloating[Any, Any]]
+Index = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+
+
+def as_complex(points: Any) -> Complex:
+    """Rows of (x, y) as x + iy."""
+    return np.array(points, dtype=float).reshape(-1, 2).view(complex)[:, 0]
+
+
+def as_rows(z: Complex) -> Real:
+    """x + iy as rows of (x, y), the form that Shapely takes."""
+    return np.stack([z.real, z.imag], axis=-1)
+
+
+def arc_lengths(z: Complex) -> Real:
+    """Distance along a polyline to each of its vertices."""
+    return np.concatenate([[0.0], np.cumsum(np.abs(np.diff(z)))])
+
+
+def ragged_range(counts: Index) -> tuple[Index, Index]:
+    """Every pair (i, k) with k < counts[i], in order."""
+    owner = np.repeat(np.arange(len(counts)), counts)
+    return owner, np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner]

@@ -1,0 +1,30 @@
+"""What is wrong with an input, and where."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One fault in a model, located so that an editor can point at it."""
+
+    message: str  # a whole sentence that names the object, the place and the cause
+    table: str | None = None  # "ground", "faults", "boundaries", "materials", "strokes", ...
+    index: int | None = None  # the object's place in that table, from 0
+    position: tuple[float, float] | None = None  # in the model's length unit
+
+
+class InputError(ValueError):
+    """The user's input is wrong. The text is fit to show as it is."""
+
+    def __init__(self, *problems: Problem | str, source: Path | None = None) -> None:
+        self.problems = tuple(Problem(p) if isinstance(p, str) else p for p in problems)
+        self.source = source
+        super().__init__(*self.problems)
+
+    def __str__(self) -> str:
+        shown = [problem.message for problem in self.problems[:10]]
+        if len(self.problems) > len(shown):
+            shown.append(f"... and {len(self.problems) - len(shown)} more.")
+        text = "\n".join(shown)
+        return f"{self.source}: {text}" if self.source else text

@@ -1,0 +1,38 @@
+"""What every table of the model file has in common."""
+
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo
+
+
+class Table(BaseModel):
+    """An immutable table of the model file."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    def replace(self, **changes: Any) -> Self:
+        """A validated copy with some values changed."""
+        return type(self)(**{**dict(self), **changes})
+
+
+def any_case(*words: str) -> BeforeValidator:
+    """Accept the fixed words of a choice in any letter case."""
+    spelling = {word.lower(): word for word in words}
+    return BeforeValidator(
+        lambda value: (
+            spelling.get(value.strip().lower(), value) if isinstance(value, str) else value
+        )
+    )
+
+
+def _beside_model(path: Path, info: ValidationInfo) -> Path:
+    folder = (info.context or {}).get("folder", Path())
+    return (folder / str(path).replace("\\", "/")).resolve()
+
+
+Number = Annotated[float, Field(strict=True, ge=-1e30, le=1e30)]
+Positive = Annotated[Number, Field(gt=0)]
+Point = tuple[Number, Number]
+# Absolute in memory and relative in the file, so that Save As keeps the link.
+LinkedFile = Annotated[Path, AfterValidator(_beside_model)]

@@ -1,0 +1,97 @@
+"""Arithmetic formulas over arrays. A formula can compute and do nothing else."""
+
+import ast
+import difflib
+import operator
+from collections.abc import Callable
+from functools import lru_cache, reduce
+from typing import Any
+
+import numpy as np
+from simpleeval import SimpleEval
+
+from solver.arrays import Real
+
+SLIP_VARIABLES = ("t", "x", "y", "depth")
+MODULUS_VARIABLES = ("x", "y", "depth")
+
+_UNARY = ("sin", "cos", "tan", "atan", "tanh", "exp", "log", "sqrt", "abs")
+_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    **{name: getattr(np, name) for name in _UNARY},
+    "min": lambda *values: reduce(np.minimum, values),
+    "max": lambda *values: reduce(np.maximum, values),
+}
+_OPERATORS = {
+    ast.Add: np.add,
+    ast.Sub: np.subtract,
+    ast.Mult: np.multiply,
+    ast.Div: np.divide,
+    ast.Pow: np.power,  # on floats, so 9**9**9 overflows at once where integers would hang
+    ast.USub: operator.neg,
+    ast.UAdd: operator.pos,
+}
+_NODES = (ast.BinOp, ast.UnaryOp, ast.Call, ast.Name, ast.Constant, ast.Load, *_OPERATORS)
+
+
+class FormulaError(ValueError):
+    """The text completes the sentence "The formula ..."."""
+
+
+class Formula:
+    def __init__(self, text: str, variables: tuple[str, ...]) -> None:
+        self.text = " ".join(text.split())
+        try:
+            self._tree = ast.parse(self.text, mode="eval").body
+            self.uses = _vet(self._tree, variables)
+            self(**dict.fromkeys(variables, np.ones(1)))
+        except SyntaxError as error:
+            raise FormulaError(f"cannot be read: {error.msg}") from None
+        except (RecursionError, MemoryError, OverflowError):
+            raise FormulaError("is too deeply nested or holds too large a number") from None
+
+    def __call__(self, **values: Real) -> Real:
+        """Its values. Where it is undefined they are NaN or infinite."""
+        evaluator = SimpleEval(_OPERATORS, _FUNCTIONS, {"pi": np.pi, **values})
+        with np.errstate(all="ignore"):
+            result = evaluator.eval(self.text, previously_parsed=self._tree)
+        return result + np.zeros(np.shape(values["x"]))
+
+
+@lru_cache(maxsize=1024)
+def parse(text: str, variables: tuple[str, ...]) -> Formula:
+    return Formula(text, variables)
+
+
+def _vet(tree: ast.expr, variables: tuple[str, ...]) -> frozenset[str]:
+    """Refuse all but arithmetic, make every number a float, and return the variables used."""
+    nodes = list(ast.walk(tree))
+    called = {node.func for node in nodes if isinstance(node, ast.Call)}
+    for node in nodes:
+        if isinstance(node, ast.BitXor):
+            raise FormulaError("uses ^; write a power as **")
+        if isinstance(node, ast.Tuple):
+            raise FormulaError("has a stray comma; write decimals with a point")
+        if not isinstance(node, _NODES):
+            raise FormulaError(f"may hold only + - * / **, numbers and {', '.join(_FUNCTIONS)}")
+    for node in nodes:
+        if isinstance(node, ast.Constant):
+            if isinstance(node.value, bool) or not isinstance(node.value, int | float):
+                raise FormulaError(f"holds {node.value!r}, which is not a real number")
+            node.value = float(node.value)
+        elif isinstance(node, ast.Name):
+            _vet_name(node.id, tuple(_FUNCTIONS) if node in called else (*variables, "pi"))
+        elif isinstance(node, ast.Call):
+            if not isinstance(node.func, ast.Name):
+                raise FormulaError("lacks a * before a bracket")
+            if node.func.id in _UNARY and len(node.args) != 1:
+                raise FormulaError(f"must give {node.func.id} one value")
+            if node.func.id in ("min", "max") and len(node.args) < 2:
+                raise FormulaError(f"must give {node.func.id} two or more values")
+    return frozenset(n.id for n in nodes if isinstance(n, ast.Name) and n.id in variables)
+
+
+def _vet_name(name: str, known: tuple[str, ...]) -> None:
+    if name not in known:
+        close = difflib.get_close_matches(name.lower(), known, n=1)
+        hint = f"did you mean {close[0]}?" if close else f"it may use {', '.join(known)}"
+        raise FormulaError(f"uses the unknown name {name} ({hint})")

@@ -1,0 +1,115 @@
+"""From a TOML file to a Model, with errors in the user's terms."""
+
+import difflib
+import tomllib
+from collections.abc import Iterator, Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any, get_args
+
+from pydantic import ValidationError
+
+from solver.errors import InputError, Problem
+from solver.files import read_text
+from solver.model import limits
+from solver.model.base import Table
+from solver.model.schema import FORMAT, Model, Source, describe
+
+
+def load(path: str | PathLike[str]) -> Model:
+    """Read a model file. Raises InputError if its form is wrong; its geometry is not checked."""
+    path = Path(path)
+    return loads(read_text(path, limits.MODEL_BYTES), path)
+
+
+def loads(text: str, path: Path | None = None) -> Model:
+    """Read a model from text. Linked files are found beside `path`."""
+    try:
+        data = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        hint = " The file may be cut off." if "end of document" in str(error) else ""
+        raise InputError(f"this is not valid TOML: {error}.{hint}", source=path) from None
+    version = data.pop("format", None)
+    if type(version) is int and version > FORMAT:
+        raise InputError(
+            f"the file is in format {version}, and this Crust Studio reads format {FORMAT}. "
+            "Update Crust Studio to open it.",
+            source=path,
+        )
+    if version != FORMAT:
+        raise InputError(f"a model file must begin with the line: format = {FORMAT}", source=path)
+    path = path and path.absolute()
+    try:
+        return Model.model_validate(
+            {"source": Source(path, text), **data},
+            context={"folder": path.parent if path else Path()},
+        )
+    except ValidationError as error:
+        raise InputError(*explain(error, data), source=path) from None
+
+
+def explain(
+    error: ValidationError, data: Mapping[str, Any] | None = None, root: type[Table] = Model
+) -> list[Problem]:
+    """Pydantic's findings on `data`, a `root` table, as problems that name place and cause."""
+    found = error.errors()
+    # A misspelt key also shows as a missing one, and a bad entry as too short a list.
+    misspelt = {e["loc"][:-1] for e in found if e["type"] == "extra_forbidden"}
+    parents = {e["loc"][:n] for e in found for n in range(len(e["loc"]))}
+    return [
+        _problem(e, data or {}, root)
+        for e in found
+        if not (e["type"] == "missing" and e["loc"][:-1] in misspelt) and e["loc"] not in parents
+    ]
+
+
+def _problem(error: Mapping[str, Any], data: Mapping[str, Any], root: type[Table]) -> Problem:
+    path = [step for step in error["loc"] if not str(step).startswith("<")]
+    kind, value = error["type"], error["input"]
+    if kind == "extra_forbidden" or (kind == "is_instance_of" and path == ["source"]):
+        key = path.pop()
+        known = _keys(root, path)
+        close = difflib.get_close_matches(key.lower(), known, n=1, cutoff=0.0)
+        cause = f'unknown key "{key}". Did you mean "{close[0]}"?'
+    elif kind == "missing":
+        key = path.pop()
+        cause = f'"{key}" is missing.' if isinstance(key, str) else "two numbers are needed."
+    elif kind == "too_long":
+        context = error["ctx"]
+        cause = f"{context['actual_length'] or 'too many'} entries, over the limit of "
+        cause += f"{context['max_length']:,}."
+    elif kind == "tuple_type" and isinstance(value, dict) and len(path) == 1:
+        cause = f"write each one under [[{path[0]}]], with double brackets."
+    else:
+        wanted = {"tuple_type": "should be a list", "model_type": "should be a table"}.get(
+            kind, error["msg"].removeprefix("Input ").removeprefix("Value error, ")
+        )
+        cause = f"{wanted}, not {repr(value)[:60]}." if kind != "value_error" else f"{wanted}."
+
+    table, index, place = None, None, []
+    if len(path) > 1 and isinstance(path[1], int):
+        table, index, *path = path
+        entry = data[table][index] if table in data else {}
+        name = entry.get("name", "") if isinstance(entry, dict) else ""
+        place.append(describe(table, index, str(name)))
+    elif path and root is Model:
+        table = path[0]
+    keys = ".".join(step for step in path if isinstance(step, str))
+    entries = [f"entry {step + 1}" for step in path if isinstance(step, int)][:1]
+    where = ", ".join(filter(None, [*place, keys, *entries]))
+    return Problem(f"{where}: {cause}" if where else cause, table, index)
+
+
+def _keys(table: type[Table], path: list[Any]) -> list[str]:
+    for step in path:
+        if isinstance(step, str):
+            table = next(_tables_in(table.model_fields[step].annotation))
+    keys = [name for name, field in table.model_fields.items() if not field.exclude]
+    return [*keys, "format"] if table is Model else keys
+
+
+def _tables_in(annotation: Any) -> Iterator[type[Table]]:
+    if isinstance(annotation, type) and issubclass(annotation, Table):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from _tables_in(argument)

@@ -1,0 +1,133 @@
+"""The model as a user describes it, in the user's units.
+
+The schema checks only form. A drawing that cannot be solved (no fault, a curve that crosses
+itself, a bad formula) is still a Model, so that it can be saved; `solver.geometry` finds its
+problems.
+"""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Discriminator, Field, InstanceOf, Tag
+
+from solver.model import limits
+from solver.model.base import LinkedFile, Number, Point, Positive, Table, any_case
+from solver.model.observations import Fit, Observations
+from solver.model.settings import Settings
+from solver.model.units import Units
+
+FORMAT = 1
+
+Points = Annotated[tuple[Point, ...], Field(max_length=limits.CURVE_POINTS)]
+Direction = Annotated[Literal["down", "left", "right"], any_case("down", "left", "right")]
+Formula = Annotated[str, Field(max_length=limits.FORMULA_CHARACTERS)]
+
+
+class Grid(Table):
+    grid: LinkedFile
+
+
+def _kind(value: Any) -> str:
+    """Choosing the branch of a union first gives one error for a bad value, not one per branch."""
+    if isinstance(value, str):
+        return "<formula>"
+    return "<table>" if isinstance(value, list | tuple | dict | Grid) else "<number>"
+
+
+_Scalar = Annotated[Number, Tag("<number>")] | Annotated[Formula, Tag("<formula>")]
+Slip = Annotated[_Scalar | Annotated[Points, Tag("<table>")], Discriminator(_kind)]
+Modulus = Annotated[_Scalar | Annotated[Grid, Tag("<table>")], Discriminator(_kind)]
+
+
+class Ground(Table):
+    points: Points
+    smooth: bool = False
+
+
+class Line(Table):
+    """A fault or a boundary."""
+
+    name: str = ""
+    points: Points
+    smooth: bool = False
+    start: Direction | None = None
+    end: Direction | None = None
+
+
+class Fault(Line):
+    slip: Slip
+
+    @property
+    def listed_downward(self) -> bool:
+        """Whether the points run the way that the sense of slip is read: from the higher end."""
+        (x0, y0), (x1, y1) = self.points[0], self.points[-1]
+        return (-y0, x0) < (-y1, x1)
+
+
+class Boundary(Line):
+    closed: bool = False
+
+
+class Material(Table):
+    name: str = ""
+    at: Point | None = None
+    modulus: Modulus
+
+
+class Stroke(Table):
+    """A soft brush stroke over the materials. Without a modulus it erases earlier strokes."""
+
+    points: Points = Field(min_length=1)
+    radius: Positive
+    strength: Number = Field(1.0, gt=0, le=1)
+    modulus: Positive | None = None
+
+
+class Backdrop(Table):
+    """A picture to trace. It plays no part in the solution."""
+
+    image: LinkedFile
+    top_left: Point
+    bottom_right: Point
+    opacity: Number = Field(0.6, ge=0, le=1)
+
+
+@dataclass(frozen=True)
+class Source:
+    """The file that a model came from, kept for its comments. It never makes two models differ."""
+
+    path: Path | None = field(default=None, compare=False)
+    text: str = field(default="", compare=False, repr=False)
+
+
+class Model(Table):
+    name: str = ""
+    units: Units | None = None
+    ground: Ground | None = None
+    faults: tuple[Fault, ...] = Field((), max_length=limits.FAULTS)
+    boundaries: tuple[Boundary, ...] = Field((), max_length=limits.BOUNDARIES)
+    materials: tuple[Material, ...] = Field((), max_length=limits.REGIONS)
+    strokes: tuple[Stroke, ...] = Field((), max_length=limits.STROKES)
+    backdrop: Backdrop | None = None
+    observations: tuple[Observations, ...] = ()
+    fit: Fit | None = None
+    solver: Settings = Settings()
+    source: InstanceOf[Source] = Field(Source(), exclude=True, repr=False)
+
+
+_SINGULAR = {
+    "faults": "Fault",
+    "boundaries": "Boundary",
+    "materials": "Material",
+    "strokes": "Stroke",
+    "observations": "Data set",
+}
+
+
+def describe(table: str, index: int | None = None, name: str = "") -> str:
+    """How messages refer to an object: `Fault "Main"`, `Boundary 2`, `The ground`."""
+    if index is None:
+        return "The ground" if table == "ground" else f"[{table}]"
+    kind = _SINGULAR.get(table, table)
+    return f'{kind} "{name}"' if name else f"{kind} {index + 1}"

@@ -1,0 +1,46 @@
+"""The units of a model, and the factors between them."""
+
+from typing import Annotated, Literal
+
+from solver.model.base import Table, any_case
+
+METRES = {"km": 1e3, "m": 1.0, "cm": 1e-2, "mm": 1e-3}
+PASCALS = {"GPa": 1e9, "MPa": 1e6, "Pa": 1.0}
+SLIP_UNITS = ("m", "cm", "mm", "m/yr", "cm/yr", "mm/yr")
+
+
+class Units(Table):
+    length: Annotated[Literal["km", "m"], any_case("km", "m")]
+    slip: Annotated[Literal["m", "cm", "mm", "m/yr", "cm/yr", "mm/yr"], any_case(*SLIP_UNITS)]
+    modulus: Annotated[Literal["GPa", "MPa", "Pa"], any_case(*PASCALS)] = "GPa"
+
+    @property
+    def per_year(self) -> bool:
+        return self.slip.endswith("/yr")
+
+    @property
+    def slip_metres(self) -> float:
+        return METRES[self.slip.removesuffix("/yr")]
+
+
+def strain_factor(units: Units | None) -> float:
+    """The true ratio that a gradient of one slip unit per length unit stands for."""
+    return units.slip_metres / METRES[units.length] if units else 1.0
+
+
+def stress_factor(units: Units | None) -> float:
+    """Megapascals in one unit of modulus."""
+    return PASCALS[units.modulus] / PASCALS["MPa"] if units else 1.0
+
+
+def unit_of(quantity: str, units: Units | None) -> str:
+    """The unit of "x", "y", "depth", "u", "slip", "modulus", "strain_xz", "stress_yz", ..."""
+    if units is None:
+        return ""
+    return {
+        **dict.fromkeys(("x", "y", "depth", "length"), units.length),
+        **dict.fromkeys(("u", "slip"), units.slip),
+        "modulus": units.modulus,
+        "strain": "1/yr" if units.per_year else "",
+        "stress": "MPa/yr" if units.per_year else "MPa",
+    }.get(quantity.partition("_")[0], "")
