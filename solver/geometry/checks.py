@@ -1,0 +1,116 @@
+"""Checks of each object by itself, before the section is put together."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from solver.arrays import arc_lengths, as_complex
+from solver.errors import InputError, Problem
+from solver.geometry.curves import Curve, continued, distinct, self_crossing
+from solver.geometry.findings import Findings
+from solver.model import formula, limits
+from solver.model.grid import read_grid
+from solver.model.schema import Boundary, Fault, Grid, Line, Material, Model
+
+Cause = tuple[str, tuple[float, float] | None]
+
+
+def check_objects(model: Model, findings: Findings) -> None:
+    drawn = [model.ground, *model.faults, *model.boundaries, *model.strokes]
+    count = sum(len(item.points) for item in drawn if item)
+    if count > limits.MODEL_POINTS:
+        limit = f"The model has {count:,} points, over the limit of {limits.MODEL_POINTS:,}."
+        raise InputError(limit, source=model.source.path)
+    if not model.faults:
+        findings.problems.append(Problem("The model has no fault.", "faults"))
+    if not model.materials:
+        findings.problems.append(Problem("The model has no material.", "materials"))
+    for cause in ground_causes(model):
+        findings.add("ground", None, *cause)
+    check_faults(model, findings)
+    for index, boundary in enumerate(model.boundaries):
+        for cause in line_causes(boundary):
+            findings.add("boundaries", index, *cause)
+    for index, material in enumerate(model.materials):
+        for cause in _material_causes(material, first=index == 0):
+            findings.add("materials", index, *cause)
+    for index, stroke in enumerate(model.strokes):
+        if arc_lengths(as_complex(stroke.points))[-1] > limits.STROKE_RADII * stroke.radius:
+            limit = f"is longer than the limit of {limits.STROKE_RADII:,} brush radii."
+            findings.add("strokes", index, limit, stroke.points[0])
+
+
+def check_faults(model: Model, findings: Findings) -> None:
+    for index, fault in enumerate(model.faults):
+        for cause in (*line_causes(fault), *_slip_causes(fault)):
+            findings.add("faults", index, *cause)
+
+
+def ground_causes(model: Model) -> Iterator[Cause]:
+    if model.ground is None:
+        return
+    z = distinct(as_complex(model.ground.points))
+    if not len(z):
+        yield "has no points.", None
+    for back in z[1:][np.diff(z.real) <= 0][:1]:
+        yield "must have x increasing, but does not at {at}.", (back.real, back.imag)
+
+
+def line_causes(line: Line) -> Iterator[Cause]:
+    z = distinct(as_complex(line.points))
+    first = line.points[0] if line.points else None
+    closed = isinstance(line, Boundary) and line.closed
+    if len(np.unique(z)) < (3 if closed else 2):
+        yield f"needs at least {'three' if closed else 'two'} different points.", first
+    elif closed and (line.start or line.end):
+        yield "is closed, so it has no start or end to continue.", first
+    elif isinstance(line, Fault) and z[0] == z[-1]:
+        yield "ends where it starts, at {at}. A fault cannot be a loop.", first
+    else:
+        z = Curve.of(line).outline
+        size = np.abs(z - z[0]).max()
+        box = z.real.min() - size, z.imag.min() - size, z.real.max() + size
+        if closed:
+            z = np.append(z[:-1], z[0])
+        if (point := self_crossing(continued(z, line, *box))) is not None:
+            yield "crosses itself at {at}.", (point.real, point.imag)
+
+
+def _slip_causes(fault: Fault) -> Iterator[Cause]:
+    first = fault.points[0] if fault.points else None
+    if isinstance(fault.slip, str):
+        yield from _formula_causes("slip", fault.slip, formula.SLIP_VARIABLES, first)
+    elif isinstance(fault.slip, tuple):
+        t = [row[0] for row in fault.slip]
+        if len(t) < 2 or abs(t[0]) > 1e-9 or abs(t[-1] - 1) > 1e-9:
+            yield ": the slip table must run from t = 0 to t = 1.", first
+        elif (np.diff(t) <= 0).any():
+            row = (np.diff(t) <= 0).argmax() + 2
+            yield f": t must increase down the slip table, but does not in row {row}.", first
+
+
+def _material_causes(material: Material, first: bool) -> Iterator[Cause]:
+    at, modulus = material.at, material.modulus
+    if first and at is not None:
+        yield 'must have no "at": the first material fills all that no other claims.', at
+    if not first and at is None:
+        yield 'needs "at", a point inside its region.', None
+    if isinstance(modulus, str):
+        yield from _formula_causes("modulus", modulus, formula.MODULUS_VARIABLES, at)
+    elif isinstance(modulus, Grid):
+        try:
+            read_grid(modulus.grid)
+        except InputError as error:
+            yield f": modulus grid {error}", at
+    elif modulus <= 0:
+        yield f": the modulus must be positive, not {modulus:g}.", at
+
+
+def _formula_causes(
+    key: str, text: str, variables: tuple[str, ...], at: tuple[float, float] | None
+) -> Iterator[Cause]:
+    try:
+        formula.parse(text, variables)
+    except formula.FormulaError as error:
+        shown = text if len(text) < 60 else text[:57] + "..."
+        yield f': the {key} formula "{shown}" {error}.', at

@@ -1,0 +1,129 @@
+"""The exact curves of a model, and polylines that follow them to a given error."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+import shapely
+from scipy.interpolate import CubicSpline
+
+from solver.arrays import Complex, Real, arc_lengths, as_complex, as_rows, ragged_range
+from solver.model.schema import Ground, Line
+
+DIRECTIONS = {"down": -1j, "left": -1 + 0j, "right": 1 + 0j}
+
+Allowance = Callable[[Complex], Real]  # how far a chord may stray from its curve, by place
+
+
+class Curve:
+    """Straight pieces or a cubic spline through points, with a parameter s."""
+
+    def __init__(self, knots: Real, points: Complex, ends: str | None) -> None:
+        self.knots, self.points = knots, points
+        self._spline = CubicSpline(knots, points, bc_type=ends) if ends else None
+
+    @classmethod
+    def of(cls, line: Line) -> "Curve":
+        """The curve of a fault or boundary that has at least one point."""
+        points = distinct(as_complex(line.points))
+        closed = getattr(line, "closed", False)
+        if closed and points[0] != points[-1]:
+            points = np.append(points, points[0])
+        ends = "periodic" if closed else "not-a-knot"
+        return cls(arc_lengths(points), points, ends if line.smooth and len(points) > 2 else None)
+
+    @property
+    def smooth(self) -> bool:
+        return self._spline is not None
+
+    def at(self, s: Real) -> Complex:
+        return self._spline(s) if self._spline else np.interp(s, self.knots, self.points)
+
+    @cached_property
+    def outline(self) -> Complex:
+        """A polyline that is good enough to draw and to measure."""
+        if not self.smooth:
+            return self.points
+        parts = int(np.clip(4000 // len(self.knots), 2, 24))
+        return self.at(_subdivide(self.knots, np.full(len(self.knots) - 1, parts)))
+
+    def polyline(self, allowance: Allowance) -> Complex:
+        """Vertices on the curve, the listed points among them, with every chord close to it."""
+        if not self.smooth:
+            return self.points
+        s = self.knots
+        for _ in range(8):
+            z = self.at(s)
+            chord = np.diff(z)
+            inner = self.at(s[:-1] + np.diff(s) * np.array([[1 / 3], [2 / 3]]))
+            length = np.abs(chord) + 1e-300
+            stray = 9 / 8 * np.abs(((inner - z[:-1]) * chord.conj()).imag).max(axis=0) / length
+            allowed = allowance(z)
+            # A turn of at most 0.2 at each vertex keeps a spline from showing corners.
+            excess = np.maximum(
+                np.sqrt(stray / np.minimum(allowed[1:], allowed[:-1])), 40 * stray / length
+            )
+            if excess.max() <= 1.2 or len(s) > 100_000:
+                break
+            s = _subdivide(s, np.where(excess > 1.2, np.ceil(excess).clip(max=6), 1).astype(int))
+        z = self.at(s)
+        z[np.searchsorted(s, self.knots)] = self.points  # exactly, so that shared points meet
+        return z
+
+
+class Relief(Curve):
+    """The ground y(x), level beyond its ends. Its parameter is x."""
+
+    def __init__(self, ground: Ground | None) -> None:
+        points = distinct(as_complex(ground.points if ground and ground.points else [(0, 0)]))
+        super().__init__(points.real, points, None)
+        if ground and ground.smooth and len(points) > 1:
+            level = (1, 1 + 0j)
+            self._spline = CubicSpline(self.knots, points, bc_type=(level, level))
+
+    def height(self, x: Real) -> Real:
+        return self.at(np.clip(x, self.knots[0], self.knots[-1])).imag
+
+    def depth(self, z: Complex) -> Real:
+        return self.height(z.real) - z.imag
+
+
+def distinct(z: Complex) -> Complex:
+    """A polyline without its repeated vertices."""
+    if len(z) < 2:
+        return z
+    steps = np.abs(np.diff(z))
+    return z[np.append(True, steps > 1e-13 * np.median(np.abs(z - z[0])))]
+
+
+def continued(z: Complex, line: Line, left: float, bottom: float, right: float) -> Complex:
+    """A polyline with the line's endless parts drawn as far as the sides of a box."""
+
+    def beyond(point: complex, way: str | None) -> list[complex]:
+        x, y = point.real, point.imag
+        ends = {"left": complex(left, y), "right": complex(right, y), "down": complex(x, bottom)}
+        return [ends[way]] if way else []
+
+    return np.concatenate([beyond(z[0], line.start), z, beyond(z[-1], line.end)])
+
+
+def self_crossing(z: Complex) -> complex | None:
+    """A point where a polyline meets itself, if there is one."""
+    if shapely.is_simple(shapely.linestrings(as_rows(z))):
+        return None
+    # Bisect for the shortest beginning that is not simple: its last segment is at fault.
+    simple, crossed = 2, len(z)
+    while crossed - simple > 1:
+        middle = (simple + crossed) // 2
+        if shapely.is_simple(shapely.linestrings(as_rows(z[:middle]))):
+            simple = middle
+        else:
+            crossed = middle
+    last, rest = (shapely.linestrings(as_rows(p)) for p in (z[crossed - 2 : crossed], z[:simple]))
+    met = as_complex(shapely.get_coordinates(shapely.intersection(last, rest)))
+    return complex(met[np.abs(met - z[crossed - 2]).argmax()])
+
+
+def _subdivide(s: Real, parts: np.ndarray) -> Real:
+    piece, step = ragged_range(parts)
+    return np.append(s[piece] + np.diff(s)[piece] * step / parts[piece], s[-1])

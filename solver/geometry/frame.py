@@ -1,0 +1,61 @@
+"""The scaled coordinates in which every method works."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import shapely
+
+from solver.arrays import Complex, Real, as_rows
+
+SNAP = 1e-7  # points closer than this many fault depths are one point
+
+
+@dataclass(frozen=True)
+class Frame:
+    """The origin lies on the ground above the faults, and the unit of length is the fault depth."""
+
+    origin: complex  # in the model's lengths
+    length: float  # in the model's lengths
+    reach: float  # scaled; endless things are drawn this far left, right and down
+
+    def scaled(self, z: Complex) -> Complex:
+        return (z - self.origin) / self.length
+
+    def unscaled(self, z: Complex) -> Complex:
+        return z * self.length + self.origin
+
+    def position(self, z: complex) -> tuple[float, float]:
+        """A scaled point in the model's lengths, without the noise of scaling."""
+        digits = 9 - int(np.log10(self.length))
+        point = z * self.length + self.origin
+        return round(float(point.real), digits) + 0.0, round(float(point.imag), digits) + 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class GroundLine:
+    """The ground as a scaled polyline, from x = -reach to x = reach."""
+
+    vertices: Complex
+
+    @cached_property
+    def _xy(self) -> tuple[Real, Real]:
+        return self.vertices.real.copy(), self.vertices.imag.copy()
+
+    @cached_property
+    def line(self) -> shapely.LineString:
+        return shapely.linestrings(as_rows(self.vertices))
+
+    @cached_property
+    def top(self) -> float:
+        return float(self.vertices.imag.max())
+
+    @property
+    def level(self) -> bool:
+        return self.top == self.vertices.imag.min()
+
+    def height(self, x: Real) -> Real:
+        return np.interp(x, *self._xy)
+
+    def depth(self, z: Complex) -> Real:
+        return self.height(z.real) - z.imag

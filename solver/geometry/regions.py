@@ -1,0 +1,139 @@
+"""The regions into which the ground and the boundaries divide the rock."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import shapely
+
+from solver.arrays import Complex, as_complex, as_rows
+from solver.geometry.findings import Findings
+from solver.geometry.frame import SNAP, Frame, GroundLine
+from solver.model import limits
+
+GAP = 1e-3  # a boundary that stops this many fault depths short of a curve is carried on to it
+
+
+def divide(
+    ground: GroundLine, boundaries: Sequence[Complex], reach: float, findings: Findings
+) -> Any:
+    """The regions' polygons, out to the far box. Boundaries are scaled and already continued."""
+    corners = [complex(reach, -reach), complex(-reach, -reach), ground.vertices[0]]
+    outline = np.append(ground.vertices, corners)
+    rock = shapely.polygons(as_rows(outline))
+    if not boundaries:
+        return np.array([rock])
+    lines = np.array([shapely.linestrings(as_rows(z)) for z in (outline, *boundaries)])
+    if _too_tangled(lines):
+        findings.add(
+            "boundaries", None, f"cross more often than the limit of {limits.CROSSINGS:,}."
+        )
+        findings.raise_any()
+    noded = shapely.union_all(_joined(lines, reach))
+    polygons = shapely.get_parts(shapely.polygonize([noded]))
+    inside = as_complex(shapely.get_coordinates(shapely.point_on_surface(polygons)))
+    polygons = polygons[ground.depth(inside) > 0]
+    if len(polygons) > limits.REGIONS:
+        findings.add("boundaries", None, f"make more regions than the limit of {limits.REGIONS:,}.")
+        findings.raise_any()
+    return polygons
+
+
+def _too_tangled(lines: Any) -> bool:
+    """Count crossings a block at a time, before noding can fill the memory with them."""
+    rows, line = shapely.get_coordinates(lines, return_index=True)
+    if len(rows) ** 2 < 4 * limits.CROSSINGS:
+        return False
+    same = line[1:] == line[:-1]
+    segments = shapely.linestrings(np.stack([rows[:-1], rows[1:]], axis=1)[same])
+    tree, count = shapely.STRtree(segments), 0
+    for first in range(0, len(segments), 64):
+        count += tree.query(segments[first : first + 64], predicate="crosses").shape[1]
+        if count > 2 * limits.CROSSINGS:
+            return True
+    return False
+
+
+def _joined(lines: Any, reach: float) -> Any:
+    """Make curves that meet within rounding share a vertex, and close the smallest gaps."""
+    lines = lines.copy()
+    rows, owner = shapely.get_coordinates(lines, return_index=True)
+    points = shapely.points(rows)
+    line, point = shapely.STRtree(points).query(lines, predicate="dwithin", distance=SNAP)
+    line, point = line[line != owner[point]], point[line != owner[point]]
+    for k in np.unique(line):
+        # Snap to the others as they now stand, or two near vertices would swap places.
+        others = shapely.get_coordinates(lines[np.unique(owner[point[line == k]])])
+        near = others[shapely.dwithin(lines[k], shapely.points(others), SNAP)]
+        lines[k] = shapely.snap(lines[k], shapely.multipoints(near), SNAP)
+
+    last = np.flatnonzero(np.diff(owner, append=-1))
+    ends = np.concatenate([last[:-1] + 1, last[1:]])
+    inner = ends + np.repeat([1, -1], len(ends) // 2)
+    z = as_complex(rows)
+    loose = (
+        ~np.isin(ends, point)
+        & (np.abs(z[ends]) < reach)
+        & ~np.tile(shapely.is_closed(lines[1:]), 2)
+    )
+    heading = z[ends[loose]] - z[inner[loose]]
+    stubs = np.stack([z[ends[loose]], z[ends[loose]] + GAP * heading / np.abs(heading)], axis=1)
+    return np.append(lines, shapely.linestrings(as_rows(stubs)))
+
+
+def check_boundaries(
+    polygons: Any,
+    boundaries: Sequence[Complex],
+    frame: Frame,
+    ground: GroundLine,
+    findings: Findings,
+) -> None:
+    """Report each boundary that divides nothing: its material would flood the next region."""
+    if not boundaries:
+        return
+    rims = shapely.multilinestrings(shapely.get_rings(polygons))
+    shapely.prepare(rims)
+    for index, z in enumerate(boundaries):
+        middles = (z[1:] + z[:-1]) / 2
+        buried = middles[ground.depth(middles) > 2 * SNAP]
+        some = buried[:: len(buried) // 3 + 1]
+        if shapely.dwithin(rims, shapely.points(as_rows(some)), 2 * SNAP).any():
+            continue
+        # The quick test can miss a boundary that is mostly overshoot.
+        rest = shapely.difference(shapely.linestrings(as_rows(z)), ground.line.buffer(3 * SNAP))
+        if shapely.intersection(rest, rims.buffer(2 * SNAP, quad_segs=1)).length > 1e3 * SNAP:
+            continue
+        ends = z[[0, -1]]
+        loose = ends[(ground.depth(ends) > SNAP) & (np.abs(ends) < frame.reach)]
+        if len(loose):
+            gap = shapely.distance(rims, shapely.points(as_rows(loose)))
+            cause = (
+                "encloses nothing: it stops in the rock at {at}. Carry it to the ground or to "
+                "another boundary, close it, or make it endless."
+            )
+            findings.add("boundaries", index, cause, frame.position(loose[gap.argmax()]))
+        else:
+            cause = "lies wholly above the ground. y points up, so a depth is a negative y."
+            findings.add("boundaries", index, cause, findings.model.boundaries[index].points[0])
+
+
+def assign_materials(polygons: Any, frame: Frame, findings: Findings) -> list[int]:
+    """The index of each region's material."""
+    owners = [0] * len(polygons)
+    for index, material in enumerate(findings.model.materials):
+        if index == 0 or material.at is None:
+            continue
+        z = frame.scaled(as_complex(material.at))[0]
+        found = np.flatnonzero(shapely.intersects_xy(polygons, z.real, z.imag))
+        if len(found) == 0:
+            cause = "is placed at {at}, above the ground. y points up, so a depth is a negative y."
+        elif len(found) > 1:
+            cause = "is placed at {at}, on a boundary. Move the point inside its region."
+        elif owners[found[0]]:
+            other = findings.name("materials", owners[found[0]])
+            cause = f"at {{at}} claims the same region as {other}."
+        else:
+            owners[found[0]] = index
+            continue
+        findings.add("materials", index, cause, material.at)
+    return owners

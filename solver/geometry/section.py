@@ -1,0 +1,219 @@
+"""A model as the methods see it: checked, scaled, and cut into polylines and regions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import shapely
+
+from solver.arrays import Complex, Index, Real, as_complex
+from solver.errors import InputError, Problem
+from solver.geometry import checks, regions
+from solver.geometry.adjacency import Segments, shared_segments
+from solver.geometry.curves import Allowance, Curve, Relief, continued
+from solver.geometry.faults import FaultLine, fault_lines
+from solver.geometry.findings import Findings
+from solver.geometry.frame import SNAP, Frame, GroundLine
+from solver.geometry.modulus import Region, make_region
+from solver.model import limits
+from solver.model.schema import Fault, Model
+
+_ABOVE = "lies wholly above the ground. y points up, so a depth is a negative y."
+
+
+@dataclass(frozen=True, eq=False)
+class Section:
+    """Lengths are in fault depths (see Frame), and slip and u in largest slips."""
+
+    model: Model
+    frame: Frame
+    ground: GroundLine
+    faults: tuple[FaultLine, ...]
+    regions: tuple[Region, ...]
+    largest_slip: float  # in the model's unit; 0 if nothing slips
+    tolerance: float  # the error in u for which the curves and the slip were sampled
+
+    @property
+    def sampling_error(self) -> float:
+        """What polylines in place of splines and slip formulas may add to the error in u."""
+        model = self.model
+        curved = any(c.smooth for c in (model.ground, *model.faults, *model.boundaries) if c)
+        tabulated = any(isinstance(fault.slip, str) for fault in model.faults)
+        return 0.1 * self.tolerance * (curved + tabulated)
+
+    @cached_property
+    def edges(self) -> Segments:
+        """The regions' sides. Those with nothing on their right are the ground and the far box."""
+        return shared_segments([region.polygon for region in self.regions])
+
+    def in_rock(self, z: Complex) -> Complex:
+        """Scaled points, with those on or over the ground or past the far box moved just inside."""
+        limit = self.frame.reach * (1 - 1e-9)
+        x = z.real.clip(-limit, limit)
+        return x + 1j * z.imag.clip(-limit, self.ground.height(x) - 1e-3 * SNAP)
+
+    def region_of(self, z: Complex) -> Index:
+        """The index of the region at each scaled point, or under it if it is in the air."""
+        found = np.zeros(z.shape, dtype=int)
+        if len(self.regions) > 1:
+            z = self.in_rock(z)
+            x, y = z.real.copy(), z.imag.copy()
+            for index, region in enumerate(self.regions[1:], 1):
+                left, bottom, right, top = region.polygon.bounds
+                near = (x >= left) & (x <= right) & (y >= bottom) & (y <= top)
+                near[near] = shapely.intersects_xy(region.polygon, x[near], y[near])
+                found[near] = index
+        return found
+
+    def modulus(self, z: Complex, region: Index | None = None) -> Real:
+        """In the model's unit, at scaled points; in the given regions, if they are known."""
+        region = self.region_of(z) if region is None else np.broadcast_to(region, z.shape)
+        values = np.array([0.0 if callable(r.base) else r.base for r in self.regions])[region]
+        for index, candidate in enumerate(self.regions):
+            if not candidate.uniform and (inside := region == index).any():
+                values[inside] = candidate.modulus(z[inside])
+        return values
+
+    def with_faults(self, faults: Sequence[Fault]) -> "Section":
+        """Other faults in the same rock and the same frame."""
+        model = self.model.replace(faults=tuple(faults))
+        findings = Findings(model)
+        checks.check_faults(model, findings)
+        findings.raise_any()
+        curves = [Curve.of(fault) for fault in faults]
+        allowance = _allowance(curves, Relief(model.ground), self.frame, self.tolerance)
+        lines, slip = _faults(curves, allowance, self.frame, self.ground, self.tolerance, findings)
+        findings.raise_any()
+        return replace(self, model=model, faults=lines, largest_slip=slip)
+
+
+def build(model: Model, tolerance: float = 1e-3) -> Section:
+    """Check a model and scale it. Raises InputError with every problem that is found."""
+    findings = Findings(model)
+    checks.check_objects(model, findings)
+    findings.raise_any()
+    section = assemble(model, tolerance, findings)
+    findings.raise_any()
+    return section
+
+
+def problems(model: Model) -> tuple[Problem, ...]:
+    """All that keeps a model from being solved."""
+    try:
+        build(model)
+    except InputError as error:
+        return error.problems
+    return ()
+
+
+def assemble(model: Model, tolerance: float, findings: Findings) -> Section:
+    """Put together objects that are each sound, noting what is wrong between them."""
+    relief = Relief(model.ground)
+    fault_curves = [Curve.of(fault) for fault in model.faults]
+    frame, span = _frame(model, fault_curves, relief, findings)
+    allowance = _allowance(fault_curves, relief, frame, tolerance)
+    ground = _ground_line(model, relief, allowance, frame)
+    faults, slip = _faults(fault_curves, allowance, frame, ground, tolerance, findings)
+
+    reach = frame.reach
+    boundaries = [
+        continued(frame.scaled(Curve.of(line).polyline(allowance)), line, -reach, -reach, reach)
+        for line in model.boundaries
+    ]
+    polygons = regions.divide(ground, boundaries, reach, findings)
+    regions.check_boundaries(polygons, boundaries, frame, ground, findings)
+    owners = regions.assign_materials(polygons, frame, findings)
+    made = tuple(
+        make_region(polygon, owner, frame, ground, span, findings)
+        for polygon, owner in zip(polygons, owners, strict=True)
+    )
+    return Section(model, frame, ground, faults, made, slip, tolerance)
+
+
+def _frame(
+    model: Model, curves: Sequence[Curve], relief: Relief, findings: Findings
+) -> tuple[Frame, Complex]:
+    """The frame, and the scaled points of the faults that lie in the rock."""
+    depths, buried = [], []
+    for fault, curve in zip(model.faults, curves, strict=True):
+        z = curve.outline
+        z = np.append(z, curve.at(np.linspace(0, curve.knots[-1], 65)))
+        depth = relief.depth(z)
+        if depth.max() > 1e-9 * curve.knots[-1]:
+            locked = "down" in (fault.start, fault.end) and depth.min() > 0.05 * depth.max()
+            depths.append(depth.min() if locked else depth.max())
+            buried.append(z[depth >= 0])
+    # A drawing with no fault in the rock has no fault depth, but can still be shown.
+    drawn = as_complex(
+        [p for c in (model.ground, *model.faults, *model.boundaries) if c for p in c.points]
+        or [(0, 0)]
+    )
+    z = np.concatenate(buried) if buried else drawn
+    length = float(max(depths, default=np.abs(drawn - drawn[0]).max() / 4 or 1.0))
+    x = (z.real.min() + z.real.max()) / 2
+    origin = complex(x, relief.height(np.array(x)))
+    distance = np.abs(drawn - origin) / length
+    if distance.max() > limits.EXTENT:
+        far = drawn[distance.argmax()]
+        cause = f"A point lies over {limits.EXTENT:,.0f} fault depths from the faults, at "
+        cause += f"({far.real:g}, {far.imag:g}). Are all lengths in the same unit?"
+        raise InputError(Problem(cause, position=(far.real, far.imag)), source=model.source.path)
+    frame = Frame(origin, length, reach=float(max(1e5, np.ceil(100 * distance.max()))))
+    return frame, frame.scaled(z)
+
+
+def _allowance(
+    curves: Sequence[Curve], relief: Relief, frame: Frame, tolerance: float
+) -> Allowance:
+    """Moving a curve by e changes u by about e |grad u|, which falls off from the faults' ends."""
+    ends = [np.array([frame.origin])] if not curves else []
+    for curve in curves:
+        z = curve.outline
+        depth = relief.depth(z)
+        i = np.flatnonzero(depth[1:] * depth[:-1] < 0)[:4]
+        ends += [z[[0, -1]], z[i] + (z[i + 1] - z[i]) * depth[i] / (depth[i] - depth[i + 1])]
+    points = np.concatenate(ends)
+
+    def allowance(z: Complex) -> Real:
+        blocks = np.array_split(z, len(z) * len(points) // 10**6 + 1)
+        distance = np.concatenate([np.abs(b[:, None] - points).min(axis=1) for b in blocks])
+        return 0.3 * tolerance * (distance + 1e-3 * frame.length)
+
+    return allowance
+
+
+def _ground_line(model: Model, relief: Relief, allowance: Allowance, frame: Frame) -> GroundLine:
+    z = relief.polyline(allowance)
+    if relief.smooth:  # a curve that ends on the spline must end on the polyline too
+        ends = as_complex(
+            [c.points[i] for c in (*model.faults, *model.boundaries) for i in (0, -1)]
+        )
+        x = ends.real[np.abs(relief.depth(ends)) < regions.GAP * frame.length]
+        x = np.unique(x[np.abs(x[:, None] - z.real).min(axis=1) > SNAP * frame.length])
+        z = np.sort(np.append(z, x + 1j * relief.height(x)))
+    z = frame.scaled(z)
+    z = np.concatenate([[complex(-frame.reach, z[0].imag)], z, [complex(frame.reach, z[-1].imag)]])
+    flat = np.diff(z.imag) == 0
+    return GroundLine(z[np.concatenate([[True], ~(flat[1:] & flat[:-1]), [True]])])
+
+
+def _faults(
+    curves: Sequence[Curve],
+    allowance: Allowance,
+    frame: Frame,
+    ground: GroundLine,
+    tolerance: float,
+    findings: Findings,
+) -> tuple[tuple[FaultLine, ...], float]:
+    """The faults' parts in the rock, and the largest slip, by which theirs is divided."""
+    lines: list[FaultLine] = []
+    for index, curve in enumerate(curves):
+        listed = frame.scaled(curve.polyline(allowance))
+        known = len(findings.problems)
+        parts = fault_lines(index, listed, frame, ground, 0.3 * tolerance, findings)
+        if not parts and len(findings.problems) == known:
+            findings.add("faults", index, _ABOVE, findings.model.faults[index].points[0])
+        lines += parts
+    largest = max((float(np.abs(line.slip).max()) for line in lines), default=0.0)
+    return tuple(replace(line, slip=line.slip / (largest or 1)) for line in lines), largest
