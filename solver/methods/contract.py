@@ -1,0 +1,68 @@
+"""What every method takes and gives. All of it is in the Section's scaled units."""
+
+import dataclasses
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from solver.arrays import Complex, Real
+from solver.geometry import Section
+from solver.model import Settings
+
+
+class Cancelled(Exception):
+    """Raised inside a method, between blocks of work, when its caller has asked it to stop."""
+
+
+class Field(ABC):
+    """A displacement field. It never changes, so any thread may evaluate it."""
+
+    @abstractmethod
+    def evaluate(self, z: Complex) -> tuple[Real, Complex]:
+        """u and du/dx + i du/dy at a row of points that are in the rock and off the faults."""
+
+    def residual(self, z: Complex) -> Real:
+        """How far div(mu grad u) = 0 is from holding, as the method measures it."""
+        return np.full(len(z), np.nan)
+
+    def cells(self) -> Complex:
+        """The mesh or the patches, as segments of shape (n, 2)."""
+        return np.zeros((0, 2), complex)
+
+    def collocation_points(self) -> Complex:
+        return np.zeros(0, complex)
+
+    def respond(self, section: Section) -> "Progress | None":
+        """The answer for other faults in the same rock, if it comes without training again."""
+        return None
+
+
+@dataclass(frozen=True, eq=False)
+class Progress:
+    """The state after one round or step. The last record says whether the method converged."""
+
+    method: str  # "network", "paper" or "fem"
+    step: int  # from 1
+    field: Field
+    losses: Mapping[str, float]  # by the paper's names: PDE, FS, MB-u, MB-T, DS-u, DS-T, ...
+    error_estimate: float  # of u along the ground, as a share of the largest slip
+    converged: bool = False
+    note: str = ""  # on a last record that has not converged, why
+    details: Mapping[str, Any] = dataclasses.field(
+        default_factory=dict
+    )  # JSON values for summary.json
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    section: Section
+    settings: Settings
+    cancelled: Callable[[], bool] = bool
+    previous: Field | None = None  # an earlier field to start from, if the method can use it
+
+    def checkpoint(self) -> None:
+        if self.cancelled():
+            raise Cancelled

@@ -1,0 +1,205 @@
+"""A solved model, read in the model's own units."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+import shapely
+from numpy.typing import ArrayLike
+
+from solver.arrays import Complex, Real, as_rows
+from solver.geometry import Section
+from solver.geometry.frame import SNAP
+from solver.methods.contract import Progress
+from solver.model import Fault, Model, Settings
+from solver.model.units import strain_factor, stress_factor
+
+GROUND_MARGIN = 0.01  # fault depths above the ground within which a point is taken on it
+_ON_FAULT = 0.01 * SNAP  # a point this near a fault is on it
+_SIDE = 10 * SNAP  # how far from a fault its two sides are read
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """The field at some points. Stress is in MPa; see `solver.model.units.unit_of`."""
+
+    x: Real
+    y: Real
+    u: Real
+    strain_xz: Real
+    strain_yz: Real
+    stress_xz: Real
+    stress_yz: Real
+    modulus: Real
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    section: Section
+    settings: Settings
+    progress: Progress
+    seconds: float  # from the parsed model to this field
+
+    @property
+    def model(self) -> Model:
+        return self.section.model
+
+    @property
+    def method(self) -> str:
+        return self.progress.method
+
+    @property
+    def converged(self) -> bool:
+        return self.progress.converged
+
+    @property
+    def error_estimate(self) -> float:
+        """The largest error in u along the ground, as a share of the largest slip."""
+        return self.progress.error_estimate
+
+    def at(self, x: ArrayLike, y: ArrayLike | None = None) -> Samples:
+        """The field at points of any shape.
+
+        A point without y, or less than a hundredth of the fault depth above the ground, is taken
+        on the ground; a higher one gives NaN. A point on a fault gets the mean of the two sides.
+        """
+        x, y, z = self._points(x, y)
+        return self._samples(x, y, z, self.section.ground.depth(z) > -GROUND_MARGIN)
+
+    def grid(self, x: ArrayLike, y: ArrayLike) -> Samples:
+        """The field on a lattice, one row for each y. The sky is NaN."""
+        x, y, z = self._points(*np.meshgrid(x, y))
+        return self._samples(x, y, z, self.section.ground.depth(z) > -SNAP)
+
+    def residual(self, x: ArrayLike, y: ArrayLike) -> Real:
+        """The method's dimensionless residual of equilibrium on a lattice. The sky is NaN."""
+        z = self._points(*np.meshgrid(x, y))[2]
+        rock = self.section.ground.depth(z) > -SNAP
+        values = np.full(z.shape, np.nan)
+        values[rock] = self.progress.field.residual(self.section.in_rock(z[rock]))
+        return values
+
+    def profile(
+        self, left: float | None = None, right: float | None = None, count: int = 601
+    ) -> Samples:
+        """The field along the ground, with both sides of each fault trace.
+
+        It has `count` even points, and more where u changes quickly. By default it reaches five
+        fault depths beyond the faults.
+        """
+        section, frame = self.section, self.section.frame
+        span = self.section_span(5)
+        left, right = span[0] if left is None else left, span[1] if right is None else right
+        ends = np.array(
+            [z for f in section.faults for z in f.ends_of_kind("tip", "trace")], complex
+        )
+        depth = section.ground.depth(ends)
+        step = (right - left) / frame.length / max(count - 1, 1)
+        shallow = (depth > 2 * SNAP) & (depth < 10 * step)
+        over_tips = ends.real[shallow, None] + depth[shallow, None] * np.sinh(
+            np.linspace(-4, 4, 41)
+        )
+        traces = ends.real[depth <= 2 * SNAP]
+        x = frame.scaled(np.linspace(left, right, count) + 0j).real
+        x = x[np.abs(x[:, None] - traces).min(axis=1, initial=1) > 2 * _SIDE]
+        extra = np.concatenate([over_tips.ravel(), traces - _SIDE, traces + _SIDE])
+        x = np.union1d(x, extra) * frame.length + frame.origin.real
+        slack = 1e-9 * (right - left)
+        return self.at(x[(x >= left - slack) & (x <= right + slack)])
+
+    def section_span(self, margin: float) -> tuple[float, float]:
+        """The range of x that holds the faults and `margin` fault depths on each side."""
+        frame = self.section.frame
+        z = np.concatenate([line.vertices for line in self.section.faults])
+        x = z.real[np.abs(z) < frame.reach]
+        ends = frame.unscaled(np.array([x.min() - margin, x.max() + margin], complex)).real
+        return float(ends[0]), float(ends[1])
+
+    def fault_stress(self, index: int, count: int = 200) -> tuple[Real, Samples, Real]:
+        """t, the field, and the change of shear stress on the plane of one fault, along it.
+
+        A positive change drives right-lateral slip.
+        """
+        parts = []
+        for line in (line for line in self.section.faults if line.index == index):
+            listed = line.stations[np.abs(line.points) < self.section.frame.reach]
+            even = np.linspace(listed[0], listed[-1], 2 * count + 1)[1::2]
+            piece = np.searchsorted(line.stations, even) - 1
+            chord = np.diff(line.points)[piece]
+            z = np.interp(even, line.stations, line.points)
+            parts.append((np.interp(even, line.stations, line.t), z, 1j * chord / np.abs(chord)))
+        t, z, normal = (np.concatenate(column) for column in zip(*parts, strict=True))
+        order = np.argsort(t)
+        z, normal = self.section.frame.unscaled(z[order]), normal[order]
+        field = self.at(z.real, z.imag)
+        return t[order], field, field.stress_xz * normal.real + field.stress_yz * normal.imag
+
+    def with_faults(self, faults: Sequence[Fault]) -> "Solution | None":
+        """The solution for other faults in the same rock, from this one's factorisation.
+
+        It takes milliseconds and carries its own error estimate, so it may not be converged.
+        None if the method has no factorisation to reuse.
+        """
+        start = perf_counter()
+        section = self.section.with_faults(faults)
+        progress = self.progress.field.respond(section)
+        return progress and Solution(section, self.settings, progress, perf_counter() - start)
+
+    def _points(self, x: ArrayLike, y: ArrayLike | None) -> tuple[Real, Real, Complex]:
+        frame = self.section.frame
+        across = np.atleast_1d(np.asarray(x, float))
+        across, up = np.broadcast_arrays(across, np.asarray(np.nan if y is None else y, float))
+        if np.isnan(up).any():
+            height = self.section.ground.height((across - frame.origin.real) / frame.length)
+            up = np.where(np.isnan(up), height * frame.length + frame.origin.imag, up)
+        return across, up, frame.scaled(across + 1j * up)
+
+    def _samples(self, x: Real, y: Real, z: Complex, rock: Any) -> Samples:
+        section, units = self.section, self.model.units
+        rock = rock & np.isfinite(z)
+        inside = section.in_rock(z[rock])
+        offset = self._across_faults(inside)
+        on_fault = np.flatnonzero(offset)
+        sides = section.in_rock(np.append(inside + offset, inside[on_fault] - offset[on_fault]))
+        u, gradient = self.progress.field.evaluate(sides)
+        modulus = section.modulus(sides)
+        strain = gradient * (section.largest_slip / section.frame.length * strain_factor(units) / 2)
+        stress = strain * modulus * (2 * stress_factor(units))
+        columns = []
+        for values in (
+            u * section.largest_slip,
+            strain.real,
+            strain.imag,
+            stress.real,
+            stress.imag,
+            modulus,
+        ):
+            values[on_fault] = (values[on_fault] + values[len(inside) :]) / 2
+            columns.append(np.full(z.shape, np.nan))
+            columns[-1][rock] = values[: len(inside)]
+        return Samples(x, y, *columns)
+
+    @cached_property
+    def _fault_segments(self) -> tuple[Any, shapely.STRtree, Complex]:
+        lines = [line.vertices for line in self.section.faults]
+        ends = np.concatenate([np.stack([z[:-1], z[1:]], axis=1) for z in lines])
+        whole = shapely.multilinestrings([shapely.linestrings(as_rows(z)) for z in lines])
+        strip = shapely.buffer(whole, _ON_FAULT, cap_style="square", join_style="bevel")
+        return shapely.to_wkb(strip), shapely.STRtree(shapely.linestrings(as_rows(ends))), ends
+
+    def _across_faults(self, z: Complex) -> Complex:
+        """For points on a fault, a small step across it; zero for the rest."""
+        strip, tree, ends = self._fault_segments
+        # A prepared geometry must not be shared between threads, so each call makes its own.
+        strip = shapely.from_wkb(strip)
+        shapely.prepare(strip)
+        found = np.flatnonzero(shapely.intersects_xy(strip, z.real, z.imag))
+        offset = np.zeros(len(z), complex)
+        if len(found):
+            chord = np.diff(ends[tree.nearest(shapely.points(as_rows(z[found])))])[:, 0]
+            at_trace = self.section.ground.depth(z[found]) < SNAP
+            offset[found] = _SIDE * np.where(at_trace, 1, 1j * chord / np.abs(chord))
+        return offset

@@ -1,0 +1,62 @@
+"""The one path from a Model to a Solution, for the window, the command line and Python."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from importlib import import_module
+from time import perf_counter
+from typing import Any
+
+from pydantic import ValidationError
+
+from solver.errors import InputError
+from solver.geometry import build
+from solver.methods.contract import Cancelled, Job, Progress
+from solver.model import Model, Settings
+from solver.model.reading import explain
+from solver.solution import Solution
+
+
+def configured(model: Model, **settings: Any) -> Model:
+    """The model with some keys of its [solver] table changed. None leaves a key as it is."""
+    changes = {key: value for key, value in settings.items() if value is not None}
+    if isinstance(changes.get("paper"), dict):
+        changes["paper"] = {**dict(model.solver.paper), **changes["paper"]}
+    try:
+        return model.replace(solver=model.solver.replace(**changes)) if changes else model
+    except ValidationError as error:
+        raise InputError(*explain(error, root=Settings)) from None
+
+
+def load_method(name: str) -> Callable[[Job], Iterator[Progress]]:
+    """Import a method. PyTorch takes seconds to load, so nothing imports one until it is needed."""
+    return import_module(f"solver.methods.{name}").run
+
+
+def rounds(
+    model: Model,
+    *,
+    cancelled: Callable[[], bool] = bool,
+    previous: Solution | None = None,
+    **settings: Any,
+) -> Iterator[Solution]:
+    """Solve a model, yielding a usable solution after every round; the last is the result.
+
+    `settings` override the model's [solver] table. Once `cancelled()` is true it stops early.
+    A method may start from `previous`. Raises InputError if the model cannot be solved.
+    """
+    model = configured(model, **settings)
+    run = load_method(model.solver.method)
+    start = perf_counter()
+    section = build(model, model.solver.target)
+    job = Job(section, model.solver, cancelled, previous.progress.field if previous else None)
+    with suppress(Cancelled):
+        for progress in run(job):
+            seconds = perf_counter() - start
+            yield Solution(section, model.solver, progress, seconds)
+            start = perf_counter() - seconds  # the caller's time is not the method's
+
+
+def solve(model: Model, *, previous: Solution | None = None, **settings: Any) -> Solution:
+    """Solve a model. `settings` are keys of the [solver] table, such as method and tolerance."""
+    return deque(rounds(model, previous=previous, **settings), maxlen=1)[0]
