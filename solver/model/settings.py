@@ -5,16 +5,10 @@ from typing import Annotated, Literal, get_args
 from pydantic import Field
 
 from solver.model.base import Positive, Table, any_case
+from solver.model.paper import PaperSettings
 
 Method = Literal["auto", "network", "paper", "fem"]
 METHODS: tuple[Method, ...] = get_args(Method)
-
-
-class PaperSettings(Table):
-    """The [solver.paper] table."""
-
-    layers: int = Field(8, ge=1, le=32, description="Hidden layers")
-    width: int = Field(40, ge=2, le=256, description="Units in each hidden layer")
 
 
 class Settings(Table):
