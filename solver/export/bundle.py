@@ -1,0 +1,62 @@
+"""A model together with the files that it links to."""
+
+import shutil
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from solver.export.output import reported, writing
+from solver.model import Model, save
+from solver.model.base import Table
+
+
+def linked_files(model: Model) -> list[Path]:
+    """The grids, observations, weights and pictures that a model names, each once."""
+    found: dict[Path, Path] = {}
+    relinked(model, lambda path: found.setdefault(path, path))
+    return list(found)
+
+
+def input_files(model: Model) -> list[Path]:
+    """The model's own file, if it has one, and those that it links to."""
+    return [*filter(None, [model.source.path]), *linked_files(model)]
+
+
+def relinked(value: Any, move: Callable[[Path], Path]) -> Any:
+    """A model, or a part of one, with each link replaced by `move(link)`."""
+    if isinstance(value, Path):
+        return move(value)
+    if isinstance(value, Table):
+        moved = {key: relinked(item, move) for key, item in value}
+        return value.model_copy(update=moved)
+    if isinstance(value, tuple) and value and isinstance(value[0], Table | Path):
+        return tuple(relinked(item, move) for item in value)
+    return value
+
+
+def distinct_names(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
+    """File names made different, even where letter case is ignored: a.csv, a-2.csv, ..."""
+    used, made = {name.casefold() for name in taken}, []
+    for wanted in map(Path, names):
+        name, count = wanted.name, 1
+        while name.casefold() in used:
+            name = f"{wanted.stem}-{(count := count + 1)}{wanted.suffix}"
+        used.add(name.casefold())
+        made.append(name)
+    return made
+
+
+def save_with_links(model: Model, path: Path) -> None:
+    """Save a copy that needs nothing outside its folder: linked files go to NAME-files/."""
+    folder = path.resolve().with_name(f"{path.stem}-files")
+    links = linked_files(model)
+    outside = [link for link in links if link.is_file() and link.parent != folder]
+    in_place = [link.name for link in links if link.parent == folder]
+    names = distinct_names((link.name for link in outside), taken=in_place)
+    copies = {link: folder / name for link, name in zip(outside, names, strict=True)}
+    with reported(path):
+        for link, copy in copies.items():
+            folder.mkdir(exist_ok=True)
+            with writing(copy) as scratch:
+                shutil.copyfile(link, scratch)
+        save(relinked(model, lambda link: copies.get(link, link)), path)

@@ -1,0 +1,104 @@
+"""The look and the layout of every figure, and saving one. It imports Matplotlib."""
+
+import textwrap
+import threading
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from string import ascii_lowercase
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from solver.errors import InputError
+from solver.export.figure import FIGURE_FORMATS
+from solver.export.output import Destination, writing
+
+# In inches. The layout is fixed, because Matplotlib's automatic ones draw the figure twice.
+WIDTH, PANEL_WIDTH = 7.2, 5.6
+_LEFT, _GAP, _BELOW = 0.7, 0.14, 0.62
+
+INK = "#1b2733"
+# Okabe and Ito's colours, which stay distinct for colour-blind readers.
+LINE_COLOURS = ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+
+_STYLE = {
+    "font.size": 8,
+    "text.parse_math": False,  # users' names stay text
+    "axes.linewidth": 0.6,
+    "axes.formatter.useoffset": False,
+    "axes.formatter.limits": (-5, 8),
+    "xtick.major.width": 0.6,
+    "ytick.major.width": 0.6,
+    "legend.fontsize": 7,
+    "legend.edgecolor": "none",
+    "pdf.fonttype": 42,  # journals refuse Type 3 fonts
+    "svg.fonttype": "none",  # text stays editable
+}
+_STYLE_LOCK = threading.RLock()  # Matplotlib's settings are global
+
+
+@contextmanager
+def style() -> Iterator[None]:
+    """Draw and save inside this, so that a figure looks the same whatever the user's settings."""
+    with _STYLE_LOCK, matplotlib.rc_context(), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        matplotlib.rcdefaults()
+        matplotlib.rcParams.update(_STYLE)  # type: ignore[arg-type]
+        yield
+
+
+def stacked(heights: Sequence[float], title: str, dpi: float = 200) -> tuple[Figure, list[Axes]]:
+    """Lettered panels of the given heights, from the top down, that share x."""
+    above = 0.34 if title else 0.12
+    total = above + sum(heights) + _GAP * (len(heights) - 1) + _BELOW
+    figure, top = Figure(figsize=(WIDTH, total), dpi=dpi), total - above
+    heading = textwrap.shorten(title, 90, placeholder=" …")
+    figure.text(_LEFT / WIDTH, (top + 0.1) / total, heading, fontsize=9.5)
+    stack: list[Axes] = []
+    for letter, height in zip(ascii_lowercase, heights, strict=False):
+        box = (_LEFT / WIDTH, (top - height) / total, PANEL_WIDTH / WIDTH, height / total)
+        axes = figure.add_axes(box, sharex=stack[0] if stack else None)
+        axes.tick_params(labelbottom=len(stack) == len(heights) - 1)
+        axes.yaxis.set_label_coords(-0.48 / PANEL_WIDTH, 0.5)
+        axes.set_title("", y=1)  # a fixed place spares Matplotlib the search for one
+        if len(heights) > 1:
+            figure.text(0.03 / WIDTH, (top - 0.04) / total, letter, weight="bold", fontsize=9)
+        stack.append(axes)
+        top -= height + _GAP
+    return figure, stack
+
+
+def beside(axes: Axes) -> Axes:
+    """A narrow panel to the right, for a colour bar."""
+    figure, box = axes.get_figure(root=True), axes.get_position()
+    assert figure
+    inch = 1 / figure.get_figwidth()
+    return figure.add_axes((box.x1 + 0.1 * inch, box.y0, 0.11 * inch, box.height))
+
+
+def legend(axes: Axes, columns: int = 1) -> None:
+    """A legend of all that has a label, even one that starts with an underscore."""
+    drawn = [*axes.lines, *axes.containers]
+    named = [item for item in drawn if not str(item.get_label()).startswith(("_child", "_nol"))]
+    labels = [textwrap.shorten(str(item.get_label()), 60, placeholder=" …") for item in named]
+    axes.legend(named, labels, ncols=columns)
+
+
+def footnote(figure: Figure, text: str, warn: bool = False) -> None:
+    place = _LEFT / WIDTH, 0.06 / figure.get_figheight()
+    figure.text(*place, text, fontsize=6.5, color="#b00020" if warn else "0.4")
+
+
+def save(figure: Figure, path: Destination) -> None:
+    """Write a figure in the format that the ending of `path` names."""
+    kind = Path(path).suffix.lower().removeprefix(".")
+    if kind not in FIGURE_FORMATS:
+        raise InputError("a figure's name must end in .png, .pdf or .svg.", source=Path(path))
+    with style(), writing(path) as scratch:
+        if kind == "png":
+            figure.savefig(scratch, format=kind, pil_kwargs={"compress_level": 2})
+        else:
+            figure.savefig(scratch, format=kind)

@@ -1,0 +1,158 @@
+"""The folder of results that `solve`, `fit` and `batch` write."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from solver.errors import InputError
+from solver.export.bundle import distinct_names, input_files, save_with_links
+from solver.export.figure import FIGURE_FORMATS, Observed, write_figure
+from solver.export.output import Destination, among, prepare_folder, reported
+from solver.export.points import read_points
+from solver.export.quantities import METHOD_TITLES, checked_quantity
+from solver.export.summary import SUMMARY, read_summary, summarise, write_summary
+from solver.export.tables import write_field, write_samples
+from solver.export.view import checked_view, default_view
+from solver.geometry import Section
+from solver.model import limits
+from solver.solution import Samples, Solution
+
+if TYPE_CHECKING:
+    from solver.verification import Verification
+
+PROFILE, MODEL_COPY, WEIGHTS = "surface.csv", "solved.toml", "weights.safetensors"
+_OCCASIONAL = {"points.csv", "field.csv", "verify.csv", *(f"figure.{f}" for f in FIGURE_FORMATS)}
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """What is wanted besides the profile, the summary and the copy of the model."""
+
+    at: Path | None = None  # a table of x and y, for points.csv
+    grid: Sequence[int] | None = None  # the columns and rows of field.csv, which covers the view
+    figures: Sequence[str] = ("png",)
+    quantity: str = "u"  # the field in the figures
+    view: Sequence[float] | None = None  # left, right, bottom, top
+    verify: bool = False  # solve by the other method too, for verify.csv and a dashed profile
+
+    def __post_init__(self) -> None:
+        checked_quantity(self.quantity)
+        if self.view is not None:
+            checked_view(self.view)
+        if not set(self.figures) <= set(FIGURE_FORMATS):
+            raise InputError(f"the formats of a figure are {', '.join(FIGURE_FORMATS)}.")
+        if self.grid and (min(self.grid) < 2 or self.grid[0] * self.grid[1] > limits.GRID_CELLS):
+            raise InputError(
+                f"a grid needs at least 2 columns and 2 rows, and at most {limits.GRID_CELLS:,} "
+                f"points, not {self.grid[0]} by {self.grid[1]}."
+            )
+
+    @property
+    def names(self) -> list[str]:
+        """The files that are written."""
+        wanted = {"points.csv": self.at, "field.csv": self.grid, "verify.csv": self.verify}
+        figures = (f"figure.{kind}" for kind in dict.fromkeys(self.figures))
+        return [PROFILE, *(name for name, asked in wanted.items() if asked), *figures]
+
+
+class ResultsFolder:
+    """Made before a solve, so that a wrong folder or table is reported before time is spent.
+
+    No file that the run reads is ever written over.
+    """
+
+    def __init__(self, path: Destination, section: Section, outputs: Outputs) -> None:
+        self.path, self.outputs = Path(path), outputs
+        self._inputs = input_files(section.model) + ([Path(outputs.at)] if outputs.at else [])
+        self._points = read_points(Path(outputs.at), section) if outputs.at else None
+        prepare_folder(self.path, [*outputs.names, SUMMARY], self._inputs)
+
+    def write(
+        self,
+        solution: Solution,
+        observations: Sequence[Observed] = (),
+        summary: Mapping[str, Any] | None = None,
+    ) -> dict[str, Any]:
+        """Write everything, and return the summary. `summary` holds more keys for it."""
+        outputs, verification = self.outputs, self._verified(solution)
+        profile = self._profile(solution, observations)
+        self._clear()
+        write_samples(profile, self.path / PROFILE)
+        overlays = []
+        if verification:
+            overlays.append((METHOD_TITLES[verification.other.method], verification.other))
+            write_samples(verification.other.at(profile.x), self.path / "verify.csv")
+        if self._points:
+            write_samples(solution.at(*self._points), self.path / "points.csv")
+        if outputs.grid:
+            box = outputs.view or default_view(solution)
+            x = np.linspace(box[0], box[1], outputs.grid[0])
+            y = np.linspace(box[2], box[3], outputs.grid[1])
+            write_field(solution, self.path / "field.csv", x, y)
+        for kind in outputs.figures:
+            write_figure(
+                solution,
+                self.path / f"figure.{kind}",
+                quantity=outputs.quantity,
+                view=outputs.view,
+                overlays=overlays,
+                observations=observations,
+            )
+        files = outputs.names + self._keep_model(solution)
+        # The summary comes last, so that it marks a whole set of results.
+        whole = {**summarise(solution, verification), **(summary or {}), "files": files}
+        return write_summary(whole, self.path)
+
+    def _verified(self, solution: Solution) -> "Verification | None":
+        if not self.outputs.verify:
+            return None
+        from solver.verification import verify
+
+        return verify(solution)
+
+    def _profile(self, solution: Solution, observations: Sequence[Observed]) -> Samples:
+        if self.outputs.view is not None:
+            return solution.profile(self.outputs.view[0], self.outputs.view[1])
+        x = np.concatenate([solution.section_span(5), *(data.x for data in observations)])
+        return solution.profile(x.min(), x.max())
+
+    def _clear(self) -> None:
+        """Remove an earlier run's summary, and those of its files that would pass for ours."""
+        stale = _OCCASIONAL.intersection(map(str, read_summary(self.path).get("files", ())))
+        with reported(self.path):
+            for name in (SUMMARY, *stale.difference(self.outputs.names)):
+                if not among(self.path / name, self._inputs):
+                    (self.path / name).unlink(missing_ok=True)
+
+    def _keep_model(self, solution: Solution) -> list[str]:
+        """The copy of the model, and any weights. The run may have started from earlier ones."""
+        written = []
+        if not among(self.path / MODEL_COPY, self._inputs):
+            save_with_links(solution.model, self.path / MODEL_COPY)
+            written.append(MODEL_COPY)
+        if solution.method == "paper":
+            from solver.methods.paper import save_weights
+
+            taken = [WEIGHTS] if among(self.path / WEIGHTS, self._inputs) else []
+            written += distinct_names([WEIGHTS], taken)
+            save_weights(solution, self.path / written[-1])
+        return written
+
+
+def write_results(
+    solution: Solution,
+    folder: Destination,
+    *,
+    observations: Sequence[Observed] = (),
+    summary: Mapping[str, Any] | None = None,
+    **outputs: Any,
+) -> dict[str, Any]:
+    """Write what `python -m solver solve` does, and return the summary.
+
+    The other keywords are the fields of `Outputs`.
+    """
+    results = ResultsFolder(folder, solution.section, Outputs(**outputs))
+    return results.write(solution, observations, summary)

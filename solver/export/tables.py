@@ -1,0 +1,68 @@
+"""CSV files, in the model's units."""
+
+import csv
+from collections.abc import Iterable, Mapping
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from solver.export.output import Destination, writing
+from solver.solution import Samples, Solution
+
+_COLUMNS = [field.name for field in fields(Samples)]
+# x needs the extra digits to tell the two sides of a fault apart.
+_ROW = ",".join(["%.12g"] * 2 + ["%.8g"] * (len(_COLUMNS) - 2)) + "\n"
+_BLOCK = 50_000  # rows that are formatted, or evaluated, at a time
+
+
+def write_profile(
+    solution: Solution,
+    path: Destination,
+    left: float | None = None,
+    right: float | None = None,
+    count: int = 601,
+) -> None:
+    """The field along the ground, with both sides of each fault trace."""
+    write_samples(solution.profile(left, right, count), path)
+
+
+def write_field(solution: Solution, path: Destination, x: ArrayLike, y: ArrayLike) -> None:
+    """The field at every x of the first y, then of the next. The sky is nan."""
+    x, y = np.atleast_1d(x), np.atleast_1d(y)
+    strips = np.array_split(y, min(len(x) * len(y) // _BLOCK + 1, len(y)))
+    _write_blocks((solution.grid(x, strip) for strip in strips), path)
+
+
+def write_samples(samples: Samples, path: Destination) -> None:
+    """One row for each point, with the columns x, y, u, strain_xz, strain_yz, ..."""
+    _write_blocks([samples], path)
+
+
+def write_table(columns: Mapping[str, Iterable[Any]], path: Destination) -> None:
+    """Named columns of numbers, text, booleans or None. No text cell reads as a formula."""
+    with writing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+        rows = [columns, *zip(*columns.values(), strict=True)]
+        csv.writer(file, lineterminator="\n").writerows(map(_cell, row) for row in rows)
+
+
+def _write_blocks(blocks: Iterable[Samples], path: Destination) -> None:
+    with writing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+        file.write(",".join(_COLUMNS) + "\n")
+        for samples in blocks:
+            table = np.stack([getattr(samples, name).ravel() for name in _COLUMNS], axis=1) + 0.0
+            for first in range(0, len(table), _BLOCK):
+                rows = table[first : first + _BLOCK]
+                file.write(_ROW * len(rows) % tuple(rows.ravel().tolist()))
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, bool | np.bool_):
+        return "true" if value else "false"
+    if isinstance(value, float | np.floating):
+        return f"{value + 0.0:.12g}"
+    if isinstance(value, int | np.integer):
+        return str(value)
+    text = "" if value is None else " ".join(str(value).splitlines())
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

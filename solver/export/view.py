@@ -1,0 +1,54 @@
+"""The part of a section that a figure or a grid shows."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from solver.errors import InputError
+from solver.solution import Solution
+
+PANEL_SHAPE = 3.3  # the width of a panel over its height
+
+
+class View(NamedTuple):
+    """In the model's lengths."""
+
+    left: float
+    right: float
+    bottom: float
+    top: float
+
+
+def checked_view(bounds: Sequence[float]) -> View:
+    view = View(*map(float, bounds))
+    if not (np.isfinite(view).all() and view.left < view.right and view.bottom < view.top):
+        raise InputError("a view needs left < right and bottom < top. A depth is a negative y.")
+    return view
+
+
+def default_view(solution: Solution, sites: ArrayLike = ()) -> View:
+    """The faults, the rock that they strain, and the x of any sites."""
+    section, frame = solution.section, solution.section.frame
+    endless = any("endless" in line.ends for line in section.faults)
+    left, right = solution.section_span(5 if endless else 3)
+    sites = np.asarray(sites, float)
+    if sites.size:
+        margin = 0.03 * (right - left)
+        left, right = min(left, sites.min() - margin), max(right, sites.max() + margin)
+    if "window" in solution.progress.details:  # the paper's network knows nothing outside it
+        window = solution.progress.details["window"]
+        left, right = max(left, window[0]), min(right, window[1])
+
+    ends = frame.scaled(np.array([left, right], complex)).real
+    corners = section.ground.vertices.real
+    ground = section.ground.height(np.append(ends, corners.clip(*ends)))
+    z = np.concatenate([line.vertices for line in section.faults])
+    deepest = min(z.imag[np.abs(z) < frame.reach].min(), ground.min())
+    needed = 1.25 * (ground.max() - deepest)
+    # True scale, unless that would leave the faults a speck in a very wide panel.
+    height = np.clip((ends[1] - ends[0]) / PANEL_SHAPE, needed, 3 * needed)
+    top = ground.max() + 0.06 * height
+    bottom, top = frame.unscaled(1j * np.array([top - height, top])).imag
+    return View(float(left), float(right), float(bottom), float(top))
