@@ -1,0 +1,29 @@
+"""`check`: is a model fit to solve?"""
+
+import argparse
+from pathlib import Path
+
+from solver.cli import SOLVED
+
+HELP = "Check a model and the files that it links to, without solving it"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", type=Path, metavar="MODEL.toml", help="The model file")
+
+
+def run(args: argparse.Namespace) -> int:
+    from solver.geometry import build
+    from solver.model import load
+    from solver.model.units import unit_of
+
+    model = load(args.model)
+    section = build(model)
+    counts = [
+        f"{len(things)} {noun}{'s' * (len(things) != 1)}"
+        for noun, things in (("fault", model.faults), ("region", section.regions))
+    ]
+    depth = f"{section.frame.length:.4g} {unit_of('length', model.units)}".strip()
+    slip = f"{section.largest_slip:.4g} {unit_of('slip', model.units)}".strip()
+    print(f"{args.model}: OK. {', '.join(counts)}, fault depth {depth}, largest slip {slip}.")
+    return SOLVED

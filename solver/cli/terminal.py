@@ -1,0 +1,61 @@
+"""Progress on a terminal, and results in a few plain lines."""
+
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from solver.cli import NOT_CONVERGED, SOLVED
+
+_BY = {"network": "the network", "paper": "the paper's network", "fem": "finite elements"}
+
+
+@contextmanager
+def progress(text: str, total: int | None = None) -> Iterator[Callable[..., None]]:
+    """Give `show(text, done=None)`, which redraws one line on a terminal and is silent in a pipe.
+
+    With a `total`, the line has a bar.
+    """
+    if not sys.stderr.isatty():
+        yield lambda text, done=None: None
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
+    columns: list[bars.ProgressColumn] = [bars.SpinnerColumn(), bars.TimeElapsedColumn()]
+    if total:
+        columns += [bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeRemainingColumn()]
+    columns.append(bars.TextColumn("{task.description}", markup=False))
+    console, shares_terminal = Console(stderr=True), sys.stdout.isatty()
+    with bars.Progress(
+        *columns, console=console, transient=True, redirect_stdout=shares_terminal
+    ) as display:
+        task = display.add_task(text, total=total)
+        yield lambda text, done=None: display.update(task, description=text, completed=done)
+
+
+def share(value: float | None) -> str:
+    return "unknown" if value is None else f"{value:.1e}"
+
+
+def report(summary: Mapping[str, Any], folder: Path) -> int:
+    """Print the outcome of one solve, and return the exit status that it earns."""
+    by, seconds = _BY[summary["method"]], summary["solve_seconds"]
+    if summary["converged"]:
+        print(f"Solved by {by} in {seconds:.2f} s.")
+    else:
+        print(f"NOT CONVERGED: {by} stopped after {seconds:.2f} s. {summary['note']}".strip())
+    slip = f"{summary['largest_slip']:.4g} {summary['units']['u']}".strip()
+    print(
+        f"Estimated error in u along the ground: {share(summary['error_estimate'])} of the "
+        f"largest slip ({slip}); tolerance {summary['tolerance']:g}."
+    )
+    if other := summary.get("verification"):
+        state = "" if other["converged"] else ", which did not converge"
+        print(
+            f"Largest difference from {_BY[other['method']]}{state}: "
+            f"{share(other['difference'])} of the largest slip."
+        )
+    print(f"Results in {folder}: {', '.join(summary['files'])}, summary.json")
+    return SOLVED if summary["converged"] else NOT_CONVERGED
