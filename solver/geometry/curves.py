@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import shapely
-from scipy.interpolate import CubicSpline
 
 from solver.arrays import Complex, Real, arc_lengths, as_complex, as_rows, ragged_range
 from solver.model.schema import Ground, Line
@@ -20,7 +20,7 @@ class Curve:
 
     def __init__(self, knots: Real, points: Complex, ends: str | None) -> None:
         self.knots, self.points = knots, points
-        self._spline = CubicSpline(knots, points, bc_type=ends) if ends else None
+        self._spline = _spline(knots, points, ends) if ends else None
 
     @classmethod
     def of(cls, line: Line) -> "Curve":
@@ -79,7 +79,7 @@ class Relief(Curve):
         super().__init__(points.real, points, None)
         if ground and ground.smooth and len(points) > 1:
             level = (1, 1 + 0j)
-            self._spline = CubicSpline(self.knots, points, bc_type=(level, level))
+            self._spline = _spline(self.knots, points, (level, level))
 
     def height(self, x: Real) -> Real:
         return self.at(np.clip(x, self.knots[0], self.knots[-1])).imag
@@ -122,6 +122,12 @@ def self_crossing(z: Complex) -> complex | None:
     last, rest = (shapely.linestrings(as_rows(p)) for p in (z[crossed - 2 : crossed], z[:simple]))
     met = as_complex(shapely.get_coordinates(shapely.intersection(last, rest)))
     return complex(met[np.abs(met - z[crossed - 2]).argmax()])
+
+
+def _spline(knots: Real, points: Complex, ends: Any) -> Callable[[Real], Complex]:
+    from scipy.interpolate import CubicSpline  # too slow to import before the first window
+
+    return CubicSpline(knots, points, bc_type=ends)
 
 
 def _subdivide(s: Real, parts: np.ndarray) -> Real:

@@ -25,7 +25,7 @@ class Region:
     base: Law | float  # the material's own modulus
     strokes: tuple[Stroke, ...]  # those that touch it
     frame: Frame
-    landmarks: Complex  # scaled points at which the modulus peaks, dips or bends
+    landmarks: Complex  # scaled points at which the modulus peaks, dips or bends, in order of x
 
     @property
     def uniform(self) -> bool:
@@ -66,7 +66,7 @@ def make_region(
         touches = shapely.intersects(polygon, boxes)
         strokes = tuple(stroke for stroke, hit in zip(strokes, touches, strict=True) if hit)
         landmarks += [frame.scaled(paint.dabs(stroke)[0][::2]) for stroke in strokes]
-    z = np.concatenate(landmarks)
+    z = np.sort(np.concatenate(landmarks))
     z = z[shapely.intersects_xy(polygon, z.real, z.imag)]
     return Region(polygon, material, base or modulus, strokes, frame, z)  # type: ignore[arg-type]
 

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import shapely
 
-from solver.arrays import Complex, Index, Real, as_complex
+from solver.arrays import Complex, Index, Real, as_complex, as_rows
 from solver.errors import InputError, Problem
 from solver.geometry import checks, regions
 from solver.geometry.adjacency import Segments, shared_segments
@@ -46,6 +46,12 @@ class Section:
     def edges(self) -> Segments:
         """The regions' sides. Those with nothing on their right are the ground and the far box."""
         return shared_segments([region.polygon for region in self.regions])
+
+    @cached_property
+    def outlines(self) -> shapely.MultiLineString:
+        """The same sides as lines, each once."""
+        ends = as_rows(np.stack([self.edges.start, self.edges.end], axis=1))
+        return shapely.line_merge(shapely.multilinestrings(shapely.linestrings(ends)))
 
     def in_rock(self, z: Complex) -> Complex:
         """Scaled points, with those on or over the ground or past the far box moved just inside."""

@@ -4,7 +4,6 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
-from scipy.interpolate import NdBSpline, make_interp_spline
 
 from solver.arrays import Complex, Real
 from solver.errors import InputError
@@ -15,6 +14,8 @@ class ModulusGrid:
     """ln(modulus) as a not-a-knot bicubic spline, which keeps its edge values outside."""
 
     def __init__(self, x: Real, y: Real, log_modulus: Real) -> None:
+        from scipy.interpolate import NdBSpline, make_interp_spline  # slow to import
+
         self.x, self.y, self.log_modulus = x, y, log_modulus
         knots, degrees, weights = [], [], log_modulus
         for axis in (x, y):
