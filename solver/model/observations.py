@@ -1,14 +1,64 @@
 """The [[observations]] and [fit] tables."""
 
-from pydantic import Field
+from typing import Annotated, Any, Literal, Self
 
-from solver.model.base import LinkedFile, Number, Table
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from solver.model.base import LinkedFile, Number, Positive, Table, any_case
+
+SIGNS = ("any", "right-lateral", "left-lateral")
+
+
+def _as_name(value: Any) -> Any:
+    """A site without a name goes by its number, which people write without quotes."""
+    return str(value) if type(value) is int else value
 
 
 class Observations(Table):
+    """Sites on the ground, each of which measures line_of_sight * u + an offset."""
+
+    name: str = ""
     file: LinkedFile
     sigma_floor: Number = Field(0.0, ge=0, description="Added in quadrature to each sigma")
+    line_of_sight: Number = Field(
+        1.0, ge=-1, le=1, description="The share of u that is measured: 1 for GNSS and offsets"
+    )
+    exclude: tuple[Annotated[str, BeforeValidator(_as_name)], ...] = ()
+    strike: Number | None = Field(
+        None, ge=-360, le=360, description="Azimuth of the view, for the compass labels"
+    )
+
+    @field_validator("line_of_sight")
+    @classmethod
+    def _sees_u(cls, value: float) -> float:
+        if value == 0:
+            raise ValueError("should not be 0: such data do not see motion along the strike")
+        return value
+
+    @property
+    def label(self) -> str:
+        return self.name or self.file.stem
+
+
+class Bound(Table):
+    parameter: str
+    min: Number | None = None
+    max: Number | None = None
+
+    @model_validator(mode="after")
+    def _ordered(self) -> Self:
+        if self.min is not None and self.max is not None and self.min >= self.max:
+            raise ValueError(f"min must be less than max for {self.parameter}")
+        return self
 
 
 class Fit(Table):
     free: tuple[str, ...] = ()
+    bounds: tuple[Bound, ...] = ()
+    patches: int = Field(20, ge=2, le=200, description="Pieces of a slip distribution")
+    smoothing: Positive | None = Field(
+        None, description="Weight on the curvature of a slip distribution; automatic if left out"
+    )
+    sign: Annotated[Literal["any", "right-lateral", "left-lateral"], any_case(*SIGNS)] = Field(
+        "any", description="The sense to which a slip distribution is held"
+    )

@@ -1,0 +1,80 @@
+"""Column headings and the units written in them: `Ve (mm/yr)`, `depth_km`, `rho [g/cm³]`."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+from solver.model.units import METRES, PASCALS
+
+_LENGTHS = {**METRES, "ft": 0.3048}
+# Each unit's dimension, and its size in the first unit of SI or of years that has it.
+UNITS: dict[str, tuple[str, float]] = {
+    **{name: ("length", size) for name, size in _LENGTHS.items()},
+    **{f"{name}/yr": ("rate", METRES[name]) for name in ("m", "cm", "mm")},
+    **{f"{name}/s": ("speed", METRES[name]) for name in ("km", "m")},
+    **{name: ("modulus", size) for name, size in PASCALS.items()},
+    "g/cm3": ("density", 1e3),
+    "kg/m3": ("density", 1.0),
+    "deg": ("angle", 1.0),
+}
+
+_PER = r"(?:\s*/\s*|[\s_.]*per[\s_]*|[\s_.]*)"
+_INVERSE = r"(?:\^?-1)?"
+_PREFIXES = {"km": "kilo", "m": "", "cm": "centi", "mm": "milli"}
+_METRE = {name: rf"(?:{name}|{prefix}met(?:er|re)s?)" for name, prefix in _PREFIXES.items()}
+_SPELLINGS = {
+    **{
+        f"{n}/yr": rf"{_METRE[n]}(?:{_PER}(?:yr|year)|[/ _][ay]){_INVERSE}"
+        for n in ("m", "cm", "mm")
+    },
+    **{
+        f"{n}/s": rf"{_METRE[n]}(?:{_PER}(?<!metre)(?<!meter)(?:s|sec)){_INVERSE}"
+        for n in ("km", "m")
+    },
+    **_METRE,
+    **{name: name.lower() for name in PASCALS},
+    "ft": "ft|feet",
+    "g/cm3": rf"gm?{_PER}(?:cm\^?-?3|cc)",
+    "kg/m3": rf"kg{_PER}m\^?-?3",
+    "deg": "deg|degrees?|°",
+}
+_ANY = "|".join(f"(?:{spelling})" for spelling in _SPELLINGS.values())
+_SUFFIX = re.compile(rf"(.+?)[\s_/,]+(?:in\s+)?({_ANY})")
+_BRACKETS = re.compile(r"(.*?)[(\[]([^(\[]*)[)\]]")
+_MENTION = re.compile(rf"(?<![a-z0-9/])({_ANY})(?![a-z0-9/])")
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str  # as it is written
+    key: str  # its letters and digits in lower case, without the unit
+    unit: str | None  # a key of UNITS
+
+    @classmethod
+    def of(cls, text: str) -> "Heading":
+        plain = _plain(text[:200])
+        name, unit = plain, None
+        if match := _BRACKETS.fullmatch(plain) or _SUFFIX.fullmatch(plain):
+            name, unit = match[1], unit_named(match[2])
+        return cls(text.strip(), re.sub(r"[\W_]", "", name), unit)
+
+
+def unit_named(text: str) -> str | None:
+    """The key of UNITS for a unit as someone spells it."""
+    plain = _plain(text).strip("()[] ")
+    return next((name for name, form in _SPELLINGS.items() if re.fullmatch(form, plain)), None)
+
+
+def units_mentioned(text: str) -> list[str]:
+    """The units that a piece of prose names, in order."""
+    return [unit for word in _MENTION.findall(_plain(text)) if (unit := unit_named(word))]
+
+
+def factor(source: str, target: str) -> float | None:
+    """What turns numbers in one unit into another, or None if they measure different things."""
+    (kind, size), (wanted, per) = UNITS[source], UNITS[target]
+    return size / per if kind == wanted else None
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).replace("−", "-").strip().lower()
