@@ -1,0 +1,79 @@
+"""The solution on one mesh at two resolutions, and what their difference says of its error."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from solver.arrays import Index, Real
+from solver.geometry import Section
+from solver.methods.fem import modulus
+from solver.methods.fem.elements import System, cubic, quartic
+from solver.methods.fem.jump import Jump
+from solver.methods.fem.mesh import SIDES, Mesh
+
+_SIDE_NODES = np.hstack([SIDES, 3 + np.arange(9).reshape(3, 3)])  # of the quartic element
+
+
+class Comparison:
+    """Quartic triangles give the answer, and cubic ones the check. Both are held as quartics."""
+
+    def __init__(self, section: Section, mesh: Mesh, checkpoint: Callable[[], None]) -> None:
+        self.mesh = mesh
+        self._moduli = modulus.sample(section, mesh, checkpoint)
+        self._raise = cubic().values(quartic().nodes)
+        triangle, side = np.nonzero(mesh.on_ground)
+        self._ground = (len(quartic()) * triangle[:, None] + _SIDE_NODES[side]).ravel()
+        self._x = mesh.mapped(quartic().nodes).real.ravel()[self._ground]
+        self._ends = self._ground[[self._x.argmin(), self._x.argmax()]]
+
+        jump, accuracy = Jump(mesh), 1e-3 * section.tolerance
+        self._coarse = System(mesh, cubic(), self._moduli.coarse, checkpoint)
+        coarse = self._coarse.relaxed(jump.field(cubic()), accuracy)[0] @ self._raise
+        self._fine = System(mesh, quartic(), self._moduli.fine, checkpoint)
+        fine, self.rounding = self._fine.relaxed(jump.field(quartic()), accuracy)
+        self.unknowns = self._fine.unknowns + 3 * len(mesh)
+        self.u = self._gauged(fine)
+        self.difference = self.u - self._gauged(coarse)
+
+    def _gauged(self, u: Real) -> Real:
+        return u - u.ravel()[self._ends].mean()
+
+    @cached_property
+    def on_ground(self) -> float:
+        """The largest difference along the ground."""
+        return float(np.abs(self.difference.ravel()[self._ground]).max())
+
+    @cached_property
+    def from_box(self) -> float:
+        """The far box's effect. u nears its limit as 1/x, so this is what is still left of that."""
+        quarter = [np.abs(self._x - side * self.mesh.reach / 4).argmin() for side in (-1, 1)]
+        u = self.u.ravel()
+        return float(np.abs(u[self._ground[quarter]] - u[self._ends]).max())
+
+    @cached_property
+    def local(self) -> Real:
+        """The difference on each triangle, less the part that comes from elsewhere."""
+        return np.ptp(self.difference, axis=1) / 2
+
+    def blame(self) -> Real:
+        """Each triangle's part in the largest differences along the ground, up to a factor.
+
+        By reciprocity, it is the product of the errors there in u and in the response to forces
+        that act where the ground is worst.
+        """
+        worst = self.difference.ravel()[self._ground] / self.on_ground
+        force = np.zeros(self.u.size)
+        np.add.at(force, self._ground, worst**3)
+        force[self._ends] -= force.sum() / 2
+        force = force.reshape(self.u.shape)
+        response = self._fine.response(force)
+        error = response - self._coarse.response(force @ self._raise.T) @ self._raise
+        energy = self._fine.energy
+        return np.sqrt(energy(self.difference) * energy(error)) + self._moduli.unresolved * np.sqrt(
+            energy(self.u) * energy(response)
+        )
+
+    @cached_property
+    def ground_triangles(self) -> Index:
+        return np.flatnonzero(self.mesh.on_ground.any(axis=1))

@@ -1,0 +1,81 @@
+"""The points at which u is not smooth, and how strongly."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from solver.arrays import Index, Real
+from solver.geometry import Section
+from solver.methods.fem.mesh import Mesh
+from solver.methods.fem.quadtree import Quadtree
+from solver.methods.fem.skeleton import Skeleton
+
+_SHARP = 0.3  # radians; a spline's polyline turns by less
+_SPOKES = np.array([[0, 2], [0, 1], [1, 2]])  # the sides that meet at each corner of a triangle
+
+
+@dataclass(frozen=True, eq=False)
+class Corners:
+    points: Index  # in the skeleton, and so in every mesh
+    exponent: Real  # u varies as r**exponent about each, apart from the slip
+    order: float  # the error on the ground falls at least as fast as the triangles' size**order
+
+    @classmethod
+    def of(cls, section: Section, skeleton: Skeleton, mesh: Mesh) -> "Corners":
+        z = skeleton.points
+        sharp = (skeleton.bend(skeleton.material) > _SHARP) | (
+            skeleton.bend(skeleton.faulted) > _SHARP
+        )
+        sharp |= np.abs(skeleton.dislocation) > 0.1 * section.tolerance
+        points = np.flatnonzero(sharp & (np.abs(z) < skeleton.reach))
+        exponent = _exponents(section, mesh, points).clip(0.01, 1)
+        # Inside the rock the exponent counts twice: in u, and in the way back to the ground.
+        on_ground = section.ground.depth(z[points]) < 1e-6
+        tip = np.abs(skeleton.dislocation[points]) > section.tolerance
+        order = np.where(on_ground | tip, exponent, 2 * exponent).min(initial=1)
+        return cls(points, exponent, float(order))
+
+
+def first_tree(section: Section, skeleton: Skeleton) -> Quadtree:
+    """The leaves for the first mesh: fine enough that nothing drawn goes unnoticed."""
+    z, length = skeleton.points, np.abs(skeleton.chords)
+    size = np.full(len(z), np.inf)
+    np.minimum.at(size, skeleton.edges[skeleton.material], 3 * length[skeleton.material, None])
+    # A bend that is far finer than its triangles stiffens them at every degree alike.
+    size[skeleton.bend(skeleton.material) ** 2 < 0.1 * section.tolerance] = np.inf
+    depth = section.ground.depth(z)
+    faulted = skeleton.degree(skeleton.faulted) > 0
+    size[faulted] = np.minimum(size[faulted], 0.5)
+    tip = (np.abs(skeleton.dislocation) > section.tolerance) & (depth > 1e-6)
+    size[tip] = np.minimum(size[tip], np.minimum(0.02, depth[tip] / 4))
+    kept = np.isfinite(size) & (np.abs(z) < skeleton.reach)
+    whole = Quadtree(round(np.log2(skeleton.reach)))
+    return whole.refined(np.append(z[kept], 0), np.append(size[kept].clip(1e-6), 0.5))
+
+
+def _exponents(section: Section, mesh: Mesh, points: Index) -> Real:
+    """The least k > 0 for which (mu f')' = -k^2 mu f round each point, on its own triangles."""
+    if not len(points):
+        return np.zeros(0)
+    triangle, corner = np.nonzero(np.isin(mesh.triangles, points))
+    owner = np.searchsorted(points, mesh.triangles[triangle, corner])
+    apex = mesh.corners[triangle, corner]
+    one, other = (mesh.corners[triangle, (corner + k) % 3] - apex for k in (1, 2))
+    angle = np.abs(np.angle(one / other)).clip(1e-4)
+    modulus = section.modulus(apex, mesh.region[triangle])
+
+    facets = mesh.topology.t2f[_SPOKES[corner], triangle[:, None]]
+    keys, spoke = np.unique(owner[:, None] * mesh.topology.nfacets + facets, return_inverse=True)
+    counts = np.bincount(keys // mesh.topology.nfacets)
+    spoke = spoke - (np.cumsum(counts) - counts)[owner, None]
+    exponent = np.empty(len(points))
+    for count in np.unique(counts):
+        batch, mine = np.flatnonzero(counts == count), counts[owner] == count
+        row, ends = np.searchsorted(batch, owner[mine])[:, None], spoke[mine]
+        stiffness, mass = np.zeros((len(batch), count, count)), np.zeros((len(batch), count))
+        spring = (modulus / angle)[mine, None, None] * [[1, -1], [-1, 1]]
+        np.add.at(stiffness, (row[..., None], ends[..., None], ends[:, None]), spring)
+        np.add.at(mass, (row, ends), (modulus * angle / 2)[mine, None])
+        scaled = stiffness / np.sqrt(mass[..., None] * mass[:, None])
+        exponent[batch] = np.sqrt(np.abs(np.linalg.eigvalsh(scaled)[:, 1]))
+    return exponent

@@ -1,0 +1,138 @@
+"""The lines that every mesh must follow, cut so that they meet only at their ends."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import shapely
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
+
+from solver.arrays import Complex, Index, Mask, Real, as_rows
+from solver.geometry import Section
+from solver.geometry.frame import SNAP
+
+_NEAR = 2 * SNAP  # lines closer than this are made to coincide
+
+
+@dataclass(frozen=True, eq=False)
+class Skeleton:
+    """The ground, the far box, the boundaries and the faults as one plane graph."""
+
+    points: Complex
+    edges: Index  # (n, 2), the lower point first
+    material: Mask  # the edges that bound a region
+    faulted: Mask
+    slip: Real  # (n, 2): u on an edge's left minus u on its right, at its two ends
+    reach: float  # of the far box; a power of two
+
+    @classmethod
+    def of(cls, section: Section) -> "Skeleton":
+        sides = section.edges
+        ends = [np.stack([sides.start, sides.end], axis=1)]
+        slips = [np.zeros(ends[0].shape)]
+        for line in section.faults:
+            ends.append(np.stack([line.points[:-1], line.points[1:]], axis=1))
+            slips.append(np.stack([line.slip[:-1], line.slip[1:]], axis=1))
+        # The box disturbs u by about 1 / reach.
+        reach = 2 ** np.ceil(np.log2(max(section.frame.reach, min(100 / section.tolerance, 1e7))))
+        rows = as_rows(np.concatenate(ends))
+        rows = np.where(
+            np.abs(rows) > section.frame.reach * (1 - 1e-9), np.sign(rows) * reach, rows
+        )
+        drawn = rows.view(complex)[..., 0]
+
+        points, pieces, source = _noded(drawn)
+        chord = np.diff(drawn)[source]
+        share = ((points[pieces] - drawn[source, :1]) / chord).real.clip(0, 1)
+        slip = np.concatenate(slips)[source]
+        slip = slip[:, :1] + share * np.diff(slip)
+        backward = pieces[:, 0] > pieces[:, 1]
+        pieces[backward], slip[backward] = pieces[backward, ::-1], -slip[backward, ::-1]
+        _, first, edge = np.unique(
+            pieces @ [len(points), 1], return_index=True, return_inverse=True
+        )
+        total = np.stack([np.bincount(edge, column) for column in slip.T], axis=1)
+        material = np.bincount(edge, source < len(sides.start)) > 0
+        return cls(points, pieces[first], material, total.any(axis=1), total, float(reach))
+
+    @cached_property
+    def chords(self) -> Complex:
+        return np.diff(self.points[self.edges])[:, 0]
+
+    @cached_property
+    def dislocation(self) -> Real:
+        """The slip that ends at each point: a tip's, or what a junction leaves unbalanced."""
+        return np.bincount(self.edges.ravel(), (self.slip * [1, -1]).ravel(), len(self.points))
+
+    def degree(self, which: Mask) -> Index:
+        """How many of some edges meet at each point."""
+        return np.bincount(self.edges[which].ravel(), minlength=len(self.points))
+
+    def bend(self, which: Mask) -> Real:
+        """How far some edges turn at each point: about the angle, and 1 at an end or a junction."""
+        heading = (self.chords / np.abs(self.chords))[which, None] * [1, -1]
+        pull = np.zeros(len(self.points), complex)
+        np.add.at(pull, self.edges[which], heading)
+        return np.where(self.degree(which) > 2, 1, np.abs(pull))
+
+
+def groups(count: int, first: Index, second: Index) -> Index:
+    """A label for each of `count` things, shared by those that the pairs link."""
+    links = coo_array((np.ones(len(first), bool), (first, second)), shape=(count, count))
+    return connected_components(links, directed=False)[1]
+
+
+def _noded(segments: Complex) -> tuple[Complex, Index, Index]:
+    """Points, pieces as pairs of them, and the segment from which each piece comes."""
+    points, pieces = segments.ravel(), np.arange(segments.size).reshape(-1, 2)
+    source = np.arange(len(segments))
+    for _ in range(20):
+        # Of points that coincide, the first stays: a region's rather than a fault's.
+        pairs = KDTree(as_rows(points)).query_pairs(_NEAR, output_type="ndarray")
+        label = groups(len(points), *pairs.T)
+        points, pieces = points[np.unique(label, return_index=True)[1]], label[pieces].astype(int)
+        kept = pieces[:, 0] != pieces[:, 1]
+        pieces, source = pieces[kept], source[kept]
+
+        lines = shapely.linestrings(as_rows(points[pieces]))
+        tree = shapely.STRtree(lines)
+        piece, point, share = _touching(points, pieces, tree)
+        if len(piece):
+            pieces, parent = split(pieces, piece, point, share)
+            source = source[parent]
+        elif len(crossings := _crossings(points, pieces, *tree.query(lines))):
+            points = np.append(points, crossings)
+        else:
+            break
+    return points, pieces, source
+
+
+def _touching(points: Complex, pieces: Index, tree: shapely.STRtree) -> tuple[Index, Index, Real]:
+    """The pieces that pass through a point, the points, and how far along they lie."""
+    x, y = points.real, points.imag
+    point, piece = tree.query(shapely.box(x - _NEAR, y - _NEAR, x + _NEAR, y + _NEAR))
+    start, end = points[pieces[piece]].T
+    local = (points[point] - start) / (end - start)
+    on = (np.abs(local.imag * (end - start)) < _NEAR) & (local.real > 0) & (local.real < 1)
+    on &= (pieces[piece] != point[:, None]).all(axis=1)
+    return piece[on], point[on], local.real[on]
+
+
+def _crossings(points: Complex, pieces: Index, one: Index, other: Index) -> Complex:
+    apart = (one < other) & (pieces[one, :, None] != pieces[other, None]).all(axis=(1, 2))
+    (a, b), (c, d) = points[pieces[one[apart]]].T, points[pieces[other[apart]]].T
+    sides = [((z - p) / (q - p)).imag for p, q, z in ((a, b, c), (a, b, d), (c, d, a), (c, d, b))]
+    cross = (sides[0] * sides[1] < 0) & (sides[2] * sides[3] < 0)
+    return c[cross] + (d - c)[cross] * sides[0][cross] / (sides[0] - sides[1])[cross]
+
+
+def split(pieces: Index, piece: Index, point: Index, share: Real) -> tuple[Index, Index]:
+    """Cut pieces at points that lie a share of the way along them. Also gives each one's parent."""
+    whole = np.arange(len(pieces))
+    parent = np.concatenate([whole, piece, whole])
+    order = np.lexsort((np.concatenate([0 * whole - 1, share, 0 * whole + 2]), parent))
+    chain, parent = np.concatenate([pieces[:, 0], point, pieces[:, 1]])[order], parent[order]
+    linked = parent[1:] == parent[:-1]
+    return np.stack([chain[:-1], chain[1:]], axis=1)[linked], parent[1:][linked]
