@@ -1,0 +1,84 @@
+"""A second opinion: the same model by a method that shares none of the first one's mathematics."""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from solver.arrays import Real
+from solver.geometry import Section
+from solver.methods.contract import Cancelled
+from solver.solution import Solution
+from solver.solving import rounds
+
+_BESIDE = np.outer([-1, 1], np.geomspace(2e-4, 1, 24)).ravel()  # in fault depths
+
+
+@dataclass(frozen=True, eq=False)
+class Verification:
+    other: Solution  # by finite elements for a network, and by the network for finite elements
+    difference: float  # the largest in u along the ground, as a share of the largest slip
+    x: float  # where it is, in the model's lengths
+    allowed: float  # the sum of the two tolerances
+    offset: float  # added to the other's u before comparing; the paper's network has no datum
+
+    @property
+    def agrees(self) -> bool:
+        """Whether both solutions can be within their tolerances."""
+        return self.difference <= self.allowed
+
+
+def verify(solution: Solution, cancelled: Callable[[], bool] = bool) -> Verification:
+    """Solve a solution's model by the other method, and compare the two along the ground.
+
+    Raises `solver.methods.contract.Cancelled` if `cancelled()` comes true first.
+    """
+    tolerance = solution.settings.target
+    if solution.method == "fem":
+        method, other_tolerance = "network", tolerance
+    else:  # finite elements are cheap enough to make the difference the network's own error
+        method, other_tolerance = "fem", min(tolerance, max(tolerance / 10, 1e-5))
+    last = deque(
+        rounds(solution.model, cancelled=cancelled, method=method, tolerance=other_tolerance),
+        maxlen=1,
+    )
+    if cancelled():
+        raise Cancelled
+    other = last[0]
+
+    x = ground_stations(solution.section)
+    gap = solution.at(x).u - other.at(x).u
+    offset = 0.0
+    if solution.method == "paper":  # it answers only within its window
+        x, gap = x[np.isfinite(gap)], gap[np.isfinite(gap)]
+        offset = float(gap.max() + gap.min()) / 2
+    gap = np.abs(gap - offset) / (solution.section.largest_slip or 1)
+    worst = gap.argmax()
+    return Verification(
+        other, float(gap[worst]), float(x[worst]), tolerance + other_tolerance, offset
+    )
+
+
+def ground_stations(section: Section) -> Real:
+    """x along the whole ground, close together over tips, traces, outcrops and corners."""
+    ground, edges = section.ground, section.edges
+    ends = np.array([z for f in section.faults for z in f.ends_of_kind("tip", "trace")], complex)
+    buried = np.append(edges.start[edges.right >= 0], edges.end[edges.right >= 0])
+    marks = np.append(ends.real, buried.real[ground.depth(buried) < 1e-6])
+    left, right = marks.min(initial=0) - 5, marks.max(initial=0) + 5
+    remote = np.geomspace(0.01, 1000, 100)
+    x = np.concatenate(
+        [
+            np.linspace(left, right, 2001),
+            left - remote,
+            right + remote,
+            marks,
+            (marks[:, None] + _BESIDE).ravel(),
+            ground.vertices.real[1:-1],
+        ]
+    )
+    # Each method draws a curved fault for its own tolerance, so the traces differ by a hair.
+    for trace in ends.real[ground.depth(ends) < 1e-6]:
+        x = x[np.abs(x - trace) > 1e-4]
+    return section.frame.unscaled(np.unique(x) + 0j).real
