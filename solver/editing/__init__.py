@@ -1,0 +1,36 @@
+"""Edits of a drawing that need its geometry or its units. Each takes a Model and gives a Model."""
+
+from solver.editing.conversion import convert_units
+from solver.editing.freehand import handles
+from solver.editing.links import free_path, gather_links
+from solver.editing.materials import claim, keep_materials
+from solver.editing.objects import GROUND, Ref, add, fresh_name, get, put, remove
+from solver.editing.patches import erase_hard, footprint_edges, paint_hard
+from solver.editing.shapes import add_layer, draw_ground, duplicate, moved, reshape
+from solver.editing.twin import half_space, same_physics
+
+__all__ = [
+    "GROUND",
+    "Ref",
+    "add",
+    "add_layer",
+    "claim",
+    "convert_units",
+    "draw_ground",
+    "duplicate",
+    "erase_hard",
+    "footprint_edges",
+    "free_path",
+    "fresh_name",
+    "gather_links",
+    "get",
+    "half_space",
+    "handles",
+    "keep_materials",
+    "moved",
+    "paint_hard",
+    "put",
+    "remove",
+    "reshape",
+    "same_physics",
+]

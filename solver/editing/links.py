@@ -1,0 +1,33 @@
+"""The files that a model links to."""
+
+import filecmp
+import shutil
+from collections.abc import Callable, Iterable
+from itertools import count
+from pathlib import Path
+
+from solver.export.bundle import relinked
+from solver.files import replacing
+from solver.model import Model
+
+
+def gather_links(model: Model, folder: Path, sources: Iterable[Path]) -> Model:
+    """Copy into a folder the linked files that lie under `sources`, and link to the copies."""
+    roots = [source.resolve() for source in sources]
+
+    def gathered(path: Path) -> Path:
+        if not path.is_file() or not any(path.is_relative_to(root) for root in roots):
+            return path
+        target = free_path(folder / path.name, lambda taken: filecmp.cmp(taken, path, False))
+        if not target.exists():
+            with replacing(target) as scratch:
+                shutil.copyfile(path, scratch)
+        return target
+
+    return relinked(model, gathered)
+
+
+def free_path(wish: Path, reusable: Callable[[Path], bool] = lambda _: False) -> Path:
+    """NAME.EXT, NAME-2.EXT, ...: the first at which nothing would be overwritten."""
+    paths = (wish.with_stem(f"{wish.stem}-{n}") if n > 1 else wish for n in count(1))
+    return next(path for path in paths if not path.exists() or reusable(path))

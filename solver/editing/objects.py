@@ -1,0 +1,91 @@
+"""Finding, replacing, adding and removing the objects of a model."""
+
+from collections.abc import Iterable
+from itertools import count
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from solver.arrays import Complex, as_rows
+from solver.model import Model
+
+Points = tuple[tuple[float, float], ...]
+
+
+class Ref(NamedTuple):
+    """An object of a model. The ground and the backdrop have no index."""
+
+    table: str
+    index: int | None = None  # type: ignore[assignment]  # hides tuple.index
+
+
+GROUND = Ref("ground")
+
+
+def get(model: Model, ref: Ref) -> Any:
+    """The object, or None if the model does not have it."""
+    found = getattr(model, ref.table)
+    if ref.index is None:
+        return found
+    return found[ref.index] if ref.index < len(found) else None
+
+
+def put(model: Model, ref: Ref, item: Any) -> Model:
+    if ref.index is None:
+        return model.replace(**{ref.table: item})
+    items = list(getattr(model, ref.table))
+    old, items[ref.index] = items[ref.index], item
+    model = model.replace(**{ref.table: tuple(items)})
+    if ref.table == "faults" and old.name != item.name and item.name:
+        return _refit(model, old.name, item.name)
+    return model
+
+
+def add(model: Model, table: str, item: Any) -> tuple[Model, Ref]:
+    items = getattr(model, table)
+    return model.replace(**{table: (*items, item)}), Ref(table, len(items))
+
+
+def remove(model: Model, ref: Ref) -> Model:
+    if ref.index is None:
+        return put(model, ref, None)
+    items = list(getattr(model, ref.table))
+    gone = items.pop(ref.index)
+    model = model.replace(**{ref.table: tuple(items)})
+    return _refit(model, gone.name, None) if ref.table == "faults" else model
+
+
+def _refit(model: Model, old: str, new: str | None) -> Model:
+    """Carry a fault's fitted parameters over to its new name, or drop them with the fault."""
+    if model.fit is None or any(fault.name == old for fault in model.faults):
+        return model
+
+    def renamed(keys: Iterable[str]) -> dict[str, str]:
+        parts = {key: key.rpartition(".") for key in keys}
+        return {
+            key: f"{new}.{part}" if name == old else key
+            for key, (name, _, part) in parts.items()
+            if name != old or new
+        }
+
+    return model.replace(fit=model.fit.replace(free=tuple(renamed(model.fit.free).values())))
+
+
+def fresh_name(items: Iterable[Any], stem: str) -> str:
+    """ "Fault 1", "Fault 2", ...: the first that none of the items has."""
+    taken = {item.name for item in items}
+    return next(name for n in count(1) if (name := f"{stem} {n}") not in taken)
+
+
+def as_points(z: Complex) -> Points:
+    """x + iy as the points of a model, without the noise that arithmetic leaves in them."""
+    return tuple((tidy(x), tidy(y)) for x, y in as_rows(np.asarray(z, complex)).tolist())
+
+
+def tidy(value: float, digits: int = 12) -> float:
+    return float(f"{value:.{digits}g}") + 0.0
+
+
+def rounded(z: Any, precision: float) -> Any:
+    """Points with no more decimals than it takes to place them to within `precision`."""
+    return np.round(z, -int(np.floor(np.log10(precision))))

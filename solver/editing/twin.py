@@ -1,0 +1,48 @@
+"""Models to hold against each other."""
+
+import numpy as np
+
+from solver.arrays import as_complex
+from solver.editing.objects import as_points, tidy
+from solver.editing.outlines import relief_of
+from solver.editing.slip import keep_sense
+from solver.geometry import build
+from solver.model import Ground, Material, Model
+
+
+def same_physics(one: Model, other: Model, faults: bool = True) -> bool:
+    """Whether two models have one answer, or with `faults` false, the same rock and settings.
+
+    Names, data and the backdrop play no part.
+    """
+    if any(getattr(one, k) != getattr(other, k) for k in ("units", "ground", "strokes", "solver")):
+        return False
+    for table in ("boundaries", "materials", "faults")[: 2 + faults]:
+        ours, theirs = getattr(one, table), getattr(other, table)
+        if len(ours) != len(theirs) or not all(
+            a is b or {**dict(a), "name": ""} == {**dict(b), "name": ""}
+            for a, b in zip(ours, theirs, strict=True)
+        ):
+            return False
+    return True
+
+
+def half_space(model: Model) -> Model:
+    """The same faults, at the same depths, in uniform rock under level ground.
+
+    The ground's height and the modulus are those above and beside the middle of the faults.
+    """
+    section, relief = build(model), relief_of(model.ground)
+    x, level = section.frame.origin.real, section.frame.origin.imag
+    faults = []
+    for fault in model.faults:
+        z = as_complex(fault.points)
+        levelled = fault.replace(points=as_points(z.real + 1j * (level - relief.depth(z))))
+        faults.append(keep_sense(fault, levelled))
+    return Model(
+        name="Uniform half-space",
+        units=model.units,
+        ground=Ground(points=((x, tidy(level)),)) if level else None,
+        faults=tuple(faults),
+        materials=(Material(modulus=tidy(section.modulus(np.array([-0.5j]))[0], 3)),),
+    )

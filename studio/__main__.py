@@ -1,0 +1,24 @@
+"""`crust-studio [MODEL]`."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from solver import __version__
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        prog="crust-studio", description="Draw a cross-section of the crust and solve it."
+    )
+    parser.add_argument("model", nargs="?", type=Path, help="a model file (.toml) to open")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    path = parser.parse_args().model
+
+    from studio.application import run  # Qt is not needed for --help
+
+    return run(path)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,69 @@
+"""What belongs to the process rather than to the window."""
+
+import signal
+import sys
+import traceback
+from functools import partial
+from pathlib import Path
+from types import TracebackType
+
+from pyqtgraph.util.garbage_collector import GarbageCollector
+from PySide6.QtCore import QLocale, QTimer
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+import resources
+from solver import __version__
+from studio import NAME, dialogs, storage, theme
+from studio.window import MainWindow
+
+
+def prepare(application: QApplication) -> GarbageCollector:
+    """Set up the process. Keep the collector for as long as any worker runs."""
+    application.setApplicationName(NAME)
+    application.setApplicationVersion(__version__)
+    application.setDesktopFileName("crust-studio")
+    application.setWindowIcon(QIcon(str(resources.ICON)))
+    QLocale.setDefault(QLocale.c())  # numbers are typed as in the model file
+    theme.apply(str(storage.settings().value("theme", "System")))
+    # A repaint gives up the interpreter's lock hundreds of times, and each time would wait 5 ms
+    # for a busy worker to give it back.
+    sys.setswitchinterval(2e-4)
+    # Python's collector must not free Qt's objects from a worker's thread.
+    return GarbageCollector(interval=1.0)
+
+
+def run(path: Path | None) -> int:
+    application = QApplication(sys.argv[:1])
+    collector = prepare(application)
+    window = MainWindow()
+    sys.excepthook = partial(report, window)
+    signal.signal(signal.SIGINT, lambda *_: window.close())
+    window.show()
+    application.processEvents()  # the window is on the screen before any model is read
+    QTimer.singleShot(0, window, partial(window.files.start, path))
+    status = application.exec()
+    collector.timer.stop()
+    return status
+
+
+def report(
+    window: MainWindow, kind: type[BaseException], error: BaseException, trace: TracebackType | None
+) -> None:
+    """Show an unexpected exception. The model stays open, and a copy of it is put by."""
+    details = "".join(traceback.format_exception(kind, error, trace))
+    sys.__excepthook__(kind, error, trace)
+    if window.property("reporting"):  # a fault in painting comes again with every repaint
+        return
+    window.setProperty("reporting", True)
+
+    def show() -> None:
+        try:
+            window.section.tool.cancel()
+            window.recovery.write()
+        finally:
+            text = f"{kind.__name__}: {error}\n\nYour model is unharmed, and can still be saved."
+            dialogs.tell(window, "Something went wrong", text, details)
+            window.setProperty("reporting", False)
+
+    QTimer.singleShot(0, window, show)

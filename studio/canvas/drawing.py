@@ -1,0 +1,172 @@
+"""The model over the field: sky, ground, boundaries, faults, labels, handles and problems."""
+
+import numpy as np
+import shapely
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath
+
+from solver.arrays import Complex, as_complex, as_rows
+from solver.editing import GROUND, Ref, get, slip
+from solver.editing.outlines import outline, relief_of
+from solver.geometry import Section
+from solver.model import Fault, Model
+from solver.model.units import unit_of
+from studio import theme
+from studio.canvas import picking
+from studio.canvas.screen import (
+    HIGHLIGHT,
+    INK,
+    PAPER,
+    Screen,
+    draw_handles,
+    draw_line,
+    pen,
+    point,
+    polygon,
+)
+from studio.document import Document
+from studio.plots.base import draw_tag
+from studio.sketcher import Sketcher
+
+_MOST_HANDLES = 150  # in view; more are shown as dots
+_TAG = QColor(255, 255, 255, 190)
+
+
+class Drawing:
+    def __init__(self, document: Document, sketcher: Sketcher) -> None:
+        self._document, self._sketcher = document, sketcher
+        self.labels = True
+
+    def paint_sky(self, painter: QPainter, screen: Screen) -> None:
+        ground = screen.pixels(screen.curve(self._document.model, GROUND))
+        above = min(ground.imag.min(), 0) - 9
+        sky = np.append(ground, ground.real[[-1, 0]] + 1j * above)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # the ground's line hides it
+        painter.fillPath(_area(screen, shapely.polygons(as_rows(sky))), QColor(theme.colours().sky))
+
+    def paint(self, painter: QPainter, screen: Screen) -> None:
+        model, selection = self._document.model, self._document.selection
+        self._paint_region(painter, screen)
+        for ref in reversed(picking.curves(model)):
+            width = {"ground": 1.6, "boundaries": 1.1, "faults": 2.4}[ref.table]
+            parts = screen.visible(screen.curve(model, ref))
+            if ref == selection:
+                draw_line(painter, parts, HIGHLIGHT, width + 0.8)
+            else:
+                draw_line(painter, parts, INK, width)
+        for fault in model.faults:
+            _paint_sense(painter, screen, model, fault)
+        if self.labels:
+            self._paint_labels(painter, screen)
+        if selection:
+            self._paint_handles(painter, screen, selection)
+        self._paint_problems(painter, screen)
+
+    def _selected_regions(self, section: Section) -> list[int]:
+        ref, spot = self._document.selection, self._document.spot
+        if not ref or ref.table != "materials":
+            return []
+        if spot:
+            return section.region_of(section.frame.scaled(as_complex(spot))).tolist()
+        return [i for i, region in enumerate(section.regions) if region.material == ref.index]
+
+    def _paint_region(self, painter: QPainter, screen: Screen) -> None:
+        section = self._sketcher.section
+        if section is None:
+            return
+
+        def to_pixels(rows: np.ndarray) -> np.ndarray:
+            return as_rows(screen.pixels(section.frame.unscaled(as_complex(rows))))
+
+        for index in self._selected_regions(section):
+            path = _area(screen, shapely.transform(section.regions[index].polygon, to_pixels))
+            hatch = QColor(HIGHLIGHT)
+            hatch.setAlpha(110)
+            painter.fillPath(path, QBrush(hatch, Qt.BrushStyle.BDiagPattern))
+            painter.strokePath(path, pen(HIGHLIGHT, 5, 170))
+
+    def _paint_labels(self, painter: QPainter, screen: Screen) -> None:
+        """The name and modulus of each material at its point, where there is room."""
+        model, taken = self._document.model, list[QRectF]()
+        if self._document.previewing and self._sketcher.section:
+            model = self._sketcher.section.model  # in which the points have followed their regions
+        font = painter.font()
+        font.setPointSizeF(0.88 * font.pointSizeF())
+        painter.setFont(font)
+        for material in model.materials:
+            number = isinstance(material.modulus, float)
+            modulus = f"{material.modulus:g} {unit_of('modulus', model.units)}" if number else ""
+            text = " · ".join(filter(None, [material.name[:30], modulus.strip()]))
+            if (
+                material.at
+                and text
+                and screen.shows(np.array(at := screen.pixel(complex(*material.at))))
+            ):
+                patch = QRectF(painter.fontMetrics().boundingRect(text)).adjusted(-7, -2, 7, 2)
+                patch.moveCenter(point(at))
+                if not any(patch.intersects(other) for other in taken):
+                    taken.append(patch)
+                    draw_tag(painter, point(at), text, INK, _TAG)
+
+    def _paint_handles(self, painter: QPainter, screen: Screen, ref: Ref) -> None:
+        model = self._document.model
+        pixels = screen.pixels(picking.points_of(model, ref))
+        if ref.table == "strokes" and get(model, ref):
+            draw_line(painter, screen.visible(screen.curve(model, ref)), HIGHLIGHT, 1.5, True)
+        shown = pixels[screen.shows(pixels, 6)]
+        if len(shown) > _MOST_HANDLES:
+            painter.setPen(pen(HIGHLIGHT, 4))
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+            painter.drawPoints(polygon(shown))
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        else:
+            draw_handles(painter, shown)
+        if (index := self._document.point) is not None:
+            draw_handles(painter, pixels[index : index + 1], HIGHLIGHT, 5.5)
+
+    def _paint_problems(self, painter: QPainter, screen: Screen) -> None:
+        places = [problem.position for problem in self._sketcher.problems if problem.position]
+        pixels = screen.pixels(as_complex(places))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for pixel in pixels[screen.shows(pixels, 12)].tolist():
+            for colour, width in ((PAPER, 5), ("#e0182d", 2.5)):
+                painter.setPen(pen(colour, width))
+                painter.drawEllipse(point(pixel), 11, 11)
+
+
+def _area(screen: Screen, pixels: shapely.Polygon) -> QPainterPath:
+    """The part in view of a polygon that is given in pixels."""
+    path = QPainterPath()
+    inside = shapely.clip_by_rect(pixels, -9, -9, screen.width + 9, screen.height + 9)
+    for ring in shapely.get_rings(shapely.get_parts(inside)):
+        path.addPolygon(polygon(as_complex(shapely.get_coordinates(ring))))
+    return path
+
+
+def sense_marks(screen: Screen, model: Model, fault: Fault) -> tuple[complex, complex] | None:
+    """The pixels of the marks for the side that comes toward the viewer, and for the other."""
+    if len(outline(fault)) < 2:
+        return None
+    relief, t = relief_of(model.ground), np.linspace(0.1, 0.9, 17)
+    z, normal, amount = slip.along(fault, relief, t)
+    pixels: Complex = screen.pixels(z)
+    usable = screen.shows(pixels, -12) & (relief.depth(z) > 0) & np.isfinite(amount) & (amount != 0)
+    if not usable.any():
+        return None
+    weight = np.where(usable, np.abs(np.nan_to_num(amount)) ** 0.3 * (1 - np.abs(t - 0.5)), -1)
+    i = weight.argmax()
+    side = complex(normal[i].real * screen.dx, -normal[i].imag * screen.dy) * np.sign(amount[i])
+    return pixels[i] + 15 * side / abs(side), pixels[i] - 15 * side / abs(side)
+
+
+def _paint_sense(painter: QPainter, screen: Screen, model: Model, fault: Fault) -> None:
+    if marks := sense_marks(screen, model, fault):
+        toward, away = map(point, marks)
+        painter.setPen(pen(INK, 1.3))
+        painter.setBrush(QColor(PAPER))
+        for centre in (toward, away):
+            painter.drawEllipse(centre, 6.5, 6.5)
+        for arm in (QPointF(4.4, 4.4), QPointF(4.4, -4.4)):
+            painter.drawLine(away - arm, away + arm)
+        painter.setBrush(QColor(INK))
+        painter.drawEllipse(toward, 1.6, 1.6)

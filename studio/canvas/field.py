@@ -1,0 +1,137 @@
+"""The modulus or the solved field as an image: a coarse one at once, and then a fine one."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QObject, QRectF, Signal
+from PySide6.QtGui import QColor, QImage, QPainter
+
+from solver.arrays import Real
+from solver.export import quantities
+from solver.geometry import Section
+from solver.model import Units
+from studio import theme
+from studio.canvas.screen import Screen
+from studio.canvas.view import SectionView
+from studio.results import Results
+from studio.sketcher import Sketcher
+from studio.worker import Cancel, Worker
+
+Lattice = Callable[[Real, Real], Real]
+
+_COARSE, _FINE = 7.0, 1.25  # pixels between samples
+_BLOCK = 20_000  # samples between looks at whether the image is still wanted
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    screen: Screen  # the view that it was made for
+    quantity: str
+    units: Units | None
+    values: Real  # from the top row down
+    limits: tuple[float, float]
+    image: QImage
+    fine: bool
+
+
+class FieldLayer(QObject):
+    changed = Signal()  # the quantity that is asked for
+
+    def __init__(self, view: SectionView, sketcher: Sketcher, results: Results) -> None:
+        super().__init__(view)
+        self._view, self._sketcher, self._results = view, sketcher, results
+        self._worker = Worker(self)
+        self.quantity = "u"
+        self.picture: Picture | None = None
+        self._asked: object = None
+        for signal in (view.view_changed, sketcher.changed, results.changed):
+            signal.connect(self._update)
+
+    @property
+    def stale(self) -> bool:
+        solved = self.picture is not None and self.picture.quantity != "modulus"
+        return solved and self._results.stale and not self._results.following
+
+    def set_quantity(self, name: str) -> None:
+        self.quantity = name
+        self._update()
+        self.changed.emit()
+
+    def _update(self) -> None:
+        solution, section, screen = self._results.solution, self._sketcher.section, self._view.frame
+        name = self.quantity if solution else "modulus"
+        self._mark()
+        source = section if name == "modulus" or not solution else solution.progress
+        if (source, name, screen) == self._asked:
+            return
+        self._asked = source, name, screen
+        if solution and name != "modulus":
+            lattice, units = partial(quantities.lattice, solution, name), solution.model.units
+        elif section:
+            lattice, units = partial(_modulus, section), section.model.units
+        else:
+            self._worker.drop()
+            self.picture = None
+            return
+        self._worker.submit(partial(_pictures, lattice, name, units, screen), each=self._receive)
+
+    def _receive(self, picture: Picture) -> None:
+        self.picture = picture
+        power = quantities.exponent(picture.limits[1])
+        low, high = np.array(picture.limits) / 10.0**power
+        label = quantities.label(picture.quantity, picture.units, power)
+        self._view.set_scale(quantities.colours(picture.quantity), low, high, label)
+        self._mark()
+
+    def _mark(self) -> None:
+        self._view.notify("Stale: the model has changed" if self.stale else "")
+        self._view.redraw()
+
+    def paint(self, painter: QPainter, screen: Screen) -> None:
+        painter.fillRect(QRectF(0, 0, screen.width, screen.height), QColor(theme.colours().line))
+        if self.picture:
+            made = self.picture.screen
+            painter.setOpacity(0.45 if self.stale else 1)
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            area = screen.rect(complex(made.left, made.top), complex(made.right, made.bottom))
+            painter.drawImage(area, self.picture.image)
+
+
+def _modulus(section: Section, x: Real, y: Real) -> Real:
+    z = section.frame.scaled(x + 1j * y[:, None])
+    rock = section.ground.depth(z) > 0
+    values = np.full(z.shape, np.nan)
+    values[rock] = section.modulus(section.in_rock(z[rock]))
+    return values
+
+
+def _pictures(
+    lattice: Lattice, name: str, units: Units | None, screen: Screen, cancelled: Cancel
+) -> Iterator[Picture]:
+    values = lattice(*screen.lattice(_COARSE))
+    yield _picture(values, name, units, screen, fine=False)
+    x, y = screen.lattice(_FINE)
+    strips = []
+    for rows in np.array_split(y, len(x) * len(y) // _BLOCK + 1):
+        if cancelled():
+            return
+        strips.append(lattice(x, rows))
+    yield _picture(np.vstack(strips), name, units, screen, fine=True)
+
+
+def _picture(values: Real, name: str, units: Units | None, screen: Screen, fine: bool) -> Picture:
+    low, high = quantities.limits(name, values)
+    # The rock's colour runs a little way into the sky, which is then painted over it exactly.
+    filled = values.copy()
+    for _ in range(2):
+        filled[:-1] = np.where(np.isnan(filled[:-1]), filled[1:], filled[:-1])
+    level = np.nan_to_num((filled - low) / (high - low) * 255, nan=256, posinf=255, neginf=0)
+    level = np.where(np.isnan(filled), 256, level.clip(0, 255)).astype(int)
+    palette = np.zeros((257, 4), np.uint8)
+    palette[:256] = 255 * np.column_stack([quantities.colours(name), np.ones(256)])
+    pixels = np.ascontiguousarray(palette[level])
+    image = QImage(pixels.data, *values.shape[::-1], QImage.Format.Format_RGBA8888)
+    image = image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
+    return Picture(screen, name, units, values, (low, high), image, fine)

@@ -1,0 +1,216 @@
+"""The view of the section: it pans and zooms, paints its layers, and hands the mouse to a tool."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QRectF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
+
+from solver.arrays import Real
+from solver.editing.outlines import drawn_points, outline, relief_of
+from solver.model import Model
+from studio import theme
+from studio.canvas.screen import Screen
+from studio.plots.base import LEFT, RIGHT, Layer, Plot, Strip, style_axis
+from studio.tools.base import Pointer, Tool
+
+_LEFT_BUTTON, _RIGHT_BUTTON = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
+_SLOP = 3  # pixels that the mouse may move during a click
+
+
+class SectionView(Plot):
+    view_changed = Signal()
+    hovered = Signal(object)  # the point under the cursor, or None
+
+    tool: Tool
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.layers: list[Callable[[QPainter, Screen], None]] = []
+        self.exaggeration = 1.0
+        self._canvas = Layer(self.box, self._paint, 10)
+        self._pressed: tuple[Qt.MouseButton, complex] | None = None
+        self._last = 0j
+        self._dragging = False
+        self.plot.getAxis("left").setWidth(LEFT)
+        self.plot.layout.setContentsMargins(0, 4, 0, 0)
+        self.bar = pg.ColorBarItem(width=12, interactive=False, colorMapMenu=False)
+        self.bar.setFixedWidth(RIGHT)
+        self.bar.layout.setContentsMargins(8, 0, 0, 0)
+        self.bar.axis.enableAutoSIPrefix(False)
+        self.bar.axis.setWidth(RIGHT - 24)
+        self.bar.getAxis("left").hide()
+        self.plot.layout.addItem(self.bar, 2, 3)
+        self._scale: object = None
+        self.box.disableAutoRange()
+        self.box.setAspectLocked(True)
+        self.box.setLimits(minXRange=1e-6, maxXRange=1e12)
+        self.box.sigRangeChanged.connect(self._moved)
+        self.box.sigResized.connect(self._moved)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMinimumHeight(160)
+        theme.notifier().changed.connect(self._restyle_bar)
+        self._restyle_bar()
+
+    @property
+    def frame(self) -> Screen:
+        (left, right), (bottom, top) = self.box.viewRange()
+        return Screen(left, right, bottom, top, max(self.box.width(), 1), max(self.box.height(), 1))
+
+    def redraw(self) -> None:
+        self._canvas.update()
+
+    def set_tool(self, tool: Tool) -> None:
+        if hasattr(self, "tool"):
+            self.tool.leave()
+        self.tool, self._pressed = tool, None
+        self.viewport().setCursor(tool.cursor)
+        tool.enter()
+        self.redraw()
+
+    def set_scale(self, colours: Real, low: float, high: float, label: str) -> None:
+        if self._scale != (id(colours), label):
+            self._scale = id(colours), label
+            self.bar.setColorMap(pg.ColorMap(None, (255 * colours).astype(np.uint8)))
+            self.bar.axis.setLabel(label)
+        self.bar.setLevels((low, high))
+
+    def set_exaggeration(self, factor: float) -> None:
+        """Stretch y about the top of the view, which keeps the ground in sight."""
+        screen, shrink = self.frame, self.exaggeration / factor
+        level = np.clip(0.0, screen.bottom, screen.top)
+        self.exaggeration = factor
+        self.box.setAspectLocked(True, 1 / factor)
+        y = level + shrink * (np.array([screen.bottom, screen.top]) - level)
+        self.box.setRange(xRange=(screen.left, screen.right), yRange=y, padding=0)
+
+    def show_span(self, left: float, right: float, top: float) -> None:
+        screen = self.frame
+        height = (right - left) * screen.height / screen.width / self.exaggeration
+        self.box.setRange(xRange=(left, right), yRange=(top - height, top), padding=0)
+
+    def show_box(self, corner: complex, opposite: complex) -> None:
+        self.box.setRange(xRange=(corner.real, opposite.real), yRange=(corner.imag, opposite.imag))
+
+    def fit(self, model: Model) -> None:
+        """Show the faults and the rock that they strain; without any, all that is drawn."""
+        screen, relief = self.frame, relief_of(model.ground)
+        z = np.concatenate([np.zeros(0, complex), *map(outline, model.faults)])
+        endless = any(fault.start or fault.end for fault in model.faults)
+        z = z if len(z) else drawn_points(model)
+        usual = {"km": 15.0, "m": 15e3}[model.units.length] if model.units else 1.0
+        z = z if len(z) else np.array([-1j * usual])
+        depth = float(np.abs(relief.depth(z)).max()) or np.ptp(z.real) / 4 or usual
+        margin = depth * (2.5 if endless else 2.2)
+        left, right = z.real.min() - margin, z.real.max() + margin
+        top = max(relief.height(np.linspace(left, right, 200)).max(), z.imag.max())
+        shape = screen.width / screen.height * self.exaggeration
+        half = max(right - left, 1.5 * (top - z.imag.min()) * shape / self.exaggeration) / 2
+        middle = (left + right) / 2
+        self.show_span(middle - half, middle + half, top + 0.16 * 2 * half / shape)
+
+    def zoom(self, factor: float, centre: complex | None = None) -> None:
+        """Magnify the view, and bring a point to its middle."""
+        screen = self.frame
+        if centre is None:
+            centre = screen.place(complex(screen.width, screen.height) / 2)
+        half = complex(screen.right - screen.left, screen.top - screen.bottom) / factor / 2
+        self.show_span(centre.real - half.real, centre.real + half.real, centre.imag + half.imag)
+
+    def pan(self, pixels: complex) -> None:
+        self.box.translateBy(x=-pixels.real * self.frame.dx, y=pixels.imag * self.frame.dy)
+
+    def share_x(self, strip: Strip) -> None:
+        def follow() -> None:
+            strip.box.setXRange(*self.box.viewRange()[0], padding=0)
+
+        def lead() -> None:
+            screen, (left, right) = self.frame, strip.box.viewRange()[0]
+            level = np.clip(0.0, screen.bottom, screen.top)
+            scale = (right - left) / (screen.right - screen.left)
+            self.show_span(left, right, level + scale * (screen.top - level))
+
+        self.box.sigXRangeChanged.connect(follow)
+        strip.box.sigRangeChangedManually.connect(lead)
+        follow()
+
+    def _moved(self) -> None:
+        self.redraw()
+        self.view_changed.emit()
+
+    def _restyle_bar(self) -> None:
+        style_axis(self.bar.axis)
+
+    def _paint(self, painter: QPainter, _: QRectF) -> None:
+        screen = self.frame
+        for layer in (*self.layers, self.tool.paint):
+            painter.save()
+            layer(painter, screen)
+            painter.restore()
+
+    def _pointer(self, event: QMouseEvent) -> Pointer:
+        at = self.box.mapFromScene(self.viewportTransform().inverted()[0].map(event.position()))
+        return Pointer(self.frame, complex(at.x(), at.y()), event.modifiers())
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        pointer = self._pointer(event)
+        if self._pressed or not pointer.screen.shows(np.array(pointer.pixel)):
+            return
+        self.setFocus()
+        self._pressed, self._dragging = (event.button(), pointer.pixel), False
+        self._last = pointer.pixel
+        if event.button() == _LEFT_BUTTON:
+            self.tool.press(pointer)
+        self.redraw()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        pointer = self._pointer(event)
+        inside = bool(pointer.screen.shows(np.array(pointer.pixel)))
+        if self._pressed and not event.buttons() & self._pressed[0]:  # a dialog took the release
+            self._pressed = None
+            self.tool.cancel()
+        if self._pressed is None:
+            self.tool.hover(pointer if inside else None)
+        elif self._dragging or abs(pointer.pixel - self._pressed[1]) > _SLOP:
+            self._dragging = True
+            if self._pressed[0] != _LEFT_BUTTON or not self.tool.drag(pointer):
+                self.pan(pointer.pixel - self._last)
+            self._last = pointer.pixel
+            self.redraw()
+        self.hovered.emit(pointer.place if inside else None)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if not self._pressed or event.button() != self._pressed[0]:
+            return
+        self._pressed = None
+        if event.button() == _LEFT_BUTTON:
+            self.tool.release(self._pointer(event), self._dragging)
+        elif event.button() == _RIGHT_BUTTON and not self._dragging:
+            self.tool.right_click(self._pointer(event))
+        self.redraw()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if event.button() != _LEFT_BUTTON or not self.tool.double_click(self._pointer(event)):
+            self.mousePressEvent(event)
+        self.redraw()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.tool.hover(None)
+        self.hovered.emit(None)
+
+    def event(self, event: QEvent) -> bool:
+        # A key that a tool is using, such as Backspace, must not also set off a command.
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            event.setAccepted(event.key() in self.tool.bindings())
+            return event.isAccepted()
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if action := self.tool.bindings().get(event.key()):
+            if event.key() == Qt.Key.Key_Escape:
+                self._pressed = None
+            action()
+            self.redraw()
+        else:
+            event.ignore()

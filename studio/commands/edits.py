@@ -1,0 +1,175 @@
+"""Undo, and the commands on the selected object."""
+
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QPoint
+from PySide6.QtGui import QCursor
+from PySide6.QtWidgets import QMenu
+
+from solver import editing
+from solver.editing import GROUND, Ref, slip
+from solver.editing.objects import rounded
+from studio.commands.base import Commands, command
+from studio.panels.curves import fewest_points
+from studio.tools.base import Pointer
+from studio.tools.select import NOUNS
+
+if TYPE_CHECKING:
+    from studio.window import MainWindow
+
+
+class EditCommands(Commands):
+    def __init__(self, window: "MainWindow", menu: QMenu) -> None:
+        super().__init__(window)
+        history = self.document.history
+        self.undo = command(menu, "&Undo", lambda: self._step(history.undo), "Ctrl+Z", "mdi6.undo")
+        self.redo = command(
+            menu, "&Redo", lambda: self._step(history.redo), "Ctrl+Shift+Z Ctrl+Y", "mdi6.redo"
+        )
+        menu.addSeparator()
+        self.duplicate = command(menu, "D&uplicate", self._duplicate, "Ctrl+D", "mdi6.content-copy")
+        self.delete = command(menu, "&Delete", self._delete, "Del Backspace", "mdi6.delete-outline")
+        self.clear_paint = command(menu, "Clear Soft &Paint", self._clear_paint)
+        menu.addSeparator()
+        snapping = window.snapping
+        for text, key, keys in (
+            ("&Curves", "to_curves", "Ctrl+Shift+C"),
+            ("&Grid", "to_grid", "Ctrl+G"),
+        ):
+            action = command(
+                menu,
+                f"Snap to {text}",
+                lambda on, k=key: self._snap(k, on),
+                keys,
+                checked=getattr(snapping, key),
+            )
+            window.remember(key, action)
+        for signal in (history.indexChanged, self.document.selected, self.document.opened):
+            signal.connect(self._update)
+        window.tools.select.menu_wanted.connect(self._show_menu)
+        window.tree.customContextMenuRequested.connect(self._show_tree_menu)
+        self._update()
+
+    def _update(self) -> None:
+        history, ref, model = self.document.history, self.document.selection, self.document.model
+        self.undo.setEnabled(history.canUndo())
+        self.redo.setEnabled(history.canRedo())
+        self.undo.setText(f"&Undo {history.undoText()}".strip())
+        self.redo.setText(f"&Redo {history.redoText()}".strip())
+        self.duplicate.setEnabled(ref is not None and ref.table in NOUNS and ref != GROUND)
+        kept = ref in (None, Ref("solver"), Ref("materials", 0))
+        self.delete.setEnabled(not kept and bool(ref and editing.get(model, ref)))
+        self.clear_paint.setEnabled(bool(model.strokes))
+
+    def _step(self, step: Any) -> None:
+        self.window.section.tool.cancel()
+        step()
+
+    def _snap(self, key: str, on: bool) -> None:
+        setattr(self.window.snapping, key, on)
+        self.window.section.redraw()
+
+    def _duplicate(self) -> None:
+        if ref := self.document.selection:
+            offset = complex(
+                rounded(40 * self.window.section.frame.dx, 10 * self.window.section.frame.dx)
+            )
+            model, copy = editing.duplicate(self.document.committed, ref, offset)
+            self.document.edit(model, f"Duplicate {NOUNS[ref.table]}", copy)
+
+    def _delete(self) -> None:
+        """The selected point, or else the selected object."""
+        self.window.section.tool.cancel()
+        ref, index, model = self.document.selection, self.document.point, self.document.committed
+        item = ref and editing.get(model, ref)
+        if ref and item and index is not None and len(item.points) > fewest_points(item):
+            shorter = item.replace(points=item.points[:index] + item.points[index + 1 :])
+            self.document.select(ref)
+            self.document.redraw(editing.reshape(model, ref, shorter), "Delete point")
+        else:
+            self._delete_object()
+
+    def _delete_object(self) -> None:
+        if ref := self.document.selection:
+            model = self.document.committed
+            model = (
+                editing.reshape(model, ref, None) if ref == GROUND else editing.remove(model, ref)
+            )
+            text = (
+                "Level the ground" if ref == GROUND else f"Delete {NOUNS.get(ref.table, 'object')}"
+            )
+            self.document.redraw(model, text)
+            self.document.select(None)
+
+    def _clear_paint(self) -> None:
+        self.document.edit(self.document.committed.replace(strokes=()), "Clear paint")
+
+    def _change(self, text: str, **changes: Any) -> None:
+        if ref := self.document.selection:
+            model = self.document.committed
+            changed = editing.get(model, ref).replace(**changes)
+            self.document.redraw(editing.reshape(model, ref, changed), text)
+
+    def menu_for(self, pointer: Pointer | None) -> QMenu:
+        """The commands for the selection. With a pointer, it was clicked on the section."""
+        menu, ref, index = QMenu(self.window), self.document.selection, self.document.point
+        item = ref and editing.get(self.document.model, ref)
+        if ref and pointer and ref.table in NOUNS and index is None:
+            command(
+                menu, "Insert Point", lambda: self.window.tools.select.insert_point(ref, pointer)
+            )
+        if item and index is not None and len(item.points) > fewest_points(item):
+            command(menu, "Delete Point", self._delete)
+        if hasattr(item, "smooth"):
+            command(
+                menu, "Smooth", lambda on: self._change("Smooth", smooth=on), checked=item.smooth
+            )
+        if hasattr(item, "closed"):
+            ends = {"start": None, "end": None}
+            command(
+                menu,
+                "Closed Lens",
+                lambda on: self._change("Close", closed=on, **ends),
+                checked=item.closed,
+            )
+        if hasattr(item, "start") and not getattr(item, "closed", False):
+            for key, at in (("start", 0), ("end", len(item.points) - 1)):
+                if index in (at, None):
+                    self._add_ways(
+                        menu.addMenu(f"Endless {key.capitalize()}"), key, getattr(item, key)
+                    )
+        if hasattr(item, "slip"):
+            command(
+                menu,
+                "Reverse the Sense",
+                lambda: self._change("Change slip", slip=slip.scaled(item.slip, -1)),
+            )
+            command(
+                menu, "Plot Shear Stress", lambda: self.window.raise_panel(self.window.fault_stress)
+            )
+        menu.addSeparator()
+        if self.duplicate.isEnabled():
+            menu.addAction(self.duplicate)
+        if self.delete.isEnabled():
+            text = "Level the Ground" if ref == GROUND else "Delete"
+            command(menu, text, self._delete_object, icon="mdi6.delete-outline")
+        if pointer:
+            menu.addAction(self.window.views.fit)
+        return menu
+
+    def _add_ways(self, menu: QMenu, key: str, present: str | None) -> None:
+        for way in (None, "down", "left", "right"):
+
+            def choose(_: bool, way: str | None = way) -> None:
+                self._change("Make endless", **{key: way})
+
+            command(menu, (way or "no").capitalize(), choose, checked=way == present)
+
+    def _show_menu(self, pointer: Pointer | None) -> None:
+        menu = self.menu_for(pointer)
+        menu.aboutToHide.connect(menu.deleteLater)
+        if not menu.isEmpty():
+            menu.popup(QCursor.pos())
+
+    def _show_tree_menu(self, _: QPoint) -> None:
+        self._show_menu(None)

@@ -1,0 +1,126 @@
+"""Tables and figures of the solution, written in the background. A stale one is never written."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from PySide6.QtWidgets import QMenu
+
+from solver import editing, export
+from solver.export.bundle import input_files
+from solver.solution import Solution
+from studio import dialogs
+from studio.commands.base import Commands, command
+from studio.commands.files import file_stem
+from studio.plots.profile import profiles
+
+if TYPE_CHECKING:
+    from studio.window import MainWindow
+
+_TABLES = "Table (*.csv)"
+_FIGURES = "PNG picture (*.png);;PDF document (*.pdf);;SVG drawing (*.svg)"
+_COLUMNS = 400  # of an exported field
+
+Writer = Callable[[Solution, Path], object]
+
+
+class ExportCommands(Commands):
+    def __init__(self, window: "MainWindow", menu: QMenu) -> None:
+        super().__init__(window)
+        self.menu = menu = menu.addMenu("&Export")
+        tip = "Export the figure"
+        self.quick = command(
+            menu, "&Figure (PNG, PDF, SVG)…", self.figure, "Ctrl+E", "mdi6.export", tip
+        )
+        self.quick.setIconText("Export")
+        command(menu, "Surface &Profile (CSV)…", self.profile, "Ctrl+Shift+E", "mdi6.chart-line")
+        command(menu, "F&ield on a Grid (CSV)…", self.field, icon="mdi6.grid")
+        menu.addSeparator()
+        command(menu, "&All Results to a Folder…", self.folder, icon="mdi6.folder-outline")
+        for panel in (window.probe, window.fault_stress):
+            panel.export.connect(self.table)
+
+    def _view(self) -> export.View:
+        screen = self.window.section.frame
+        return export.View(screen.left, screen.right, screen.bottom, screen.top)
+
+    def _figure_options(self) -> dict[str, Any]:
+        shown = self.window.field.quantity
+        return {"quantity": "u" if shown == "modulus" else shown, "view": self._view()}
+
+    def figure(self) -> None:
+        options, traces = self._figure_options(), self.window.profile.overlays()
+
+        def write(solution: Solution, path: Path) -> None:
+            data, overlays = _observed(solution), profiles(traces, *options["view"][:2])
+            export.write_figure(solution, path, overlays=overlays, observations=data, **options)
+
+        self.write("figure", _FIGURES, ".png", write)
+
+    def profile(self) -> None:
+        left, right, *_ = self._view()
+        self.write(
+            "profile", _TABLES, "-profile.csv", lambda s, p: export.write_profile(s, p, left, right)
+        )
+
+    def field(self) -> None:
+        view, screen = self._view(), self.window.section.frame
+        x = np.linspace(view.left, view.right, _COLUMNS)
+        y = np.linspace(view.bottom, view.top, round(_COLUMNS * screen.height / screen.width) + 1)
+        self.write("field", _TABLES, "-field.csv", lambda s, p: export.write_field(s, p, x, y))
+
+    def table(self, read: Callable[[Solution], dict[str, Any]], name: str) -> None:
+        self.write("table", _TABLES, f"-{name}.csv", lambda s, p: export.write_table(read(s), p))
+
+    def folder(self) -> None:
+        options = self._figure_options() | {"verification": self.results.verification}
+
+        def write(solution: Solution, folder: Path) -> None:
+            export.write_results(solution, folder, observations=_observed(solution), **options)
+
+        if (solution := self._solution()) and (
+            folder := dialogs.ask_folder(self.window, "Export all results into a new folder here")
+        ):
+            wish = folder / f"{file_stem(self.document.model)}-results"
+            self._run("results", write, solution, editing.free_path(wish))
+
+    def write(self, what: str, kinds: str, ending: str, writer: Writer) -> None:
+        """Ask for a file, and write it from the current solution."""
+        if solution := self._solution():
+            wish = file_stem(self.document.model) + ending
+            path = dialogs.ask_save(self.window, f"Export the {what}", kinds, wish)
+            if path and path.resolve() in input_files(solution.model):
+                text = f"The model reads {path.name}. Choose another name."
+                dialogs.tell(self.window, "The file is in use", text)
+            elif path:
+                self._run(what, writer, solution, path)
+
+    def _solution(self) -> Solution | None:
+        solution = self.results.current
+        if solution is None:
+            text = "The model has not been solved yet."
+            if self.results.stale:
+                text = "The result is stale: the model has changed since it was solved."
+            dialogs.tell(self.window, "Nothing to export", f"{text} Solve it, and export then.")
+        elif not solution.converged:
+            error = f"{solution.error_estimate:.2%}"
+            text = f"This result has not converged: its error is about {error} of the slip."
+            if not dialogs.ask(self.window, "Not converged", text, "Export anyway"):
+                return None
+        return solution
+
+    def _run(self, what: str, writer: Writer, solution: Solution, path: Path) -> None:
+        self.window.tasks.run(
+            f"Exporting the {what}",
+            lambda _: writer(solution, path),
+            done=lambda _: self.window.say(f"Exported {path}"),
+        )
+
+
+def _observed(solution: Solution) -> list[export.Observed] | None:
+    if not solution.model.observations:
+        return None
+    from solver.fitting import observed  # it loads pandas
+
+    return observed(solution)

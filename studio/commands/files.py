@@ -1,0 +1,144 @@
+"""New, Open, Save and their kin. No unsaved work is given up without a question."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QMenu
+
+import resources
+from solver import editing
+from solver.model import Model, load, save
+from studio import dialogs, recovery, storage
+from studio.commands.base import Commands, command, plain
+from studio.document import blank
+from studio.forms.editors import finish_typing
+
+if TYPE_CHECKING:
+    from studio.window import MainWindow
+
+_MODELS = "Crust Studio models (*.toml);;All files (*)"
+_RECENT = 8
+
+
+class FileCommands(Commands):
+    def __init__(self, window: "MainWindow", menu: QMenu) -> None:
+        super().__init__(window)
+        command(menu, "&New", self.new, "Ctrl+N", "mdi6.file-outline")
+        command(menu, "&Open…", self.choose, "Ctrl+O", "mdi6.folder-open-outline")
+        self.recent_menu = menu.addMenu("Open &Recent")
+        self.recent_menu.aboutToShow.connect(self._list_recent)
+        self.examples_menu = menu.addMenu("E&xamples")
+        self.examples_menu.aboutToShow.connect(self._list_examples)
+        menu.addSeparator()
+        command(menu, "&Save", self.save, "Ctrl+S", "mdi6.content-save-outline")
+        command(menu, "Save &As…", self.save_as, "Ctrl+Shift+S")
+
+    def start(self, path: Path | None) -> None:
+        """Open work that a crash left, else the file asked for, else the last one or an example."""
+        if self._recover() or (path and self.open(path)):
+            return
+        last = self._recent()[:1] if not path else []
+        if not (last and last[0].is_file() and self.open(last[0])):
+            self.open(resources.examples()[0].path)
+
+    def _recover(self) -> bool:
+        for orphan in recovery.orphans():
+            name = orphan.path.name if orphan.path else orphan.model.name or "an untitled model"
+            text = f"Crust Studio closed before the changes to {name} were saved."
+            answer = dialogs.ask(self.window, "Recover unsaved work", text, "Recover", "Discard")
+            if answer == "Recover":
+                self.document.open(orphan.model, orphan.path)
+                self.document.history.resetClean()
+                self.window.recovery.write(replaces=orphan)
+                return True
+            if answer:
+                orphan.copy.unlink()
+        return False
+
+    def new(self) -> None:
+        if self.may_discard():
+            self.document.open(blank())
+
+    def choose(self) -> None:
+        if path := dialogs.ask_open(self.window, "Open a model", _MODELS):
+            self.open(path)
+
+    def open(self, path: Path) -> bool:
+        with dialogs.explaining(self.window, "The model cannot be opened"):
+            model = load(path)
+            if not self.may_discard():
+                return False
+            model = load(path) if path.resolve() == self.document.path else model  # just saved?
+            if path.resolve().is_relative_to(_examples()):  # it is saved somewhere else
+                self.document.open(model)
+            else:
+                self.document.open(model, path.resolve())
+                self._remember(path)
+            return True
+        return False
+
+    def save(self) -> bool:
+        return self._write(self.document.path) if self.document.path else self.save_as()
+
+    def save_as(self) -> bool:
+        wish = self.document.path or f"{file_stem(self.document.model)}.toml"
+        path = dialogs.ask_save(self.window, "Save the model", _MODELS, wish)
+        return path is not None and self._write(path.resolve())
+
+    def _write(self, path: Path) -> bool:
+        self.window.section.tool.cancel()
+        with dialogs.explaining(self.window, f"{path.name} could not be saved"):
+            # Files in the app's own folders would not travel with the model.
+            private = _examples(), storage.home()
+            model = editing.gather_links(self.document.committed, path.parent, private)
+            self.document.saved(save(model, path), path)
+            self._remember(path)
+            self.window.say(f"Saved {path}")
+            return True
+        return False
+
+    def may_discard(self) -> bool:
+        finish_typing()
+        if not self.document.modified:
+            return True
+        text = f"Save the changes to {self.document.title}?"
+        answer = dialogs.ask(self.window, "Unsaved changes", text, "Save", "Discard")
+        return self.save() if answer == "Save" else answer is not None
+
+    def _recent(self) -> list[Path]:
+        return list(map(Path, str(storage.settings().value("recent", "")).splitlines()))
+
+    def _remember(self, path: Path) -> None:
+        paths = list(dict.fromkeys([path.resolve(), *self._recent()]))[:_RECENT]
+        storage.settings().setValue("recent", "\n".join(map(str, paths)))
+
+    def _list_recent(self) -> None:
+        self.recent_menu.clear()
+        for path in self._recent():
+            text = plain(f"{path.name}  —  {path.parent}")
+            command(self.recent_menu, text, partial(self.open, path))
+        if self.recent_menu.isEmpty():
+            self.recent_menu.addAction("No recent models").setEnabled(False)
+
+    def _list_examples(self) -> None:
+        if not self.examples_menu.isEmpty():
+            return
+        examples = resources.examples()
+        for example, before in zip(examples, [examples[0], *examples], strict=False):
+            if example.from_paper != before.from_paper:
+                self.examples_menu.addSection("After Okazaki et al. (2022)")
+            command(self.examples_menu, plain(example.title), partial(self.open, example.path))
+
+
+def _examples() -> Path:
+    return resources.example("basin").parent
+
+
+def file_stem(model: Model) -> str:
+    """What to call a file that is made from a model."""
+    if model.source.path:
+        return model.source.path.stem
+    return (
+        "-".join("".join(c if c.isalnum() else " " for c in model.name.lower()).split()) or "model"
+    )

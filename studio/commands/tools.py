@@ -1,0 +1,108 @@
+"""The tools, and the backdrop that they trace."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QActionGroup, QImage
+from PySide6.QtWidgets import QMenu
+
+from solver.editing import Ref
+from solver.editing.objects import tidy
+from solver.model import Backdrop
+from studio import dialogs
+from studio.canvas.overlays import read_picture
+from studio.commands.base import Commands, command
+from studio.panels.material import MaterialPage
+from studio.panels.settings import PICTURES
+from studio.tools.base import Bench, Tool
+from studio.tools.draw import BoundaryTool, FaultTool, GroundTool, LayerTool
+from studio.tools.measure import ProbeTool, ScaleTool
+from studio.tools.paint import Brush, EraseTool, PaintTool, PickTool
+from studio.tools.select import SelectTool
+
+if TYPE_CHECKING:
+    from studio.window import MainWindow
+
+
+class ToolCommands(Commands):
+    def __init__(self, window: "MainWindow", menu: QMenu) -> None:
+        super().__init__(window)
+        bench = Bench(window.document, window.section, window.snapping)
+        self.brush = Brush(bench, window.sketcher)
+        self.select, self.layer = SelectTool(bench, window.sketcher), LayerTool(bench)
+        self.paint, self.erase = PaintTool(bench, self.brush), EraseTool(bench, self.brush)
+        self.pick, self.probe = PickTool(bench, self.brush), ProbeTool(bench, window.probe)
+        self.scale = ScaleTool(bench)
+        drawing = FaultTool(bench), GroundTool(bench), BoundaryTool(bench), self.layer
+        self.groups = (self.select,), drawing, (self.paint, self.erase, self.pick), (self.probe,)
+        self.actions: dict[Tool, QAction] = {}
+        self._shown_before: str | None = None  # the field that the modulus replaced for painting
+        exclusive = QActionGroup(self)
+        for group in (*self.groups, (self.scale,)):
+            menu.addSeparator()
+            if self.scale in group:
+                command(menu, "Load Backdrop…", self._choose_backdrop, icon="mdi6.image-plus")
+            for tool in group:
+                self.actions[tool] = exclusive.addAction(self._command(menu, tool))
+        self.pick.picked.connect(lambda: self.use(self.paint))
+        self.layer.added.connect(self._ask_modulus)
+        self.document.opened.connect(self.rest)
+        self.document.changed.connect(self._update)
+        window.tree.itemPressed.connect(self.rest)
+
+    def _command(self, menu: QMenu, tool: Tool) -> QAction:
+        tool.finished.connect(self.rest)
+        tip = f"{tool.title}: {tool.hint.partition('. ')[0].rstrip('.')}"
+        return command(
+            menu, tool.title, lambda _: self.use(tool), tool.shortcut, tool.icon, tip, False
+        )
+
+    def rest(self) -> None:
+        self.use(self.select, focus=False)
+
+    def use(self, tool: Tool, focus: bool = True) -> None:
+        window, field = self.window, self.window.field
+        self.actions[tool].setChecked(True)
+        window.section.set_tool(tool)
+        window.hint.setText(tool.hint)
+        window.properties.show_options(f"{tool.title} tool", tool.options)
+        if focus:
+            window.section.setFocus()
+        if tool.options or tool is self.probe:
+            window.raise_panel(window.properties if tool.options else window.probe)
+        if tool in (self.paint, self.erase, self.pick):
+            self._shown_before = self._shown_before or field.quantity
+            field.set_quantity("modulus")
+        elif self._shown_before:
+            if field.quantity == "modulus":
+                field.set_quantity(self._shown_before)
+            self._shown_before = None
+
+    def _update(self) -> None:
+        self.actions[self.scale].setEnabled(self.document.model.backdrop is not None)
+
+    def _ask_modulus(self) -> None:
+        self.window.raise_panel(self.window.properties)
+        if isinstance(page := self.window.properties.page, MaterialPage):
+            page.ask_modulus()
+
+    def _choose_backdrop(self) -> None:
+        if path := dialogs.ask_open(self.window, "Load a picture to trace", PICTURES):
+            self.load_backdrop(path)
+
+    def load_backdrop(self, path: Path) -> None:
+        """Lay a picture in the view, and go on to scale it."""
+
+        def place(image: QImage) -> None:
+            screen = self.window.section.frame
+            size = complex(image.width(), image.height())
+            size *= 0.9 * min(screen.width / size.real, screen.height / size.imag)
+            middle = complex(screen.width, screen.height) / 2
+            corners = screen.place(middle - size / 2), screen.place(middle + size / 2)
+            top_left, bottom_right = ((tidy(z.real, 6), tidy(z.imag, 6)) for z in corners)
+            backdrop = Backdrop(image=path, top_left=top_left, bottom_right=bottom_right)
+            model = self.document.committed.replace(backdrop=backdrop)
+            self.document.edit(model, "Load backdrop", Ref("backdrop"))
+            self.use(self.scale)
+
+        self.window.tasks.run("Reading the picture", lambda _: read_picture(path), done=place)

@@ -1,0 +1,101 @@
+"""The panel that shows the page of the selected object, or the options of the tool in use."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
+
+from solver import editing
+from solver.editing import Ref
+from studio import widgets
+from studio.document import Document
+from studio.forms import Form
+
+_TITLES = {
+    "": "Name and units",
+    "faults": "Fault",
+    "boundaries": "Boundary",
+    "materials": "Material",
+    "strokes": "Brush stroke",
+    "observations": "Data set",
+}
+
+
+class Page(QWidget):
+    """The properties of one kind of object."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.document = document
+
+    def arrange(self, *parts: QWidget) -> None:
+        widgets.fill(QVBoxLayout(self), *parts, spacing=8)
+
+    @property
+    def ref(self) -> Ref:
+        assert self.document.selection
+        return self.document.selection
+
+    @property
+    def item(self) -> Any:
+        return editing.get(self.document.model, self.ref)
+
+    def form(self, *arguments: Any, **options: Any) -> Form:
+        form = Form(*arguments, **options)
+        form.edited.connect(self.apply)
+        return form
+
+    def apply(self, item: Any) -> None:
+        title = _TITLES.get(self.ref.table, self.ref.table).lower()
+        self.document.edit(editing.put(self.document.committed, self.ref, item), f"Edit {title}")
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+
+class Properties(QScrollArea):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._makers: dict[str, Callable[[], QWidget]] = {}
+        self._pages: dict[str, QWidget] = {}
+        self._tool: tuple[str, QWidget] | None = None
+        self.page: QWidget | None = None
+        self._title = widgets.heading()
+        self._body = widgets.column(spacing=0)
+        self.setWidget(widgets.column(self._title, self._body, None, margin=9, spacing=8))
+        self.setWidgetResizable(True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setMinimumWidth(270)
+        document.changed.connect(self._update)
+        document.selected.connect(self._update)
+
+    def sizeHint(self) -> QSize:
+        return QSize(300, 420)
+
+    def register(self, table: str, page: QWidget | Callable[[], QWidget]) -> None:
+        """The page for the objects of a table, or a function that makes it when it is needed."""
+        self._makers[table] = (lambda: page) if isinstance(page, QWidget) else page
+
+    def show_options(self, title: str, options: QWidget | None) -> None:
+        self._tool = (title, options) if options else None
+        self._update()
+
+    def _update(self) -> None:
+        table = self._document.selection.table if self._document.selection else ""
+        if not self._tool and table not in self._pages:
+            self._pages[table] = self._makers[table]()
+        title, page = self._tool or (_TITLES.get(table, table.capitalize()), self._pages[table])
+        if page is not self.page:
+            if self.page:
+                self.page.hide()
+            if (layout := self._body.layout()) and layout.indexOf(page) < 0:
+                layout.addWidget(page)
+            self.page = page
+            self._title.setText(title)
+            self.verticalScrollBar().setValue(0)
+            page.show()
+        if isinstance(page, Page):
+            page.refresh()

@@ -1,0 +1,136 @@
+"""The properties of the model as a whole: its units, its solver, its backdrop and its data."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from solver import editing
+from solver.editing import Ref
+from solver.export.quantities import METHOD_TITLES
+from solver.model import Backdrop, Model, Observations, Settings, Units
+from solver.model.paper import PaperSettings
+from studio import dialogs, widgets
+from studio.document import Document, blank
+from studio.forms import Form
+from studio.forms.editors import CheckEditor
+from studio.panels.properties import Page
+from studio.tasks import Tasks
+
+PICTURES = "Pictures (*.png *.jpg *.jpeg *.bmp *.gif *.tif *.tiff *.webp);;All files (*)"
+WEIGHTS = "Network weights (*.safetensors)"
+
+
+class ModelPage(Page):
+    def __init__(self, document: Document, tasks: Tasks) -> None:
+        super().__init__(document)
+        self._tasks = tasks
+        self.fields = self.form(Model, ["name"])
+        self.dimensionless = CheckEditor()
+        self.dimensionless.entered.connect(self._drop_units)
+        self.fields.rows.insertRow(1, "No units", self.dimensionless)
+        self.units = Form(Units)
+        self.units.edited.connect(self._change_units)
+        note = "Click a curve or a region to edit it, or choose a tool above to draw."
+        self.arrange(self.fields, self.units, widgets.Note(note))
+
+    def apply(self, item: Model) -> None:
+        self.document.edit(item, "Rename model")
+
+    def _drop_units(self, dropped: bool) -> None:
+        units = None if dropped else blank().units
+        self.document.edit(self.document.committed.replace(units=units), "Change units")
+
+    def _change_units(self, units: Units) -> None:
+        model, folder = self.document.committed, self.document.folder
+        if units == model.units:
+            return
+        question = (
+            "Convert the model's numbers to the new unit?\n\nIf they are converted, the model "
+            "stays the same. If they are kept, they are read in the new unit."
+        )
+        answer = dialogs.ask(self, "Change units", question, "Convert", "Keep the numbers")
+        if answer == "Convert":
+            self._tasks.run(
+                "Converting the units",
+                lambda _: editing.convert_units(model, units, folder),
+                done=partial(self._converted, model),
+            )
+        elif answer:
+            self.document.edit(model.replace(units=units), "Change units")
+        self.refresh()
+
+    def _converted(self, original: Model, converted: Model) -> None:
+        if self.document.model == original:
+            self.document.edit(converted, "Convert units")
+        else:
+            self.document.noted.emit(
+                "The units were not converted, as the model has changed since."
+            )
+
+    def refresh(self) -> None:
+        model = self.document.model
+        self.fields.show_table(model)
+        self.dimensionless.show_value(model.units is None)
+        self.units.setVisible(model.units is not None)
+        if model.units:
+            self.units.show_table(model.units)
+
+
+class SolverPage(Page):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        labels = {"max_seconds": "Time limit (s)", "max_megabytes": "Memory (MB)"}
+        self.fields = self.form(Settings, labels=labels)
+        method = self.fields.editors["method"]
+        for index in range(method.count()):
+            method.setItemText(index, METHOD_TITLES[method.itemText(index)])
+        self.paper = Form(PaperSettings)
+        self.paper.editors["weights"].kinds = WEIGHTS
+        self.paper.edited.connect(lambda paper: self.apply(self.item.replace(paper=paper)))
+        self.arrange(self.fields, self.paper)
+
+    def refresh(self) -> None:
+        settings = self.item
+        paper = settings.method == "paper"
+        self.fields.show_table(settings)
+        self.fields.editors["tolerance"].setPlaceholderText(f"{settings.target:g}")
+        for name, shown in (
+            ("seed", paper),
+            ("max_seconds", not paper),
+            ("max_megabytes", not paper),
+        ):
+            self.fields.show_row(name, shown)
+        self.paper.setVisible(paper)
+        self.paper.show_table(settings.paper)
+        self.paper.editors["max_steps"].setPlaceholderText(str(settings.paper.step_limit))
+
+
+class FormPage(Page):
+    """A page that is no more than the form of its table."""
+
+    fields: Form
+
+    def refresh(self) -> None:
+        self.fields.show_table(self.item, self.document.model.units)
+
+
+class BackdropPage(FormPage):
+    def __init__(self, document: Document, scale: Callable[[], Any]) -> None:
+        super().__init__(document)
+        self.fields = self.form(Backdrop, labels={"image": "Picture"})
+        self.fields.editors["image"].kinds = PICTURES
+        self.scale = widgets.button("Scale by Two Points", scale)
+        self.remove = widgets.button("Remove", self._remove)
+        note = widgets.Note("A picture to trace. It plays no part in the solution.")
+        self.arrange(self.fields, widgets.row(self.scale, self.remove), note)
+
+    def _remove(self) -> None:
+        model = editing.remove(self.document.committed, Ref("backdrop"))
+        self.document.edit(model, "Remove backdrop")
+
+
+class ObservationsPage(FormPage):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.fields = self.form(Observations)
+        self.arrange(self.fields)

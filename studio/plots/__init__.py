@@ -1,0 +1,1 @@
+"""Plots of a solution, in pyqtgraph."""

@@ -1,0 +1,187 @@
+"""Plots along a line: of any field along the probe, and of the shear stress along a fault."""
+
+from collections.abc import Callable
+from dataclasses import fields
+from functools import partial
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from solver.arrays import Real
+from solver.export import quantities
+from solver.model.schema import describe
+from solver.model.units import unit_of
+from solver.solution import Samples, Solution
+from studio import theme, widgets
+from studio.document import Document
+from studio.forms.editors import PointEditor
+from studio.plots.base import Curves, Plot
+from studio.results import Results
+from studio.worker import Worker
+
+Columns = dict[str, Real]
+
+
+class AlongPanel(QWidget):
+    """A plot of one column of a table that is read from the solution, and can be exported."""
+
+    export = Signal(object, str)  # a function from the solution to the table, and a name for it
+
+    def __init__(self, document: Document, results: Results, *controls: QWidget | None) -> None:
+        super().__init__()
+        self.document, self.results, self._worker = document, results, Worker(self)
+        self.columns: Columns = {}
+        self.view = Plot()
+        self.view.box.setMouseEnabled(False, False)
+        self.view.plot.showGrid(x=True, y=True, alpha=0.18)
+        self.view.plot.layout.setContentsMargins(0, 6, 10, 0)
+        self.curves = Curves(self.view)
+        self.save = widgets.icon_button("mdi6.export", self._export, "Export as CSV…")
+        bar = widgets.row(*controls, self.save, margin=3)
+        widgets.fill(QVBoxLayout(self), bar, self.view, spacing=0)
+        self._asked: object = None
+        results.changed.connect(self.refresh)
+        theme.notifier().changed.connect(self.draw)
+
+    def reader(self) -> tuple[object, Callable[[Solution], Columns] | None]:
+        """What is to be read, and the function that reads it."""
+        raise NotImplementedError
+
+    def draw(self) -> None:
+        raise NotImplementedError
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
+    def refresh(self) -> None:
+        if not self.isVisible():
+            return
+        solution, (subject, read) = self.results.solution, self.reader()
+        asked = solution and solution.progress, subject
+        if asked != self._asked:
+            self._asked = asked
+            work = partial(read, solution) if solution and read else dict
+            self._worker.submit(lambda _: work(), interrupt=False, done=self._receive)
+        self.draw()
+
+    def _receive(self, columns: Columns) -> None:
+        self.columns = columns
+        self.draw()
+
+    def _export(self) -> None:
+        self.export.emit(self.reader()[1], self.objectName())
+
+    def plot(self, x: str, y: str, kind: str, empty: str) -> int:
+        """Draw one column against another. Returns the power of ten taken out of y."""
+        stale, colours = self.results.stale and not self.results.following, theme.colours()
+        shown = bool(self.columns) and bool(np.isfinite(self.columns[y]).any())
+        self.save.setEnabled(shown)
+        for side in ("left", "bottom"):
+            self.view.plot.showAxis(side, shown)
+        self.view.notify("Stale" if stale and shown else "", "" if shown else empty)
+        if not shown:
+            self.curves.show([])
+            return 0
+        values = self.columns[y]
+        reach = quantities.limits(kind, values)[1]
+        power = quantities.exponent(reach)
+        pen = pg.mkPen(colours.muted if stale else colours.series[0], width=2)
+        self.curves.show([(y, self.columns[x], values / 10.0**power, pen)])
+        low, high = np.clip([np.nanmin(values), np.nanmax(values)], -reach, reach) / 10.0**power
+        slack = 1e-3 * reach / 10.0**power
+        self.view.box.setRange(xRange=self.columns[x][[0, -1]], yRange=(low - slack, high + slack))
+        return power
+
+
+class ProbePanel(AlongPanel):
+    moved = Signal()
+
+    def __init__(self, document: Document, results: Results) -> None:
+        names = [field.name for field in fields(Samples)][2:]
+        titles = {name: quantities.title(name) for name in names}
+        self.quantity = widgets.Choice(titles, lambda _: self.draw())
+        super().__init__(document, results, self.quantity, None)
+        self.setObjectName("probe")
+        self.line: tuple[complex, complex] | None = None
+        self.ends = PointEditor(), PointEditor()
+        self._typed = widgets.row(
+            widgets.Note("From"), self.ends[0], widgets.Note("to"), self.ends[1], margin=3
+        )
+        self._typed.hide()
+        if layout := self.layout():
+            layout.addWidget(self._typed)
+        for i, editor in enumerate(self.ends):
+            editor.entered.connect(partial(self._type_end, i))
+        document.opened.connect(lambda: self.set_line(None))
+
+    def set_line(self, line: tuple[complex, complex] | None) -> None:
+        self.line = line
+        self._typed.setVisible(line is not None)
+        for editor, z in zip(self.ends, line or (), strict=False):
+            editor.show_value((z.real, z.imag))
+        self.moved.emit()
+        self.refresh()
+
+    def _type_end(self, index: int, point: tuple[object, ...]) -> None:
+        if self.line and all(isinstance(value, float) and np.isfinite(value) for value in point):
+            z = complex(*point)  # type: ignore[arg-type]
+            self.line = (self.line[0], z) if index else (z, self.line[1])
+        self.set_line(self.line)
+
+    def reader(self) -> tuple[object, Callable[[Solution], Columns] | None]:
+        return self.line, partial(_along_line, *self.line) if self.line else None
+
+    def draw(self) -> None:
+        name, units = self.quantity.value, self.document.model.units
+        empty = "There is no solution along this line."
+        if not self.line:
+            empty = "Choose the Probe tool, and drag a line across the section."
+        power = self.plot("distance", name, name, empty)
+        self.view.label("left", quantities.label(name, units, power))
+        self.view.label("bottom", "Distance", unit_of("length", units))
+
+
+class FaultStressPanel(AlongPanel):
+    def __init__(self, document: Document, results: Results) -> None:
+        self._name = widgets.ElidedLabel()
+        super().__init__(document, results, self._name, None)
+        self.setObjectName("fault-stress")
+        self._index = 0
+        self.view.setToolTip("A positive change drives right-lateral slip.")
+        document.selected.connect(self.refresh)
+
+    def reader(self) -> tuple[object, Callable[[Solution], Columns] | None]:
+        ref, solution = self.document.selection, self.results.solution
+        if ref and ref.table == "faults" and ref.index is not None:
+            self._index = ref.index
+        elif self._index >= len(self.document.model.faults):
+            self._index = 0
+        if not solution or self._index >= len(solution.model.faults):
+            return None, None
+        return self._index, partial(_along_fault, self._index)
+
+    def draw(self) -> None:
+        model = self.document.model
+        named = model.faults[self._index : self._index + 1]
+        self._name.setText(describe("faults", self._index, named[0].name) if named else "")
+        empty = (
+            "The change of shear stress along the selected fault appears here once it is solved."
+        )
+        power = self.plot("t", "shear_stress", "stress_xz", empty)
+        label = quantities.label("stress_xz", model.units, power)
+        self.view.label("left", label.replace("Stress", "Shear stress").replace(" xz", ""))
+        self.view.label("bottom", "t, from the first point to the last")
+
+
+def _along_line(start: complex, end: complex, solution: Solution) -> Columns:
+    share = np.linspace(0, 1, 501)
+    z = start + (end - start) * share
+    return {"distance": abs(end - start) * share, **vars(solution.at(z.real, z.imag))}
+
+
+def _along_fault(index: int, solution: Solution) -> Columns:
+    t, field, stress = solution.fault_stress(index)
+    return {"t": t, "x": field.x, "y": field.y, "shear_stress": stress}

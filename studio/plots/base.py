@@ -1,0 +1,168 @@
+"""What the plots have in common: the theme, plain labels, and a shared x axis."""
+
+import html
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QFrame, QGraphicsItem
+
+from solver.arrays import Real
+from studio import theme
+
+LEFT, RIGHT = 62, 78  # pixels beside every plot that shares x, so that they line up
+
+
+class Plot(pg.PlotWidget):
+    """A themed plot, with a badge in its corner and a message for when it is empty."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(enableMenu=False, **options)
+        self.plot: pg.PlotItem = self.getPlotItem()  # PlotWidget's own `plot` is a method
+        self.box: pg.ViewBox = self.plot.getViewBox()
+        self.plot.hideButtons()
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setAcceptDrops(False)  # a dropped file goes to the window
+        for side in ("left", "bottom"):
+            self.plot.getAxis(side).enableAutoSIPrefix(False)  # or km would turn into kkm
+            self.plot.getAxis(side).setStyle(maxTickLevel=1, tickLength=4)
+        self._labels: dict[str, str] = {}
+        self._badge = self._message = ""
+        self._notices = Layer(self.box, self._paint_notices, 100)
+        theme.notifier().changed.connect(self._restyle)
+        self._restyle()
+
+    def label(self, side: str, text: str, unit: str = "") -> None:
+        text = f"{text} ({unit})" if unit else text
+        if self._labels.get(side) != text:
+            self._labels[side] = text
+            self.plot.getAxis(side).setLabel(html.escape(text))
+
+    def notify(self, badge: str = "", message: str = "") -> None:
+        if (badge, message) != (self._badge, self._message):
+            self._badge, self._message = badge, message
+            self._notices.update()
+
+    @property
+    def badge(self) -> str:
+        return self._badge
+
+    def _restyle(self) -> None:
+        colours = theme.colours()
+        self.setBackground(colours.base)
+        for side in ("left", "bottom"):
+            style_axis(self.plot.getAxis(side))
+
+    def _paint_notices(self, painter: QPainter, area: QRectF) -> None:
+        colours = theme.colours()
+        if self._message:
+            painter.setPen(QColor(colours.muted))
+            flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+            painter.drawText(area.adjusted(8, 0, -8, 0), flags, self._message)
+        if self._badge:
+            centre = QPointF(area.center().x(), area.top() + 16)
+            draw_tag(painter, centre, self._badge, colours.base, colours.warning)
+
+
+class Strip(Plot):
+    """A plot that shares x with the section, and scales its own y."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.plot.getAxis("left").setWidth(LEFT)
+        self.plot.getAxis("bottom").setStyle(showValues=False)
+        self.plot.layout.setContentsMargins(0, 6, RIGHT, 2)
+        self.plot.showGrid(x=True, y=True, alpha=0.18)
+        self.box.setMouseEnabled(x=True, y=False)
+        self.box.disableAutoRange(axis="x")
+        self.box.setAutoVisible(y=True)
+        self.setMinimumHeight(60)
+
+
+class Layer(pg.GraphicsObject):
+    """Paints over a plot, in pixels from its top left corner."""
+
+    def __init__(self, box: pg.ViewBox, paint: Callable[[QPainter, QRectF], None], z: int) -> None:
+        super().__init__()
+        self._area, self._paint = QRectF(), paint
+        QGraphicsItem.setParentItem(self, box)
+        self.setZValue(z)
+        self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
+        box.sigResized.connect(self._resize)
+
+    def _resize(self, box: pg.ViewBox) -> None:
+        self.prepareGeometryChange()
+        self._area = box.rect()
+
+    def boundingRect(self) -> QRectF:
+        return self._area
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        if not self._area.isEmpty():
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self._paint(painter, self._area)
+
+
+class Curves:
+    """The lines of a plot, with a legend when there is more than one."""
+
+    def __init__(self, plot: Plot, columns: int = 1) -> None:
+        self._plot, self._columns = plot, columns
+        self.lines: dict[str, pg.PlotCurveItem] = {}
+        self._legend = Layer(plot.box, self._paint_legend, 90)
+        self.corner = Qt.AlignmentFlag.AlignLeft
+
+    def show(self, curves: Sequence[tuple[str, Real, Real, Any]]) -> None:
+        """Each curve is a label, x, y and a pen."""
+        old, self.lines = self.lines, {}
+        for label, x, y, pen in curves:
+            if label not in old:
+                old[label] = pg.PlotCurveItem(antialias=True)
+                old[label].setSegmentedLineMode(
+                    "off" if pen.style() != Qt.PenStyle.SolidLine else "on"
+                )
+                self._plot.plot.addItem(old[label])
+            self.lines[label] = old.pop(label)
+            self.lines[label].setData(x, y, pen=pen, connect="finite", antialias=True)
+        for line in old.values():
+            self._plot.plot.removeItem(line)
+        self._legend.update()
+
+    def _paint_legend(self, painter: QPainter, area: QRectF) -> None:
+        if len(self.lines) < 2:
+            return
+        metrics, colours = painter.fontMetrics(), theme.colours()
+        width, height = max(map(metrics.horizontalAdvance, self.lines)) + 34, metrics.height()
+        rows = -(-len(self.lines) // self._columns)
+        frame = QRectF(6, 2, width * -(-len(self.lines) // rows), height * rows + 4)
+        if self.corner == Qt.AlignmentFlag.AlignRight:
+            frame.moveRight(area.right() - 2)
+        behind = QColor(colours.base)
+        behind.setAlpha(210)
+        painter.fillRect(frame, behind)
+        for i, (label, line) in enumerate(self.lines.items()):
+            x, y = frame.left() + width * (i // rows), frame.top() + 2 + height * (i % rows)
+            painter.setPen(line.opts["pen"])
+            painter.drawLine(QPointF(x + 3, y + height / 2), QPointF(x + 23, y + height / 2))
+            painter.setPen(QColor(colours.text))
+            painter.drawText(QPointF(x + 28, y + metrics.ascent()), label)
+
+
+def style_axis(axis: pg.AxisItem) -> None:
+    colours = theme.colours()
+    axis.setPen(colours.muted)
+    axis.setTextPen(colours.text)
+
+
+def draw_tag(painter: QPainter, centre: QPointF, text: str, ink: str, fill: QColor | str) -> None:
+    """Text on a rounded patch."""
+    metrics = painter.fontMetrics()
+    patch = QRectF(0, 0, metrics.horizontalAdvance(text) + 14, metrics.height() + 4)
+    patch.moveCenter(centre)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(fill))
+    painter.drawRoundedRect(patch, 4, 4)
+    painter.setPen(QColor(ink))
+    painter.drawText(patch, Qt.AlignmentFlag.AlignCenter, text)

@@ -1,0 +1,104 @@
+"""Light and dark colours, and icons that follow them."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import qtawesome
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QAction, QColor, QGuiApplication, QIcon, QPalette
+from PySide6.QtWidgets import QAbstractButton, QApplication
+
+CHOICES = ("System", "Light", "Dark")
+
+
+@dataclass(frozen=True)
+class Colours:
+    window: str
+    base: str  # behind plots and fields
+    button: str
+    line: str
+    text: str
+    muted: str
+    accent: str
+    fault: str
+    warning: str
+    error: str
+    good: str
+    sky: str
+    series: tuple[str, ...]  # told apart with any colour vision (Okabe and Ito)
+
+
+_LIGHT = Colours(
+    *("#f3f4f6", "#ffffff", "#fbfbfc", "#d0d4da", "#1f242b", "#626b77"),
+    *("#1767c4", "#c81e3a", "#a85800", "#c81e3a", "#1a7f45", "#ffffff"),
+    series=("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7a5195"),
+)
+_DARK = Colours(
+    *("#26292e", "#1a1c20", "#363a41", "#454a53", "#e6e8eb", "#9da5b0"),
+    *("#5ca8ff", "#ff6b7f", "#f2ad4e", "#ff7b86", "#62d093", "#1a1c20"),
+    series=("#56b4e9", "#f58a3d", "#2fc79b", "#e29bc3", "#f0e442", "#8f9dff", "#c9a0e8"),
+)
+
+
+class _Notifier(QObject):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.choice, self.colours = "System", _LIGHT
+        QGuiApplication.styleHints().colorSchemeChanged.connect(lambda _: apply(self.choice))
+
+
+@cache
+def notifier() -> _Notifier:
+    return _Notifier()
+
+
+def colours() -> Colours:
+    return notifier().colours
+
+
+def apply(choice: str) -> None:
+    system_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    dark = choice == "Dark" or (choice != "Light" and system_dark)
+    state = notifier()
+    state.choice, state.colours = choice, _DARK if dark else _LIGHT
+    QApplication.setStyle("Fusion")  # the one style that obeys a palette everywhere
+    QApplication.setPalette(_palette(state.colours))
+    icon.cache_clear()
+    for window in QApplication.topLevelWidgets():
+        for holder in (*window.findChildren(QAction), *window.findChildren(QAbstractButton)):
+            if name := holder.property("icon_name"):
+                holder.setIcon(icon(name))
+    state.changed.emit()
+
+
+def _palette(c: Colours) -> QPalette:
+    role = QPalette.ColorRole
+    palette = QPalette(QColor(c.button), QColor(c.window))
+    for colour, roles in {
+        c.base: (role.Base, role.ToolTipBase, role.HighlightedText),
+        c.window: (role.AlternateBase,),
+        c.text: (role.WindowText, role.Text, role.ButtonText, role.ToolTipText),
+        c.muted: (role.PlaceholderText,),
+        c.accent: (role.Highlight, role.Link, role.Accent),
+        c.line: (role.Mid,),
+    }.items():
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+    faint = QColor(c.muted)
+    faint.setAlpha(170)
+    for each in (role.WindowText, role.Text, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, faint)
+    return palette
+
+
+@cache
+def icon(name: str, colour: str = "") -> QIcon:
+    return qtawesome.icon(name, color=colour or colours().text, color_disabled=colours().line)
+
+
+def set_icon(holder: QAction | QAbstractButton, name: str) -> None:
+    """Give an action or a button an icon that changes with the theme."""
+    holder.setProperty("icon_name", name)
+    holder.setIcon(icon(name))

@@ -1,0 +1,104 @@
+"""The line probe, and the scaling of a backdrop by two points."""
+
+import numpy as np
+from pydantic import Field
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QDialog, QVBoxLayout
+
+from solver.editing import Ref
+from solver.editing.backdrop import scaled_by
+from solver.model.base import Point, Table
+from studio import dialogs, widgets
+from studio.canvas import picking
+from studio.canvas.screen import HIGHLIGHT, INK, Screen, draw_handles, draw_line, point
+from studio.forms import Form
+from studio.plots.along import ProbePanel
+from studio.plots.base import draw_tag
+from studio.tools.base import Bench, Pointer, Tool
+
+
+class ProbeTool(Tool):
+    title, icon, shortcut = "Probe", "mdi6.ruler", "R"
+    hint = "Drag a line to plot a field along it. Drag an end to move it; a click removes the line."
+
+    def __init__(self, bench: Bench, panel: ProbePanel) -> None:
+        super().__init__(bench)
+        self._panel = panel
+        self._fixed, self._reverse = 0j, False
+        panel.moved.connect(self.view.redraw)
+
+    def _end(self, pointer: Pointer, *neighbours: complex) -> complex:
+        return self.snap(pointer, picking.curves(self.document.model), neighbours)[0]
+
+    def press(self, pointer: Pointer) -> None:
+        ends = np.array(self._panel.line or (), complex)
+        held = picking.point_at(pointer.screen, ends, pointer.pixel)
+        self._fixed = self._end(pointer) if held is None else complex(ends[1 - held])
+        self._reverse = held == 0
+
+    def drag(self, pointer: Pointer) -> bool:
+        end = self._end(pointer, self._fixed)
+        self._panel.set_line((end, self._fixed) if self._reverse else (self._fixed, end))
+        return True
+
+    def release(self, pointer: Pointer, dragged: bool) -> None:
+        if not dragged:
+            self._panel.set_line(None)
+
+    def paint_line(self, painter: QPainter, screen: Screen) -> None:
+        if self._panel.line and (self._panel.isVisible() or self.view.tool is self):
+            ends = np.array(self._panel.line)
+            draw_line(painter, screen.visible(ends), INK, 1.5, dashed=True)
+            draw_handles(painter, screen.pixels(ends[:1]), INK)
+            draw_handles(painter, screen.pixels(ends[1:]))
+
+
+class _Marks(Table):
+    first: Point = Field(description="The true x and y of the first point")
+    second: Point = Field(description="The true x and y of the second point")
+
+
+class ScaleTool(Tool):
+    title, icon = "Scale backdrop", "mdi6.image-size-select-large"
+    hint = "Click two points of the picture whose x and y you know, such as opposite corners."
+
+    def __init__(self, bench: Bench) -> None:
+        super().__init__(bench)
+        self._marks: list[complex] = []
+
+    def cancel(self) -> None:
+        self._marks = []
+
+    def release(self, pointer: Pointer, dragged: bool) -> None:
+        if not dragged and pointer.place not in self._marks:
+            self._marks.append(pointer.place)
+        model = self.document.committed
+        if len(self._marks) == 2 and model.backdrop:
+            self.view.redraw()
+            if true := self._ask(pointer.screen):
+                with dialogs.explaining(self.view, "The backdrop cannot be scaled"):
+                    backdrop = scaled_by(model.backdrop, self._marks, true, 10 * pointer.screen.dx)
+                    scaled = model.replace(backdrop=backdrop)
+                    self.document.edit(scaled, "Scale backdrop", Ref("backdrop"))
+                    self.view.show_box(complex(*backdrop.top_left), complex(*backdrop.bottom_right))
+            self.finished.emit()
+
+    def _ask(self, screen: Screen) -> list[complex] | None:
+        shown = [picking.Snapping().free(screen, screen.pixel(z)) for z in self._marks]
+        form = Form(_Marks)
+        first, second = ((z.real, z.imag) for z in shown)
+        form.show_table(_Marks(first=first, second=second), self.document.model.units)
+        form.edited.connect(lambda marks: form.show_table(marks, self.document.model.units))
+        dialog = QDialog(self.view)
+        dialog.setWindowTitle("Scale the backdrop")
+        note = widgets.Note("Type the true x and y of the two points. A depth is a negative y.")
+        widgets.fill(QVBoxLayout(dialog), note, form, margin=12, spacing=10)
+        if not dialogs.confirm(dialog):
+            return None
+        return [complex(*form.table.first), complex(*form.table.second)]
+
+    def paint(self, painter: QPainter, screen: Screen) -> None:
+        pixels = screen.pixels(np.array(self._marks, complex))
+        draw_handles(painter, pixels, HIGHLIGHT)
+        for name, pixel in zip(("First", "Second"), pixels.tolist(), strict=False):
+            draw_tag(painter, point(pixel - 20j), name, "#ffffff", HIGHLIGHT)

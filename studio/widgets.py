@@ -1,0 +1,132 @@
+"""Small widgets that several panels share."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPalette, QWheelEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QHBoxLayout,
+    QLabel,
+    QPushButton,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from studio import theme
+
+
+class Note(QLabel):
+    """Plain, wrapped text in one of the theme's colours."""
+
+    def __init__(self, text: str = "", colour: str = "muted") -> None:
+        super().__init__(text)
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setWordWrap(True)
+        self._colour = colour
+        theme.notifier().changed.connect(self._recolour)
+        self._recolour()
+
+    def set_colour(self, colour: str) -> None:
+        if colour != self._colour:
+            self._colour = colour
+            self._recolour()
+
+    def _recolour(self) -> None:
+        palette = QPalette()
+        palette.setColor(self.foregroundRole(), QColor(getattr(theme.colours(), self._colour)))
+        self.setPalette(palette)
+
+
+class ElidedLabel(Note):
+    """One line that is cut short rather than widen the window."""
+
+    def __init__(self, text: str = "", colour: str = "text") -> None:
+        super().__init__(text, colour)
+        self.setWordWrap(False)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, super().minimumSizeHint().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        area = self.contentsRect()
+        text = self.fontMetrics().elidedText(
+            self.text(), Qt.TextElideMode.ElideRight, area.width() + 1
+        )
+        with QPainter(self) as painter:
+            painter.drawText(area, self.alignment(), text)
+
+
+class Choice(QComboBox):
+    """A choice among values. Only the user's own choice calls `chosen`."""
+
+    def __init__(self, titles: Mapping[Any, str], chosen: Callable[[Any], object]) -> None:
+        super().__init__()
+        self._values = list(titles)
+        self.addItems(list(titles.values()))
+        self.activated.connect(lambda index: chosen(self._values[index]))
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    @property
+    def value(self) -> Any:
+        return self._values[self.currentIndex()]
+
+    def show_value(self, value: Any) -> None:
+        self.setCurrentIndex(self._values.index(value) if value in self._values else -1)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling a panel must not edit the model
+
+
+def heading(text: str = "") -> Note:
+    label = Note(text, "text")
+    font = label.font()
+    font.setBold(True)
+    label.setFont(font)
+    return label
+
+
+def button(text: str, clicked: Callable[[], object], tip: str = "") -> QPushButton:
+    made = QPushButton(text)
+    made.setToolTip(tip)
+    made.setAutoDefault(False)
+    made.clicked.connect(lambda: clicked())
+    return made
+
+
+def icon_button(icon: str, clicked: Callable[[], object], tip: str) -> QToolButton:
+    made = QToolButton()
+    made.setAutoRaise(True)
+    made.setToolTip(tip)
+    made.setAccessibleName(tip)
+    theme.set_icon(made, icon)
+    made.clicked.connect(lambda: clicked())
+    return made
+
+
+def row(*parts: QWidget | None, margin: int = 0, spacing: int = 6) -> QWidget:
+    """Widgets side by side. None is a stretch."""
+    return _boxed(QHBoxLayout, parts, margin, spacing)
+
+
+def column(*parts: QWidget | None, margin: int = 0, spacing: int = 6) -> QWidget:
+    return _boxed(QVBoxLayout, parts, margin, spacing)
+
+
+def _boxed(kind: Callable[[QWidget], QBoxLayout], parts: Any, margin: int, spacing: int) -> QWidget:
+    box = QWidget()
+    fill(kind(box), *parts, margin=margin, spacing=spacing)
+    return box
+
+
+def fill(layout: QBoxLayout, *parts: QWidget | None, margin: int = 0, spacing: int = 6) -> None:
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(spacing)
+    for part in parts:
+        if part is None:
+            layout.addStretch(1)
+        else:
+            layout.addWidget(part)

@@ -1,0 +1,278 @@
+"""The main window: it makes the parts, and lays them out."""
+
+from functools import partial
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QImageReader
+from PySide6.QtWidgets import (
+    QDockWidget,
+    QMainWindow,
+    QMenu,
+    QSizePolicy,
+    QSplitter,
+    QTabWidget,
+    QToolBar,
+    QWidget,
+)
+
+from studio import NAME, storage, widgets
+from studio.canvas import overlays
+from studio.canvas.drawing import Drawing
+from studio.canvas.field import FieldLayer
+from studio.canvas.picking import Snapping
+from studio.canvas.view import SectionView
+from studio.commands.base import command
+from studio.commands.edits import EditCommands
+from studio.commands.exports import ExportCommands
+from studio.commands.files import FileCommands
+from studio.commands.help import HelpCommands
+from studio.commands.solving import SolveCommands
+from studio.commands.tools import ToolCommands
+from studio.commands.views import ViewCommands
+from studio.document import Document, blank
+from studio.panels import curves, settings
+from studio.panels.material import MaterialPage
+from studio.panels.problems import ProblemList
+from studio.panels.properties import Properties
+from studio.panels.tree import ModelTree
+from studio.plots.along import FaultStressPanel, ProbePanel
+from studio.plots.base import Strip
+from studio.plots.loss import LossPlot
+from studio.plots.profile import ProfilePlot
+from studio.recovery import Recovery
+from studio.results import Results
+from studio.sketcher import Sketcher
+from studio.status import StatusBar
+from studio.worker import close_workers
+
+_Area = Qt.DockWidgetArea
+_MENUS = ("File", "Edit", "View", "Model", "Data", "Solve", "Help")
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.document = Document(self)
+        self.results = Results(self.document, self)
+        self.sketcher = Sketcher(self.document, self)
+        self.recovery = Recovery(self.document, self)
+        self.snapping = Snapping()
+        self._docks: dict[QWidget, QDockWidget] = {}
+        self._make_views()
+        self._make_panels()
+        self._make_commands()
+        self._lay_out()
+        self.document.changed.connect(self._retitle)
+        self.document.history.cleanChanged.connect(self._retitle)
+        self.document.noted.connect(self.say)
+        self.setAcceptDrops(True)
+        if find_spec("studio.data"):
+            import_module("studio.data").install(self)
+        self._first_layout = self.saveState()
+        self._restore_layout()
+        self.document.open(blank())
+
+    def _make_views(self) -> None:
+        document, results = self.document, self.results
+        self.section, self.profile = SectionView(), ProfilePlot(document, results)
+        self.section.share_x(self.profile)
+        self.field = FieldLayer(self.section, self.sketcher, results)
+        self.mesh = overlays.MeshLayer(self.section, results)
+        self.backdrop = overlays.BackdropLayer(self.section, document)
+        self.drawing = Drawing(document, self.sketcher)
+        self.section.layers = [
+            self.field.paint,
+            self.mesh.paint,
+            self.drawing.paint_sky,
+            self.backdrop.paint,
+            partial(overlays.paint_grid, self.snapping),
+            self.drawing.paint,
+            partial(overlays.paint_exaggeration, self.section),
+        ]
+        self.status = StatusBar(document, self.sketcher, results, self.field)
+        self.tasks = self.status.tasks
+        self.hint = widgets.ElidedLabel(colour="muted")
+        self.section.hovered.connect(self.status.read_out)
+        document.changed.connect(self.section.redraw)
+        for signal in (document.selected, self.sketcher.changed):
+            signal.connect(self.section.redraw)
+
+    def _make_panels(self) -> None:
+        document, results = self.document, self.results
+        self.tree, self.properties = ModelTree(document, self.sketcher), Properties(document)
+        self.loss, self.problems = (
+            LossPlot(results),
+            ProblemList(document, self.sketcher, self.section),
+        )
+        self.probe, self.fault_stress = (
+            ProbePanel(document, results),
+            FaultStressPanel(document, results),
+        )
+        for table, page in {
+            "": partial(settings.ModelPage, tasks=self.tasks),
+            "ground": curves.GroundPage,
+            "faults": curves.FaultPage,
+            "boundaries": curves.BoundaryPage,
+            "strokes": curves.StrokePage,
+            "materials": MaterialPage,
+            "solver": settings.SolverPage,
+            "observations": settings.ObservationsPage,
+            "backdrop": partial(
+                settings.BackdropPage, scale=lambda: self.tools.use(self.tools.scale)
+            ),
+        }.items():
+            self.properties.register(table, partial(page, document))  # type: ignore[arg-type]
+
+    def _make_commands(self) -> None:
+        self.menus: dict[str, QMenu] = {n: self.menuBar().addMenu(f"&{n}") for n in _MENUS}
+        self.data_menu = self.menus["Data"]
+        self.files = FileCommands(self, self.menus["File"])
+        self.exports = ExportCommands(self, self.menus["File"])
+        self.menus["File"].addSeparator()
+        command(self.menus["File"], "&Quit", self.close, "Ctrl+Q")
+        self.tools = ToolCommands(self, self.menus["Model"])
+        self.edits = EditCommands(self, self.menus["Edit"])
+        self.views = ViewCommands(self, self.menus["View"])
+        self.solving = SolveCommands(self, self.menus["Solve"])
+        self.help = HelpCommands(self, self.menus["Help"])
+        self.section.layers.append(self.tools.probe.paint_line)
+        self.tools.rest()
+
+    def _lay_out(self) -> None:
+        self._plots = QSplitter(Qt.Orientation.Vertical)
+        self._plots.setChildrenCollapsible(False)
+        for plot, share in ((self.profile, 2), (self.section, 4)):
+            self._plots.addWidget(plot)
+            self._plots.setStretchFactor(self._plots.indexOf(plot), share)
+        self._plots.setSizes([200, 400])
+        self._plots.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.hint.setContentsMargins(8, 3, 8, 3)
+        self.setCentralWidget(widgets.column(self.views.bar(), self._plots, self.hint, spacing=0))
+        self.setStatusBar(self.status)
+        self.addToolBar(self._tool_bar())
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        self.setTabPosition(_Area.AllDockWidgetAreas, QTabWidget.TabPosition.South)
+        self.addDockWidget(_Area.LeftDockWidgetArea, self._dock("Model", self.tree))
+        upper, lower = self._dock("Properties", self.properties), self._dock("Loss", self.loss)
+        self.addDockWidget(_Area.RightDockWidgetArea, upper)
+        self.addDockWidget(_Area.RightDockWidgetArea, lower)
+        problems = self._dock("Problems", self.problems)
+        for dock in (
+            problems,
+            self._dock("Probe", self.probe),
+            self._dock("Stress", self.fault_stress),
+        ):
+            self.tabifyDockWidget(lower, dock)
+        lower.raise_()
+        self.resizeDocks([upper, lower], [400, 230], Qt.Orientation.Vertical)
+        self.resizeDocks([self._docks[self.tree], upper], [165, 300], Qt.Orientation.Horizontal)
+        self.problems.counted.connect(
+            lambda n: problems.setWindowTitle(f"Problems ({n})" if n else "Problems")
+        )
+
+    def _tool_bar(self) -> QToolBar:
+        bar = QToolBar("Tools", self, movable=False, iconSize=QSize(20, 20))
+        bar.setObjectName("Tools")
+        bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+        solving, edits = self.solving, self.edits
+        edits.undo.setIconText("Undo")
+        edits.redo.setIconText("Redo")
+        for actions in (
+            (edits.undo, edits.redo),
+            *([self.tools.actions[tool] for tool in group] for group in self.tools.groups),
+        ):
+            bar.addActions(actions)
+            bar.addSeparator()
+        bar.addWidget(widgets.row(solving.method, margin=4))
+        bar.addActions([solving.solve, solving.stop, solving.live, solving.verify])
+        bar.addSeparator()
+        bar.addActions([solving.pin, solving.half_space, solving.unpin])
+        bar.addSeparator()
+        bar.addAction(self.exports.quick)
+        for action in bar.actions():
+            if not action.isSeparator() and (button := bar.widgetForAction(action)):
+                button.setMinimumWidth(max(50, button.sizeHint().width()))
+        return bar
+
+    def _dock(self, title: str, widget: QWidget) -> QDockWidget:
+        self._docks[widget] = dock = QDockWidget(title, self)
+        dock.setObjectName(title)
+        dock.setWidget(widget)
+        self.views.panels.addAction(dock.toggleViewAction())
+        return dock
+
+    def add_panel(self, title: str, widget: QWidget) -> QDockWidget:
+        """A panel that shares the place of Properties."""
+        dock = self._dock(title, widget)
+        self.tabifyDockWidget(self._docks[self.properties], dock)
+        self._docks[self.properties].raise_()
+        return dock
+
+    def raise_panel(self, widget: QWidget) -> None:
+        self._docks[widget].show()
+        self._docks[widget].raise_()
+
+    def add_strip(self) -> Strip:
+        """A plot between the profile and the section, which shares their x."""
+        strip = Strip()
+        self.section.share_x(strip)
+        self._plots.insertWidget(self._plots.indexOf(self.section), strip)
+        self._plots.setSizes([200, *[80] * (self._plots.count() - 2), 400])
+        return strip
+
+    def say(self, text: str) -> None:
+        self.status.showMessage(text, 3000 + 50 * len(text))
+
+    def remember(self, key: str, action: QAction) -> None:
+        """Keep whether a command is checked from one run to the next."""
+        if storage.settings().value(key, action.isChecked(), bool) != action.isChecked():
+            action.trigger()
+        action.toggled.connect(lambda on: storage.settings().setValue(key, on))
+
+    def reset_layout(self) -> None:
+        self.restoreState(self._first_layout)
+        self._plots.setSizes([200, *[80] * (self._plots.count() - 2), 400])
+
+    def _restore_layout(self) -> None:
+        self.resize(QSize(1360, 820).boundedTo(self.screen().availableSize()))
+        kept = storage.settings()
+        for key, restore in (
+            ("geometry", self.restoreGeometry),
+            ("panels", self.restoreState),
+            ("plots", self._plots.restoreState),
+        ):
+            if isinstance(state := kept.value(key), QByteArray):
+                restore(state)
+
+    def _retitle(self) -> None:
+        self.setWindowTitle(f"{self.document.title.replace('[*]', '')}[*] — {NAME}")
+        self.setWindowModified(self.document.modified)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()[:1]):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        """A picture becomes the backdrop, and anything else is opened as a model."""
+        path = Path(event.mimeData().urls()[0].toLocalFile())
+        picture = not QImageReader.imageFormat(str(path)).isEmpty()
+        event.acceptProposedAction()
+        # Later, so that the program it was dragged from does not wait on a question.
+        QTimer.singleShot(
+            0, self, partial(self.tools.load_backdrop if picture else self.files.open, path)
+        )
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.files.may_discard():
+            event.ignore()
+            return
+        kept = storage.settings()
+        kept.setValue("geometry", self.saveGeometry())
+        kept.setValue("panels", self.saveState())
+        kept.setValue("plots", self._plots.saveState())
+        self.hide()
+        close_workers(self)
+        self.recovery.discard()

@@ -1,0 +1,136 @@
+"""Work off the GUI thread, with its results delivered on it."""
+
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
+from threading import Condition
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, QThread, Signal
+
+from solver.methods.contract import Cancelled
+
+Cancel = Callable[[], bool]
+Work = Callable[[Cancel], Any]
+Receiver = Callable[[Any], object]
+
+
+@dataclass(eq=False)
+class Job:
+    """`work(cancelled)` runs on the worker, and the other functions on the GUI thread."""
+
+    work: Work
+    done: Receiver | None = None  # the result, or a generator's last value; not if cancelled
+    each: Receiver | None = None  # every value that a generator yields
+    failed: Receiver | None = None  # the exception; without it, the exception is raised again
+    ended: Callable[[], object] | None = None  # last, whatever happened
+    cancelled: bool = False
+    dropped: bool = False
+
+    def cancel(self) -> None:
+        """Ask the work to stop. What it has yielded is still delivered."""
+        self.cancelled = True
+
+    def drop(self) -> None:
+        """Ask the work to stop, and deliver no more of it."""
+        self.cancelled = self.dropped = True
+
+
+class Worker(QThread):
+    """A thread that runs one job at a time. Of the jobs that wait, only the newest is run."""
+
+    _posted = Signal(object, str, object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._wake = Condition()
+        self._waiting: Job | None = None
+        self._jobs: list[Job] = []  # those that have not ended, as the GUI thread knows it
+        self._closed = False
+        self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._jobs)
+
+    def submit(self, work: Work, *, interrupt: bool = True, **receivers: Any) -> Job:
+        """Run a job next. The one that is running is asked to stop, if `interrupt`."""
+        job = Job(work, **receivers)
+        if self._closed:
+            return job
+        if interrupt:
+            self.cancel()
+        self._jobs.append(job)
+        with self._wake:
+            overtaken, self._waiting = self._waiting, job
+            self._wake.notify()
+        if overtaken:
+            overtaken.cancel()
+            self._deliver(overtaken, "ended", None)
+        self.start()
+        return job
+
+    def cancel(self) -> None:
+        for job in self._jobs:
+            job.cancel()
+
+    def drop(self) -> None:
+        for job in self._jobs:
+            job.drop()
+
+    def close(self) -> None:
+        """Tell the thread to end for good; `wait` waits until it has."""
+        self.drop()
+        self._jobs.clear()
+        with self._wake:
+            self._closed = True
+            self._wake.notify()
+
+    def run(self) -> None:
+        while True:
+            with self._wake:
+                self._wake.wait_for(lambda: self._waiting or self._closed)
+                job, self._waiting = self._waiting, None
+            if self._closed or job is None:
+                return
+            try:
+                if not job.cancelled:
+                    self._posted.emit(job, "done", [self._perform(job)])
+            except Cancelled:
+                job.cancel()
+            except Exception as error:
+                self._posted.emit(job, "failed", [error])
+            self._posted.emit(job, "ended", None)
+
+    def _perform(self, job: Job) -> Any:
+        result = job.work(lambda: job.cancelled)
+        if not isinstance(result, Generator):
+            return result
+        last = None
+        for last in result:
+            self._posted.emit(job, "each", [last])
+            if job.cancelled:
+                result.close()
+        return last
+
+    def _deliver(self, job: Job, event: str, boxed: list[Any] | None) -> None:
+        if self._closed:
+            return
+        receiver = getattr(job, event)
+        if boxed is None:
+            self._jobs.remove(job)
+            if receiver:
+                receiver()
+        elif job.dropped or (job.cancelled and event != "each"):
+            pass
+        elif receiver:
+            receiver(boxed[0])
+        elif event == "failed":
+            raise boxed[0]
+
+
+def close_workers(parent: QObject) -> None:
+    workers = parent.findChildren(Worker)
+    for worker in workers:
+        worker.close()
+    for worker in workers:
+        worker.wait()
