@@ -13,12 +13,12 @@ _BY = {"network": "the network", "paper": "the paper's network", "fem": "finite 
 
 @contextmanager
 def progress(text: str, total: int | None = None) -> Iterator[Callable[..., None]]:
-    """Give `show(text, done=None)`, which redraws one line on a terminal and is silent in a pipe.
+    """Give `show(text, done=None, total=None)`, which redraws one line on a terminal.
 
-    With a `total`, the line has a bar.
+    With a `total`, the line has a bar. In a pipe it is silent.
     """
     if not sys.stderr.isatty():
-        yield lambda text, done=None: None
+        yield lambda *_, **__: None
         return
     from rich import progress as bars
     from rich.console import Console
@@ -27,12 +27,14 @@ def progress(text: str, total: int | None = None) -> Iterator[Callable[..., None
     if total:
         columns += [bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeRemainingColumn()]
     columns.append(bars.TextColumn("{task.description}", markup=False))
-    console, shares_terminal = Console(stderr=True), sys.stdout.isatty()
+    console, shares_terminal = Console(stderr=True, soft_wrap=True), sys.stdout.isatty()
     with bars.Progress(
         *columns, console=console, transient=True, redirect_stdout=shares_terminal
     ) as display:
         task = display.add_task(text, total=total)
-        yield lambda text, done=None: display.update(task, description=text, completed=done)
+        yield lambda text, done=None, total=None: display.update(
+            task, description=text, completed=done, total=total
+        )
 
 
 def share(value: float | None) -> str:
@@ -41,11 +43,13 @@ def share(value: float | None) -> str:
 
 def report(summary: Mapping[str, Any], folder: Path) -> int:
     """Print the outcome of one solve, and return the exit status that it earns."""
+    from solver.export.summary import shortfall
+
     by, seconds = _BY[summary["method"]], summary["solve_seconds"]
     if summary["converged"]:
         print(f"Solved by {by} in {seconds:.2f} s.")
     else:
-        print(f"NOT CONVERGED: {by} stopped after {seconds:.2f} s. {summary['note']}".strip())
+        print(f"NOT CONVERGED: {by} stopped after {seconds:.2f} s.")
     slip = f"{summary['largest_slip']:.4g} {summary['units']['u']}".strip()
     print(
         f"Estimated error in u along the ground: {share(summary['error_estimate'])} of the "
@@ -57,5 +61,7 @@ def report(summary: Mapping[str, Any], folder: Path) -> int:
             f"Largest difference from {_BY[other['method']]}{state}: "
             f"{share(other['difference'])} of the largest slip."
         )
+    if cause := shortfall(summary):
+        print(cause)
     print(f"Results in {folder}: {', '.join(summary['files'])}, summary.json")
-    return SOLVED if summary["converged"] else NOT_CONVERGED
+    return NOT_CONVERGED if cause else SOLVED

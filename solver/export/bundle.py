@@ -1,6 +1,7 @@
 """A model together with the files that it links to."""
 
 import shutil
+from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -34,13 +35,18 @@ def relinked(value: Any, move: Callable[[Path], Path]) -> Any:
     return value
 
 
-def distinct_names(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
-    """File names made different, even where letter case is ignored: a.csv, a-2.csv, ..."""
-    used, made = {name.casefold() for name in taken}, []
-    for wanted in map(Path, names):
-        name, count = wanted.name, 1
-        while name.casefold() in used:
-            name = f"{wanted.stem}-{(count := count + 1)}{wanted.suffix}"
+def distinct_names(
+    names: Iterable[str], taken: Iterable[str] = (), suffixes: bool = True
+) -> list[str]:
+    """Names made different, even where letter case is ignored: a.csv, a-2.csv, ..."""
+    names, used = list(names), {name.casefold() for name in taken}
+    wished, counts, made = {name.casefold() for name in names}, Counter[str](), []
+    for wish in names:
+        stem, suffix = (Path(wish).stem, Path(wish).suffix) if suffixes else (wish, "")
+        name = wish
+        while name.casefold() in used or (name != wish and name.casefold() in wished):
+            counts[wish] += 1
+            name = f"{stem}-{counts[wish] + 1}{suffix}"
         used.add(name.casefold())
         made.append(name)
     return made

@@ -70,7 +70,8 @@ def make_figure(
     usual = page.PANEL_WIDTH / PANEL_SHAPE
     height = true_height if 0.6 * usual <= true_height <= 1.7 * usual else usual
 
-    curves = ["u", quantity] if quantity.startswith(("strain", "stress")) else ["u"]
+    # Along the free ground, the yz components are next to nothing.
+    curves = ["u", quantity.replace("yz", "xz")] if quantity.endswith("z") else ["u"]
     images = list(dict.fromkeys([quantity, "modulus"]))
     heights = {f"{name} profile": 1.7 if name == "u" else 1.1 for name in curves}
     if observations:
@@ -94,6 +95,7 @@ def make_figure(
             panels.draw_field(axes[name], solution, name, view)
         panels.draw_sense(axes["modulus"], solution, view)
         stack[-1].set(xlim=(view.left, view.right), xlabel=quantities.label("x", units))
+        page.align_labels(stack)
         page.footnote(figure, _caption(solution, height / true_height), warn=not solution.converged)
     return figure
 

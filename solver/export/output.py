@@ -28,6 +28,11 @@ def writing(path: Destination) -> Iterator[Path]:
         yield scratch
 
 
+def write_bytes(content: bytes, path: Destination) -> None:
+    with writing(path) as scratch:
+        scratch.write_bytes(content)
+
+
 def among(path: Path, others: Iterable[Path]) -> bool:
     """Whether `path` is one of these files, under any name."""
     with reported(path):

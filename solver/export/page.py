@@ -1,5 +1,6 @@
 """The look and the layout of every figure, and saving one. It imports Matplotlib."""
 
+import io
 import textwrap
 import threading
 import warnings
@@ -7,18 +8,20 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from string import ascii_lowercase
+from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 
 from solver.errors import InputError
 from solver.export.figure import FIGURE_FORMATS
-from solver.export.output import Destination, writing
+from solver.export.output import Destination, write_bytes
 
 # In inches. The layout is fixed, because Matplotlib's automatic ones draw the figure twice.
-WIDTH, PANEL_WIDTH = 7.2, 5.6
-_LEFT, _GAP, _BELOW = 0.7, 0.14, 0.62
+WIDTH, PANEL_WIDTH = 7.2, 5.4
+_LEFT, _GAP, _BELOW = 0.85, 0.14, 0.62
 
 INK = "#1b2733"
 # Okabe and Ito's colours, which stay distinct for colour-blind readers.
@@ -27,6 +30,7 @@ LINE_COLOURS = ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"
 _STYLE = {
     "font.size": 8,
     "text.parse_math": False,  # users' names stay text
+    "axes.titley": 1,  # a fixed place spares Matplotlib a search
     "axes.linewidth": 0.6,
     "axes.formatter.useoffset": False,
     "axes.formatter.limits": (-5, 8),
@@ -50,33 +54,51 @@ def style() -> Iterator[None]:
         yield
 
 
-def stacked(heights: Sequence[float], title: str, dpi: float = 200) -> tuple[Figure, list[Axes]]:
-    """Lettered panels of the given heights, from the top down, that share x."""
-    above = 0.34 if title else 0.12
-    total = above + sum(heights) + _GAP * (len(heights) - 1) + _BELOW
+def stacked(
+    heights: Sequence[float], title: str, dpi: float = 200, shared: bool = True
+) -> tuple[Figure, list[Axes]]:
+    """Lettered panels of the given heights, from the top down, which may share x."""
+    above, gap = 0.34 if title else 0.14, _GAP if shared else _BELOW
+    total = above + sum(heights) + gap * (len(heights) - 1) + _BELOW
     figure, top = Figure(figsize=(WIDTH, total), dpi=dpi), total - above
     heading = textwrap.shorten(title, 90, placeholder=" …")
     figure.text(_LEFT / WIDTH, (top + 0.1) / total, heading, fontsize=9.5)
     stack: list[Axes] = []
     for letter, height in zip(ascii_lowercase, heights, strict=False):
         box = (_LEFT / WIDTH, (top - height) / total, PANEL_WIDTH / WIDTH, height / total)
-        axes = figure.add_axes(box, sharex=stack[0] if stack else None)
-        axes.tick_params(labelbottom=len(stack) == len(heights) - 1)
-        axes.yaxis.set_label_coords(-0.48 / PANEL_WIDTH, 0.5)
-        axes.set_title("", y=1)  # a fixed place spares Matplotlib the search for one
+        axes = figure.add_axes(box, sharex=stack[0] if stack and shared else None)
+        axes.tick_params(labelbottom=not shared or len(stack) == len(heights) - 1)
+        axes.locator_params(axis="y", nbins=5)
+        axes.xaxis.set_label_coords(0.5, -0.25 / height)
         if len(heights) > 1:
             figure.text(0.03 / WIDTH, (top - 0.04) / total, letter, weight="bold", fontsize=9)
         stack.append(axes)
-        top -= height + _GAP
+        top -= height + gap
     return figure, stack
 
 
-def beside(axes: Axes) -> Axes:
-    """A narrow panel to the right, for a colour bar."""
+def fitted(label: str, axes: Axes) -> str:
+    """An upright label, with its unit on a second line if it is taller than the panel."""
+    inches = axes.bbox.height / axes.figure.dpi
+    return label if len(label) < 16 * inches else label.replace(" (", "\n(")
+
+
+def align_labels(stack: Sequence[Axes]) -> None:
+    """Put the labels of y in one column, clear of the longest number on any of the axes."""
+    numbers = (axes.yaxis.get_major_formatter().format_ticks(axes.get_yticks()) for axes in stack)
+    longest = max(len(number) for column in numbers for number in column)
+    for axes in stack:
+        axes.yaxis.set_label_coords(-(0.13 + 0.07 * longest) / PANEL_WIDTH, 0.5)
+
+
+def colour_bar(axes: Axes, colours: ScalarMappable, label: str, **look: Any) -> None:
+    """A colour bar to the right of a panel."""
     figure, box = axes.get_figure(root=True), axes.get_position()
     assert figure
     inch = 1 / figure.get_figwidth()
-    return figure.add_axes((box.x1 + 0.1 * inch, box.y0, 0.11 * inch, box.height))
+    beside = figure.add_axes((box.x1 + 0.1 * inch, box.y0, 0.11 * inch, box.height))
+    figure.colorbar(colours, cax=beside, label=fitted(label, axes), **look)
+    beside.xaxis.set_visible(False)
 
 
 def legend(axes: Axes, columns: int = 1) -> None:
@@ -84,7 +106,7 @@ def legend(axes: Axes, columns: int = 1) -> None:
     drawn = [*axes.lines, *axes.containers]
     named = [item for item in drawn if not str(item.get_label()).startswith(("_child", "_nol"))]
     labels = [textwrap.shorten(str(item.get_label()), 60, placeholder=" …") for item in named]
-    axes.legend(named, labels, ncols=columns)
+    axes.legend(named, labels, ncols=columns, loc="best")
 
 
 def footnote(figure: Figure, text: str, warn: bool = False) -> None:
@@ -97,8 +119,10 @@ def save(figure: Figure, path: Destination) -> None:
     kind = Path(path).suffix.lower().removeprefix(".")
     if kind not in FIGURE_FORMATS:
         raise InputError("a figure's name must end in .png, .pdf or .svg.", source=Path(path))
-    with style(), writing(path) as scratch:
+    content = io.BytesIO()
+    with style():
         if kind == "png":
-            figure.savefig(scratch, format=kind, pil_kwargs={"compress_level": 2})
+            figure.savefig(content, format=kind, pil_kwargs={"compress_level": 2})
         else:
-            figure.savefig(scratch, format=kind)
+            figure.savefig(content, format=kind)
+    write_bytes(content.getvalue(), path)

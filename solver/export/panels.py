@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import ListedColormap
 from matplotlib.patheffects import withStroke
+from matplotlib.ticker import MaxNLocator
 
 from solver.arrays import Real, arc_lengths, as_rows
 from solver.export import page, quantities
@@ -18,6 +19,7 @@ from solver.model.units import Units, unit_of
 from solver.solution import Samples, Solution
 
 _CELLS = 100_000  # of a field's image; the line of a fault is wider than one of them
+_ROUND = [1, 2, 5, 10]
 _HALO = [withStroke(linewidth=2.6, foreground="white")]
 
 
@@ -40,7 +42,7 @@ def draw_profiles(
     if 0 < largest < size.max(initial=0):
         low, high = np.clip([np.nanmin(first), np.nanmax(first)], -largest, largest) / 10.0**power
         axes.set_ylim(low - 0.05 * (high - low), high + 0.05 * (high - low))
-    axes.set_ylabel(quantities.label(name, units, power))
+    axes.set_ylabel(page.fitted(quantities.label(name, units, power), axes))
 
 
 def draw_observations(
@@ -77,10 +79,10 @@ def draw_field(axes: Axes, solution: Solution, name: str, view: View) -> None:
         interpolation="none",
     )
     clipped = int((values < low).any()) + 2 * int((values > high).any())
-    bar = axes.figure.colorbar(
-        image, cax=page.beside(axes), extend=("neither", "min", "max", "both")[clipped]
-    )
-    bar.set_label(quantities.label(name, units, power))
+    extend = ("neither", "min", "max", "both")[clipped]
+    known = values[np.isfinite(values)]
+    ticks = known[:1] / scale if known.size and np.ptp(known) == 0 else MaxNLocator(5, steps=_ROUND)
+    page.colour_bar(axes, image, quantities.label(name, units, power), extend=extend, ticks=ticks)
     _draw_lines(axes, solution, view)
     axes.set(xlim=view[:2], ylim=view[2:], ylabel=quantities.label("y", units))
 
@@ -99,7 +101,7 @@ def draw_sense(axes: Axes, solution: Solution, view: View) -> None:
         ends = np.interp(along[-1] * np.array([0.45, 0.55]), along, shown)
         chord = complex(*np.diff(as_rows(ends), axis=0)[0] * points)
         sense = np.sign(line.slip[np.abs(line.slip).argmax()])
-        if abs(chord) < 1.5 or not sense:
+        if abs(chord) < 0.8 or not sense:
             continue
         aside = as_rows(np.array(1j * sense * chord / abs(chord))) * 7 / points
         for side, mark, size in ((1, ".", 3), (-1, "x", 3.6)):

@@ -18,12 +18,14 @@ def read_points(path: Path, section: Section) -> tuple[Real, Real]:
     """
     from solver.tables import read_columns  # pandas is slow to import
 
-    table = read_columns(path, ("x",), ("y",)).reindex(columns=["x", "y"])
+    unit = unit_of("length", section.model.units)
+    table = read_columns(path, ("x",), ("y",), units={"x": unit, "y": unit} if unit else None)
+    table = table.reindex(columns=["x", "y"])
     x, y = table["x"].to_numpy(), table["y"].to_numpy()
     height = -section.ground.depth(section.frame.scaled(x + 1j * y))
     high = np.flatnonzero(height >= GROUND_MARGIN)
     if len(high):
-        row, unit = high[0], unit_of("length", section.model.units)
+        row = high[0]
         above = f"{height[row] * section.frame.length:.4g} {unit}".strip()
         others = f", and so do {len(high) - 1:,} more" if len(high) > 1 else ""
         raise InputError(

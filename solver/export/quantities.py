@@ -66,7 +66,7 @@ def label(name: str, units: Units | None, exponent: int = 0) -> str:
 def exponent(largest: float) -> int:
     """The power of ten, a multiple of 3, to take out of values so that they read well."""
     return (
-        0 if not 0 < largest < np.inf or 0.01 <= largest < 1e4 else 3 * int(np.log10(largest) // 3)
+        0 if not 0 < largest < np.inf or 0.05 <= largest < 1e4 else 3 * int(np.log10(largest) // 3)
     )
 
 
@@ -93,10 +93,13 @@ def limits(name: str, values: Real) -> tuple[float, float]:
     return (-top if quantity.signed else 0.0), top
 
 
-@cache
 def colours(name: str) -> Real:
     """A quantity's colour map, as 256 rows of red, green and blue from 0 to 1."""
-    table = QUANTITIES[name].colour_map
+    return colour_table(QUANTITIES[name].colour_map)
+
+
+@cache
+def colour_table(table: str) -> Real:
     # Importing cmcrameri would load pyplot and all its maps, which takes half a second.
     package = find_spec("cmcrameri")
     assert package and package.origin

@@ -1,7 +1,7 @@
 """The folder of results that `solve`, `fit` and `batch` write."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +10,7 @@ import numpy as np
 from solver.errors import InputError
 from solver.export.bundle import distinct_names, input_files, save_with_links
 from solver.export.figure import FIGURE_FORMATS, Observed, write_figure
-from solver.export.output import Destination, among, prepare_folder, reported
+from solver.export.output import Destination, among, prepare_folder, reported, write_bytes
 from solver.export.points import read_points
 from solver.export.quantities import METHOD_TITLES, checked_quantity
 from solver.export.summary import SUMMARY, read_summary, summarise, write_summary
@@ -39,6 +39,8 @@ class Outputs:
     verify: bool = False  # solve by the other method too, for verify.csv and a dashed profile
 
     def __post_init__(self) -> None:
+        if self.at is not None:
+            object.__setattr__(self, "at", Path(self.at).absolute())
         checked_quantity(self.quantity)
         if self.view is not None:
             checked_view(self.view)
@@ -49,6 +51,10 @@ class Outputs:
                 f"a grid needs at least 2 columns and 2 rows, and at most {limits.GRID_CELLS:,} "
                 f"points, not {self.grid[0]} by {self.grid[1]}."
             )
+
+    @property
+    def inputs(self) -> list[Path]:
+        return [self.at] if self.at else []
 
     @property
     def names(self) -> list[str]:
@@ -66,8 +72,8 @@ class ResultsFolder:
 
     def __init__(self, path: Destination, section: Section, outputs: Outputs) -> None:
         self.path, self.outputs = Path(path), outputs
-        self._inputs = input_files(section.model) + ([Path(outputs.at)] if outputs.at else [])
-        self._points = read_points(Path(outputs.at), section) if outputs.at else None
+        self._inputs = input_files(section.model) + outputs.inputs
+        self._points = read_points(outputs.at, section) if outputs.at else None
         prepare_folder(self.path, [*outputs.names, SUMMARY], self._inputs)
 
     def write(
@@ -83,8 +89,10 @@ class ResultsFolder:
         write_samples(profile, self.path / PROFILE)
         overlays = []
         if verification:
-            overlays.append((METHOD_TITLES[verification.other.method], verification.other))
-            write_samples(verification.other.at(profile.x), self.path / "verify.csv")
+            other = verification.other.at(profile.x)
+            other = replace(other, u=other.u + verification.offset)
+            overlays.append((METHOD_TITLES[verification.other.method], other))
+            write_samples(other, self.path / "verify.csv")
         if self._points:
             write_samples(solution.at(*self._points), self.path / "points.csv")
         if outputs.grid:
@@ -105,6 +113,15 @@ class ResultsFolder:
         # The summary comes last, so that it marks a whole set of results.
         whole = {**summarise(solution, verification), **(summary or {}), "files": files}
         return write_summary(whole, self.path)
+
+    def receive(self, files: Mapping[str, bytes]) -> dict[str, Any]:
+        """Take the files that `write` made on another machine, and return their summary."""
+        self._clear()
+        for name in sorted(files, key=lambda name: name == SUMMARY):
+            if not among(self.path / name, self._inputs):
+                prepare_folder((self.path / name).parent)
+                write_bytes(files[name], self.path / name)
+        return read_summary(self.path)
 
     def _verified(self, solution: Solution) -> "Verification | None":
         if not self.outputs.verify:

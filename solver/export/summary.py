@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from solver import __version__
-from solver.export.output import writing
+from solver.export.output import write_bytes
 from solver.model.units import unit_of
 from solver.solution import Solution
 
@@ -38,16 +38,25 @@ def summarise(solution: Solution, verification: "Verification | None" = None) ->
         "settings": solution.settings.model_dump(exclude=unused),
     }
     if verification:
-        other = _outcome(verification.other)
-        summary["verification"] = other | {"difference": verification.difference}
+        compared = {key: getattr(verification, key) for key in ("difference", "allowed", "agrees")}
+        summary["verification"] = _outcome(verification.other) | compared
     return _json_ready(summary)
+
+
+def shortfall(summary: Mapping[str, Any]) -> str:
+    """Why a result cannot be relied on to its tolerance; empty if it can."""
+    if not summary["converged"]:
+        return summary["note"] or "The tolerance was not reached."
+    check = summary.get("verification")
+    if check and check["converged"] and not check["agrees"]:
+        return "The two methods differ by more than their tolerances allow."
+    return ""
 
 
 def write_summary(summary: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     """Returns the summary as a reader of the file gets it."""
     plain = _json_ready(summary)
-    with writing(folder / SUMMARY) as scratch:
-        scratch.write_text(json.dumps(plain, indent=2, allow_nan=False) + "\n", "utf-8")
+    write_bytes(f"{json.dumps(plain, indent=2, allow_nan=False)}\n".encode(), folder / SUMMARY)
     return plain
 
 
