@@ -7,6 +7,13 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from solver.model.base import LinkedFile, Number, Positive, Table, any_case
 
 SIGNS = ("any", "right-lateral", "left-lateral")
+_POINTS = "N NNE NE ENE E ESE SE SSE S SSW SW WSW W WNW NW NNW"
+
+
+def compass_ends(strike: float) -> tuple[str, str]:
+    """The points of the compass at the left and right ends of a profile."""
+    left, right = (_POINTS.split()[round((strike + turn) / 22.5) % 16] for turn in (-90, 90))
+    return left, right
 
 
 def _as_name(value: Any) -> Any:
@@ -62,3 +69,13 @@ class Fit(Table):
     sign: Annotated[Literal["any", "right-lateral", "left-lateral"], any_case(*SIGNS)] = Field(
         "any", description="The sense to which a slip distribution is held"
     )
+
+    def renamed(self, old: str, new: str | None) -> Self:
+        """The table once a fault has another name, or is gone."""
+
+        def follow(parameter: str) -> str | None:
+            fault, _, key = parameter.rpartition(".")
+            return parameter if fault != old else new and f"{new}.{key}"
+
+        bounds = (b.replace(parameter=name) for b in self.bounds if (name := follow(b.parameter)))
+        return self.replace(free=tuple(filter(None, map(follow, self.free))), bounds=tuple(bounds))

@@ -191,6 +191,19 @@ def first_causes(causes: Sequence[pd.Series]) -> pd.Series:
     return joined[~joined.index.duplicated()].sort_index()
 
 
+def distinct_labels(names: pd.Series, kept: pd.Index) -> pd.Series:
+    """A name of its own for each kept row, by which it can be excluded.
+
+    A row without one gets its number among all the rows, and a second ABCD becomes `ABCD (2)`.
+    """
+    numbers = pd.Series(range(1, len(names) + 1), names.index).astype(str)
+    labels = names.where(names != "", numbers)[kept]
+    while labels.duplicated().any():
+        count = labels.groupby(labels).cumcount() + 1
+        labels = labels.where(count == 1, labels + " (" + count.astype(str) + ")")
+    return labels
+
+
 def _words(cells: pd.Series) -> pd.Series:
     return cells.astype("string").fillna("").astype(str).str.strip()
 

@@ -1,0 +1,89 @@
+"""From sites on the map to a profile across a fault, along WGS84 geodesics."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from pyproj import Geod
+
+from solver.arrays import Complex, Real
+from solver.data.sheet import Imported
+from solver.errors import InputError
+
+_EARTH = Geod(ellps="WGS84")
+_KM = 1e3
+
+
+@dataclass(frozen=True)
+class Swath:
+    """A strip across the fault, seen looking along the strike. Degrees and kilometres."""
+
+    lon: float
+    lat: float
+    strike: float  # clockwise from north
+    half_width: float  # along the strike
+    half_length: float  # across it
+
+    def __post_init__(self) -> None:
+        if not (abs(self.lat) <= 90 and abs(self.lon) <= 360):
+            raise InputError(
+                f"the origin ({self.lon:g}, {self.lat:g}) is not on the Earth. "
+                "The longitude comes first, then the latitude."
+            )
+        if not abs(self.strike) <= 360:
+            raise InputError(f"the strike must be within 360 degrees, not {self.strike:g}.")
+        if not (self.half_width > 0 and self.half_length > 0):
+            raise InputError("the swath's half-width and half-length must be positive.")
+
+
+def to_plane(lon0: float, lat0: float, lon: ArrayLike, lat: ArrayLike) -> tuple[Complex, Real]:
+    """Places as east + i north in km, at their true distance and azimuth from a centre.
+
+    Also the meridian convergence: the angle by which a direction that is carried from the centre
+    has turned clockwise of north when it arrives, in radians.
+    """
+    lon, lat = np.atleast_1d(np.array(lon, float)), np.atleast_1d(np.array(lat, float))
+    out, back, metres = _EARTH.inv(np.full(len(lon), lon0), np.full(len(lon), lat0), lon, lat)
+    turn = np.radians(np.where(metres > 0, back + 180 - out, 0))
+    return 1j * metres / _KM * np.exp(-1j * np.radians(out)), turn
+
+
+def from_plane(lon0: float, lat0: float, z: Complex) -> tuple[Real, Real]:
+    """Longitude and latitude of points east + i north, in km from a centre."""
+    centre = np.full(len(z), lon0), np.full(len(z), lat0)
+    return _EARTH.fwd(*centre, 90 - np.degrees(np.angle(z)), np.abs(z) * _KM)[:2]
+
+
+def project(sites: Imported, swath: Swath) -> pd.DataFrame:
+    """The sites in a swath, in order of x, with name, x, u, sigma, normal and normal_sigma.
+
+    x grows toward strike + 90 degrees. u is the motion toward the viewer, so that it rises with x
+    across a right-lateral fault. `normal` is the motion toward +x, which the model lacks.
+    """
+    rows, strike = sites.rows, np.radians(swath.strike)
+    z, turn = to_plane(swath.lon, swath.lat, rows["lon"], rows["lat"])
+    z = z * np.exp(1j * strike)  # x + i (distance along the strike)
+    inside = (np.abs(z.real) <= swath.half_length) & (np.abs(z.imag) <= swath.half_width)
+    if not inside.any():
+        nearest = np.abs(z).argmin()
+        site = rows.iloc[nearest]
+        raise InputError(
+            f"none of the {len(rows):,} sites lies in the swath. The nearest to its origin is "
+            f"{site['name']}, {abs(z[nearest]):,.0f} km away at longitude {site['lon']:.3f}, "
+            f"latitude {site['lat']:.3f}. Move the origin, or widen the swath.",
+            source=sites.path,
+        )
+    rows, azimuth = rows[inside], strike + turn[inside]
+    profile = pd.DataFrame({"name": rows["name"], "x": z.real[inside]})
+    profile["u"], profile["sigma"] = _toward(rows, azimuth + np.pi)
+    profile["normal"], profile["normal_sigma"] = _toward(rows, azimuth + np.pi / 2)
+    return profile.sort_values("x", kind="stable")
+
+
+def _toward(rows: pd.DataFrame, azimuth: Real) -> tuple[pd.Series, pd.Series]:
+    """The component of each site's motion toward an azimuth, and its sigma."""
+    east, north = np.sin(azimuth), np.cos(azimuth)
+    a, b = east * rows["sigma_east"], north * rows["sigma_north"]
+    variance = a**2 + b**2 + 2 * rows["correlation"] * a * b
+    return east * rows["east"] + north * rows["north"], np.sqrt(variance)

@@ -1,0 +1,151 @@
+"""A seismic model as a model's rock: 1-D as layers, 2-D as a grid."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from solver.arrays import Real
+from solver.data.profiles import units_of
+from solver.data.sheet import Imported, Question
+from solver.editing import keep_materials
+from solver.editing.division import divide
+from solver.editing.objects import as_points, tidy
+from solver.editing.outlines import relief_of
+from solver.errors import InputError
+from solver.export import write_table
+from solver.model import Boundary, Grid, Material, Model, limits
+from solver.tables.headings import factor
+
+DATUMS = ("sea-level", "ground")  # where depth is zero: at y = 0, or on the ground above
+DEEPEST = 150.0  # km; the default depth from which a 1-D model becomes a half-space
+_CONTRAST = 0.1  # the range of ln(modulus) that one uniform layer may stand for
+_JUMP = 0.01  # a smaller step of ln(modulus) is no discontinuity
+
+
+def add_rock(
+    model: Model,
+    seismic: Imported,
+    datum: str | None = None,
+    *,
+    deepest: float = DEEPEST,
+    grid_file: Path | None = None,
+) -> Model:
+    """The model with its layers replaced. Basins, lenses and paint stay as they are.
+
+    `datum` is one of DATUMS. A 2-D section is written to `grid_file`.
+    """
+    if datum not in DATUMS:
+        text = "a file does not say whether its depths are below sea level or below the ground."
+        raise Question(text, seismic.path, "datum", answers=DATUMS)
+    units = units_of(model)
+    length, modulus = factor("km", units.length) or 1, factor("GPa", units.modulus) or 1
+    if "x" not in seismic.rows:
+        bases, moduli = layers(seismic.rows, deepest)
+        return _layered(model, bases * length, [tidy(mu * modulus, 5) for mu in moduli], datum)
+    if grid_file is None:
+        raise InputError("a 2-D section needs a file to keep its grid in.", source=seismic.path)
+    x, depth, values = lattice(seismic)
+    x, y = x * length, -depth[::-1] * length
+    values = values[:, ::-1] * modulus
+    if datum == "ground" and model.ground:
+        y, values = _draped(relief_of(model.ground).height(x), y, values)
+    columns = {"x": x.repeat(len(y)), "y": np.tile(y, len(x)), "modulus": values.ravel()}
+    write_table(columns, grid_file)
+    return _layered(model, np.zeros(0), [Grid(grid=grid_file)], datum)
+
+
+def layers(samples: pd.DataFrame, deepest: float = DEEPEST) -> tuple[Real, Real]:
+    """The bases of uniform layers, and their moduli followed by that of the half-space.
+
+    Every discontinuity is kept. A gradient is cut into steps of about 10%, each at its mean.
+    """
+    if not deepest > 0:
+        raise InputError(f"the depth of the half-space must be positive, not {deepest:g}.")
+    depth, modulus = samples["depth"].to_numpy(), samples["modulus"].to_numpy()
+    slices = []  # top, base and modulus of thin slices, and whether each starts a layer
+    for i in np.flatnonzero((np.diff(depth) > 0) & (depth[:-1] < deepest)):
+        ends, values = depth[i : i + 2], modulus[i : i + 2]
+        count = int(4 * abs(np.log(values[1] / values[0])) / _CONTRAST) + 1
+        edges = np.linspace(ends[0], min(ends[1], deepest), count + 1)
+        middles = np.interp((edges[1:] + edges[:-1]) / 2, ends, values)
+        jump = abs(np.log(values[0] / modulus[np.searchsorted(depth, ends[0])])) > _JUMP
+        slices += [(*edges[k : k + 2], middles[k], jump and not k) for k in range(count)]
+    groups: list[list[tuple]] = []
+    for piece in slices:
+        if not groups or piece[3] or abs(np.log(piece[2] / groups[-1][0][2])) > _CONTRAST:
+            groups.append([])
+        groups[-1].append(piece)
+    bases = [group[-1][1] for group in groups]
+    moduli = [np.average([p[2] for p in g], weights=[p[1] - p[0] for p in g]) for g in groups]
+    # A last sample below a discontinuity is the file's own half-space.
+    if not groups or (depth[-1] <= deepest and abs(np.log(modulus[-1] / moduli[-1])) > _JUMP):
+        moduli.append(modulus[-1] if depth[-1] <= deepest else modulus[0])
+    return np.array(bases[: len(moduli) - 1]), np.array(moduli)
+
+
+def lattice(section: Imported) -> tuple[Real, Real, Real]:
+    """x, depth and the modulus at each. A gap is filled from its column's neighbours."""
+    rows = section.rows
+    cells = rows["x"].nunique() * rows["depth"].nunique()
+    if cells > 3 * len(rows):
+        cause = "the rows are scattered. A section needs the same depths at every distance."
+        raise InputError(cause, source=section.path)
+    if cells > limits.GRID_CELLS:
+        cause = f"the section is over the limit of {limits.GRID_CELLS:,} cells."
+        raise InputError(cause, source=section.path)
+    if rows["depth"].max() <= 0 and rows["depth"].min() < 0:
+        raise InputError("every depth is negative. Depth is positive down.", source=section.path)
+    table = rows.pivot(index="depth", columns="x", values="modulus")
+    table = table.interpolate(method="index", limit_direction="both")
+    return table.columns.to_numpy(), table.index.to_numpy(), table.to_numpy().T
+
+
+def _draped(heights: Real, y: Real, values: Real) -> tuple[Real, Real]:
+    """Columns that hang from the ground, on level rows."""
+    if len(y) == 1:
+        return y, values
+    step = np.diff(y).min()
+    reach = y[-1] + np.arange(heights.min(), heights.max() + step, step)
+    levels = np.append((y + heights.min())[:-1], reach)
+    return levels, np.array(
+        [np.interp(levels - h, y, v) for h, v in zip(heights, values, strict=True)]
+    )
+
+
+def _layered(model: Model, bases: Real, moduli: list[float] | list[Grid], datum: str) -> Model:
+    relief = relief_of(model.ground)
+    drawn = tuple(b for b in model.boundaries if {b.start, b.end} != {"left", "right"})
+    model = keep_materials(model, model.replace(boundaries=drawn), moved=False)
+    bodies = divide(model)
+    follows = datum == "ground" and np.ptp(relief.points.imag) > 0
+    level = relief.points[0].imag if datum == "ground" else 0.0
+    top = (
+        relief.points
+        if follows
+        else bodies.centre.real + np.array([-1, 1]) * bodies.size + 1j * level
+    )
+    lines = tuple(
+        Boundary(
+            name=f"Base of layer {i}",
+            points=as_points(top - 1j * base),
+            smooth=bool(follows and relief.smooth),
+            start="left",
+            end="right",
+        )
+        for i, base in enumerate(bases, 1)
+        if top[0].imag - base < relief.points.imag.max()
+    )
+    model = model.replace(boundaries=drawn + lines)
+    regions, owners = divide(model), bodies.owners(model.materials)
+    name = "Half-space" if len(bases) else "Seismic model"
+    materials = [Material(name=name, modulus=moduli[-1])]
+    points = [regions.point_in(region) for region in range(len(regions.polygons))]
+    for x, y in sorted(points, key=lambda point: -point[1]):
+        body = bodies.region_at((x, y))
+        layer = np.searchsorted(bases, (relief.height(np.array(x)) if follows else level) - y)
+        if body is not None and owners[body]:
+            materials.append(model.materials[owners[body]].replace(at=(x, y)))
+        elif layer < len(bases):
+            materials.append(Material(name=f"Layer {layer + 1}", at=(x, y), modulus=moduli[layer]))
+    return model.replace(materials=tuple(materials))

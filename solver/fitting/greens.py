@@ -1,0 +1,73 @@
+"""u at the sites for trial faults, from the factorisation of one solution."""
+
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+
+from solver.arrays import Real
+from solver.fitting.comparison import along_ground
+from solver.methods.contract import Cancelled
+from solver.model import Fault, Model
+from solver.solution import Solution
+from solver.solving import rounds
+
+_PATIENCE = 10.0  # seconds that a solve may spend on a tolerance finer than the user's
+_KEPT = 2 * 10**7  # numbers in the cache
+
+
+class Greens:
+    """While the base solution stays the same, u is a smooth function of the faults' places."""
+
+    def __init__(
+        self, model: Model, x: Real, tolerance: float, cancelled: Callable[[], bool]
+    ) -> None:
+        self.model, self.x, self.tolerance, self.cancelled = model, x, tolerance, cancelled
+        # The paper's network would train for many seconds at each trial.
+        self.method = "auto" if model.solver.method == "paper" else model.solver.method
+        self.quick = True  # false for a method that must solve every trial in full
+        self._known: dict[tuple[Fault, ...], Real] = {}
+
+    def rest_on(self, base: Solution) -> None:
+        self.base, self.quick = base, base.method == "network"
+        self._known.clear()
+
+    def solve(self, faults: Sequence[Fault]) -> Solution:
+        """In full, as finely as the data need or, failing that, as the user asked."""
+        settings = self.model.solver
+        finer = self.tolerance < settings.target
+        records = rounds(
+            self.model.replace(faults=tuple(faults)),
+            cancelled=self.cancelled,
+            tolerance=self.tolerance,
+            max_seconds=min(settings.max_seconds, _PATIENCE) if finer else None,
+            method=self.method,
+        )
+        last = deque(records, maxlen=1)
+        self._checkpoint()
+        if finer and not last[0].converged:
+            self.tolerance = settings.target
+            return self.solve(faults)
+        return last[0]
+
+    def trial(self, faults: Sequence[Fault]) -> Solution:
+        self._checkpoint()
+        return self.base.with_faults(faults) or self.solve(faults)
+
+    def u(self, slipping: Mapping[int, Fault]) -> Real:
+        """The motion that some of the faults cause, given by their places in the model."""
+        key = tuple(slipping.values())
+        if not key:
+            return np.zeros(len(self.x))
+        if key not in self._known:
+            if len(self._known) * len(self.x) > _KEPT:
+                self._known.clear()
+            # A mesh follows the faults, so it is only of use again if they are all there.
+            still = {} if self.quick else dict(enumerate(self.base.model.faults))
+            faults = {i: fault.replace(slip=0.0) for i, fault in still.items()} | dict(slipping)
+            self._known[key] = along_ground(self.trial(list(faults.values())), self.x)
+        return self._known[key]
+
+    def _checkpoint(self) -> None:
+        if self.cancelled():
+            raise Cancelled

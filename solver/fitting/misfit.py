@@ -1,0 +1,106 @@
+"""The misfit over two of a fit's parameters."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from solver.arrays import Real
+from solver.errors import InputError
+from solver.fitting.inversion import Inversion
+from solver.fitting.result import Estimate, FitResult
+from solver.fitting.unknowns import free_parameters, hidden_dips
+from solver.methods.contract import Cancelled
+from solver.model import Model
+
+# The rises of chi2 that enclose two parameters with the chances of 1, 2 and 3 sigma.
+CONFIDENCE = {"68%": 2.30, "95%": 6.18, "99.7%": 11.83}
+_REACH = 4.0  # sigmas on each side of the best value
+
+
+@dataclass(frozen=True, eq=False)
+class MisfitMap:
+    across: Estimate
+    up: Estimate
+    x: Real
+    y: Real
+    chi2: Real  # one row for each y; NaN where the faults are impossible
+    levels: Real  # the chi2 of each region of CONFIDENCE, widened if the fit is poor
+
+    def smooth(self) -> tuple[Real, Real, Real]:
+        """x, y and chi2 on a finer grid, on which a narrow valley does not break into islands."""
+        from scipy.interpolate import RectBivariateSpline
+
+        if np.isnan(self.chi2).any() or len(self.x) < 4:
+            return self.x, self.y, self.chi2
+        x, y = (np.linspace(axis[0], axis[-1], 121) for axis in (self.x, self.y))
+        return x, y, RectBivariateSpline(self.y, self.x, self.chi2)(y, x)
+
+
+def mappable(model: Model) -> list[str]:
+    """The free parameters that are one number each, and on which the misfit depends."""
+    free = free_parameters(model)
+    return [
+        p.name for p in free if p.key != "slip_distribution" and p not in hidden_dips(model, free)
+    ]
+
+
+def check_pair(model: Model, across: str, up: str) -> None:
+    if across == up or not {across, up} <= set(mappable(model)):
+        known = ", ".join(mappable(model)) or "none"
+        raise InputError(f"A map of the misfit needs two of the free parameters ({known}).")
+
+
+def misfit_rows(
+    result: FitResult, across: str, up: str, count: int = 21, cancelled: Callable[[], bool] = bool
+) -> Iterator[MisfitMap]:
+    """The map as it fills, a column at a time.
+
+    At each point the other slips and the offsets are fitted again; other geometry is held.
+    """
+    check_pair(result.start, across, up)
+    problem = Inversion(result.start, cancelled)
+    problem.smoothing, unknowns = result.smoothing or 1.0, problem.unknowns
+    best = np.array([result.estimates[which.name].value for which in unknowns.geometry])
+    pair = result.estimates[across], result.estimates[up]
+    scale = np.fmax(result.reduced_chi2, 1)
+    x, y = (_range(problem, estimate, scale, count) for estimate in pair)
+
+    def cost(*values: float) -> float:
+        geometry, held = best.copy(), {}
+        for estimate, value in zip(pair, values, strict=True):
+            if estimate.parameter in unknowns.places:
+                held[unknowns.places[estimate.parameter].start] = value
+            else:
+                geometry[unknowns.geometry.index(estimate.parameter)] = value
+        try:
+            return problem.trial(geometry, held).cost
+        except InputError:
+            return np.nan
+
+    with suppress(Cancelled):
+        problem.rebase(best)
+        least, chi2 = problem.trial(best).cost, np.full((count, count), np.nan)
+        levels = result.chi2 + scale * np.array(list(CONFIDENCE.values()))
+        for column in range(count):
+            chi2[:, column] = [result.chi2 + cost(x[column], value) - least for value in y]
+            yield MisfitMap(*pair, x, y, chi2.copy(), levels)
+
+
+def misfit_map(result: FitResult, across: str, up: str, count: int = 21) -> MisfitMap:
+    """chi2 over two fitted parameters, out to four errors from their best values."""
+    return deque(misfit_rows(result, across, up, count), maxlen=1)[0]
+
+
+def _range(problem: Inversion, estimate: Estimate, scale: float, count: int) -> Real:
+    usual = (
+        problem.signal if estimate.parameter in problem.unknowns.places else problem.unknowns.span
+    )
+    half = _REACH * estimate.sigma * np.sqrt(scale)
+    half = half if np.isfinite(half) else max(abs(estimate.value), usual)
+    ends = np.clip(
+        [estimate.value - half, estimate.value + half], *problem.unknowns.bounds[estimate.parameter]
+    )
+    return np.linspace(ends[0], ends[1], count)

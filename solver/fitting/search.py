@@ -1,0 +1,164 @@
+"""The search for the best geometry, as a generator of progress."""
+
+from collections import deque
+from collections.abc import Callable, Generator, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib import import_module
+from itertools import product
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from solver.arrays import Real
+from solver.errors import InputError
+from solver.fitting.inversion import Inversion, Trial
+from solver.fitting.parameters import Parameter
+from solver.fitting.result import FitResult, conclude
+from solver.methods.contract import Cancelled
+from solver.model import Model
+from solver.solving import configured, load_method
+
+_PASSES = 15  # of the descent, each on one factorisation
+_RESTARTS = 4
+_SETTLED = 0.01  # a gain in chi2 this small is a move of a tenth of a sigma
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """How far a fit has come. Only the last step has the result."""
+
+    stage: str
+    chi2: float = np.nan
+    result: FitResult | None = None
+
+
+def steps(model: Model, *, cancelled: Callable[[], bool] = bool, **settings: Any) -> Iterator[Step]:
+    """Fit the model's free parameters to its observations, yielding progress.
+
+    `settings` override the [solver] table. Once `cancelled()` is true it ends without a result.
+    Raises InputError if the model cannot be fitted.
+    """
+    problem = Inversion(configured(model, **settings), cancelled)
+    with suppress(Cancelled):
+        yield Step("Solving the first guess")
+        # As for a solve, the time that libraries take to load is not the fit's.
+        import_module("scipy.optimize")
+        load_method(problem.greens.method)
+        start = perf_counter()
+        best, settled = yield from _descend(problem, problem.start())
+        for _ in range(_RESTARTS):
+            guess = yield from _scan(problem, best)
+            if guess is best:
+                break
+            smoothing, base = problem.smoothing, problem.greens.base
+            other, arrived = yield from _descend(problem, guess.geometry)
+            if problem.chi2(other) > problem.chi2(best) - _margin(problem, best):
+                problem.smoothing = smoothing
+                problem.greens.rest_on(base)
+                break
+            best, settled = other, arrived
+        yield Step("Solving the fitted model", problem.chi2(best))
+        result = conclude(problem, best, settled, start)
+        yield Step("Fitted", result.chi2, result)
+
+
+def fit(model: Model, **settings: Any) -> FitResult:
+    """Fit a model. `settings` are keys of the [solver] table, such as method and tolerance."""
+    result = deque(steps(model, **settings), maxlen=1)[0].result
+    assert result
+    return result
+
+
+def _margin(problem: Inversion, trial: Trial) -> float:
+    """The gain in chi2 that is worth one sigma, allowing for sigmas that are too small."""
+    return max(1, problem.chi2(trial) / len(problem.x))
+
+
+def _descend(problem: Inversion, geometry: Real) -> Generator[Step, None, tuple[Trial, bool]]:
+    """Go downhill on one factorisation, solve in full there, and repeat until nothing moves.
+
+    Returns the best trial, and whether it has come to rest.
+    """
+    for _ in range(_PASSES):
+        problem.rebase(geometry)
+        problem.choose_smoothing(geometry)
+        first = problem.trial(geometry)
+        yield Step("Fitting", problem.chi2(first))
+        if not len(geometry):
+            return first, True
+        best = _least_squares(problem, first)
+        geometry = best.geometry
+        if first.cost - best.cost < _SETTLED * _margin(problem, best):
+            return best, True
+    return best, False
+
+
+def _least_squares(problem: Inversion, first: Trial) -> Trial:
+    """Gauss-Newton in the geometry alone, with the slips solved for at each trial."""
+    from scipy.optimize import least_squares  # slow to import, and only a fit needs it
+
+    lower, upper = problem.unknowns.limits(problem.unknowns.geometry)
+    scales, quick = problem.scales(first.geometry), problem.greens.quick
+
+    def geometry(move: Real) -> Real:
+        """A fault within a hair of a bound lies on it: a tip just under the ground is costly."""
+        values = first.geometry + (move - 1) * scales
+        for bound in (lower, upper):
+            values = np.where(np.abs(values - bound) < 1e-4 * scales, bound, values)
+        return values
+
+    def residual(move: Real) -> Real:
+        try:
+            return problem.trial(geometry(move)).residual
+        except InputError:  # an impossible fault, from which the search backs away
+            return np.full(len(first.residual), np.inf)
+
+    def jacobian(move: Real) -> Real:
+        """Kaufman's: the part of the slopes that no change of the free slips can make up for."""
+        trial = problem.trial(geometry(move))
+        free = trial.matrix[:, (trial.linear > problem.lower) & (trial.linear < problem.upper)]
+        slopes = problem.slopes(trial) * scales
+        return slopes - free @ np.linalg.lstsq(free, slopes)[0]
+
+    # Starting from 1 makes the first trust region one scale wide.
+    bounds = 1 + (lower - first.geometry) / scales, 1 + (upper - first.geometry) / scales
+    stop = {"xtol": 1e-5, "ftol": 1e-7} if quick else {"xtol": 1e-3, "ftol": 1e-4}
+    found = least_squares(residual, np.ones(len(scales)), jacobian, bounds, max_nfev=12, **stop)
+    return min(first, problem.trial(geometry(found.x)), key=lambda trial: trial.cost)
+
+
+def _scan(problem: Inversion, best: Trial) -> Generator[Step, None, Trial]:
+    """Try each fault far and wide, in case the descent has ended in a local hollow."""
+    geometry, enough = problem.unknowns.geometry, _margin(problem, best)
+    for fault in dict.fromkeys(which.fault for which in geometry):
+        yield Step("Looking for a better place", problem.chi2(best))
+        own = [i for i, which in enumerate(geometry) if which.fault == fault]
+        cheap = problem.greens.quick and fault not in problem.unknowns.patches
+        axes = [[best.geometry[i], *_guesses(problem, geometry[i], cheap)] for i in own]
+        base = best.geometry
+        # Depth and position are tried together if that is cheap; otherwise one at a time.
+        for places in product(*(range(len(axis)) for axis in axes)):
+            changed = {geometry[i].key for i, place in zip(own, places, strict=True) if place}
+            if len(changed) == 1 or (cheap and changed == {"locking_depth", "position"}):
+                guess = base.copy()
+                guess[own] = [axis[place] for axis, place in zip(axes, places, strict=True)]
+                with suppress(InputError):
+                    if (trial := problem.trial(guess)).cost < best.cost - enough:
+                        best, enough = trial, 0
+    return best
+
+
+def _guesses(problem: Inversion, which: Parameter, cheap: bool) -> Real:
+    if which.key == "dip":
+        guesses = np.linspace(20, 160, 8 if cheap else 4)
+    elif which.key == "locking_depth":
+        guesses = problem.unknowns.span * np.geomspace(0.01, 0.3, 4)
+    else:  # between sites: evenly through them, and where the data step most
+        order = np.argsort(problem.x)
+        x, u = problem.x[order], problem.u[order]
+        steepest = np.argsort(-np.abs(np.diff(u)))[: 4 if cheap else 2]
+        even = np.linspace(0, len(x) - 2, 10 if cheap else 4).round().astype(int)
+        guesses = ((x[1:] + x[:-1]) / 2)[np.append(steepest, even)]
+    return np.unique(guesses.clip(*problem.unknowns.bounds[which]))
