@@ -10,11 +10,11 @@ from time import perf_counter
 
 from solver.errors import InputError
 from solver.methods.contract import Job, Progress
-from solver.methods.fem import refinement
 from solver.methods.fem.comparison import Comparison
 from solver.methods.fem.corners import Corners, first_tree
 from solver.methods.fem.field import MeshField
 from solver.methods.fem.mesh import Mesh, triangulate
+from solver.methods.fem.refinement import Assessment
 from solver.methods.fem.skeleton import Skeleton
 
 _MEGABYTES_PER_TRIANGLE = 0.02
@@ -36,17 +36,15 @@ def run(job: Job) -> Iterator[Progress]:
 
     for step in range(1, _MOST_ROUNDS + 1):
         began = perf_counter()
-        solved = Comparison(section, mesh, job.checkpoint)
+        errors = Assessment(section, Comparison(section, mesh, job.checkpoint), corners)
         seconds = perf_counter() - began
-        progress = _progress(step, solved, refinement.error_estimate(section, solved, corners))
-        met = progress.error_estimate <= section.tolerance
-        if met and refinement.excess_inside(section, solved).max() <= 1:
-            yield replace(progress, converged=True)
-            return
+        progress = _progress(step, errors)
         yield progress
+        if progress.converged:
+            return
 
-        tree = refinement.refined(section, tree, solved, corners)
-        del solved  # its factors would double the peak of memory
+        tree = errors.refined(tree)
+        del errors  # its factors would double the peak of memory
         job.checkpoint()
         last, mesh = mesh, triangulate(section, skeleton, tree)
         finish = perf_counter() - start + seconds * (len(mesh) / len(last)) ** 1.2
@@ -54,13 +52,21 @@ def run(job: Job) -> Iterator[Progress]:
             break
     else:
         obstacle = f"Finite elements stopped after {_MOST_ROUNDS} rounds."
+    met = progress.error_estimate <= section.tolerance
     yield replace(progress, converged=met, note="" if met else obstacle)
 
 
-def _progress(step: int, solved: Comparison, estimate: float) -> Progress:
-    field = MeshField(solved.mesh, solved.u, solved.local)
-    details = {"triangles": len(solved.mesh), "unknowns": solved.unknowns}
-    return Progress("fem", step, field, {"change": solved.on_ground}, estimate, details=details)
+def _progress(step: int, errors: Assessment) -> Progress:
+    solved = errors.solved
+    return Progress(
+        "fem",
+        step,
+        MeshField(solved.mesh, solved.u, solved.local),
+        {"change": solved.on_ground},
+        errors.error_estimate,
+        errors.settled,
+        details={"triangles": len(solved.mesh), "unknowns": solved.unknowns},
+    )
 
 
 def _megabytes(mesh: Mesh) -> float:

@@ -5,14 +5,17 @@ from functools import cached_property
 
 import numpy as np
 
-from solver.arrays import Index, Real
+from solver.arrays import Real
 from solver.geometry import Section
 from solver.methods.fem import modulus
 from solver.methods.fem.elements import System, cubic, quartic
+from solver.methods.fem.field import MeshField
 from solver.methods.fem.jump import Jump
 from solver.methods.fem.mesh import SIDES, Mesh
 
 _SIDE_NODES = np.hstack([SIDES, 3 + np.arange(9).reshape(3, 3)])  # of the quartic element
+_GAUGE_LENGTH = 0.002  # the shortest over which the largest strain is measured
+_LEAST_STRAIN = 0.01  # the scale of strain where the ground moves as a block
 
 
 class Comparison:
@@ -74,6 +77,23 @@ class Comparison:
             energy(self.u) * energy(response)
         )
 
-    @cached_property
-    def ground_triangles(self) -> Index:
-        return np.flatnonzero(self.mesh.on_ground.any(axis=1))
+    def in_strain(self, margin: Real) -> Real:
+        """The difference in each triangle's strain on the ground, over the ground's largest.
+
+        It is not compared within a margin of the skeleton's points.
+        """
+        mesh = self.mesh
+        triangle, side = np.nonzero(mesh.on_ground)
+        ends = mesh.triangles[triangle[:, None], SIDES[side]].T
+        start, end = mesh.points[ends]
+        length = np.abs(end - start)
+        clear = np.append(margin, 1e-5).take(ends, mode="clip") / length
+        first, last = clear.clip(0.05, 0.5)
+        z = start + (end - start) * np.stack([first, (first + 1 - last) / 2, 1 - last])
+        field = MeshField(mesh, self.difference, self.local)
+        slope = np.abs(field.within(z.ravel(), np.tile(triangle, 3))[1]).reshape(3, -1).max(axis=0)
+        rise = np.ptp(self.u[triangle[:, None], _SIDE_NODES[side]], axis=1)
+        largest = max((rise / np.maximum(length, _GAUGE_LENGTH)).max(), _LEAST_STRAIN)
+        share = np.zeros(len(mesh))
+        share[triangle] = slope * (clear.sum(axis=0) < 1) / largest
+        return share

@@ -3,13 +3,16 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial import KDTree
 
-from solver.arrays import Index, Real
+from solver.arrays import Index, Real, as_rows
 from solver.geometry import Section
 from solver.methods.fem.mesh import Mesh
 from solver.methods.fem.quadtree import Quadtree
 from solver.methods.fem.skeleton import Skeleton
 
+TIP_ZONE = 0.01  # of a point's depth, up to the fault depth; smaller triangles need not be accurate
+ON_GROUND = 1e-6
 _SHARP = 0.3  # radians; a spline's polyline turns by less
 _SPOKES = np.array([[0, 2], [0, 1], [1, 2]])  # the sides that meet at each corner of a triangle
 
@@ -19,6 +22,7 @@ class Corners:
     points: Index  # in the skeleton, and so in every mesh
     exponent: Real  # u varies as r**exponent about each, apart from the slip
     order: float  # the error on the ground falls at least as fast as the triangles' size**order
+    margin: Real  # round each of the skeleton's points, within which strain need not be accurate
 
     @classmethod
     def of(cls, section: Section, skeleton: Skeleton, mesh: Mesh) -> "Corners":
@@ -30,27 +34,48 @@ class Corners:
         points = np.flatnonzero(sharp & (np.abs(z) < skeleton.reach))
         exponent = _exponents(section, mesh, points).clip(0.01, 1)
         # Inside the rock the exponent counts twice: in u, and in the way back to the ground.
-        on_ground = section.ground.depth(z[points]) < 1e-6
+        on_ground = section.ground.depth(z[points]) < ON_GROUND
         tip = np.abs(skeleton.dislocation[points]) > section.tolerance
         order = np.where(on_ground | tip, exponent, 2 * exponent).min(initial=1)
-        return cls(points, exponent, float(order))
+        return cls(points, exponent, float(order), _margins(skeleton))
+
+
+def _margins(skeleton: Skeleton) -> Real:
+    """Strain is infinite at a corner. That of a small basin or a gorge is followed closer in."""
+    shortest = skeleton.edge_lengths(skeleton.material)[0]
+    share = np.select(
+        [skeleton.degree(skeleton.material) > 2, skeleton.bend(skeleton.material) > 0.9],
+        [0.005, 0.1],
+        np.inf,
+    )
+    return (share * shortest).clip(1e-5, 1.5e-3)
 
 
 def first_tree(section: Section, skeleton: Skeleton) -> Quadtree:
     """The leaves for the first mesh: fine enough that nothing drawn goes unnoticed."""
-    z, length = skeleton.points, np.abs(skeleton.chords)
-    size = np.full(len(z), np.inf)
-    np.minimum.at(size, skeleton.edges[skeleton.material], 3 * length[skeleton.material, None])
-    # A bend that is far finer than its triangles stiffens them at every degree alike.
-    size[skeleton.bend(skeleton.material) ** 2 < 0.1 * section.tolerance] = np.inf
-    depth = section.ground.depth(z)
-    faulted = skeleton.degree(skeleton.faulted) > 0
-    size[faulted] = np.minimum(size[faulted], 0.5)
-    tip = (np.abs(skeleton.dislocation) > section.tolerance) & (depth > 1e-6)
-    size[tip] = np.minimum(size[tip], np.minimum(0.02, depth[tip] / 4))
+    z, depth = skeleton.points, section.ground.depth(skeleton.points)
+    size = _bend_sizes(section, skeleton)
+    size = np.where(skeleton.degree(skeleton.faulted) > 0, np.minimum(size, 0.5), size)
+    ends = skeleton.bend(skeleton.faulted) > 0.9
+    size[ends] = np.minimum(size[ends], np.where(depth[ends] < ON_GROUND, 0.04, 0.1))
+    tip = (np.abs(skeleton.dislocation) > section.tolerance) & (depth > ON_GROUND)
+    size[tip] = np.minimum(size[tip], TIP_ZONE / 2 * depth[tip].clip(max=1))
     kept = np.isfinite(size) & (np.abs(z) < skeleton.reach)
     whole = Quadtree(round(np.log2(skeleton.reach)))
-    return whole.refined(np.append(z[kept], 0), np.append(size[kept].clip(1e-6), 0.5))
+    return whole.refined(np.append(z[kept], 0), np.append(size[kept], 0.5))
+
+
+def _bend_sizes(section: Section, skeleton: Skeleton) -> Real:
+    """Leaves of a few edges' length where the ground or a boundary bends enough to matter.
+
+    Detail far finer than its triangles is missed at every degree alike, and so by the estimate.
+    """
+    shortest, longest = skeleton.edge_lengths(skeleton.material)
+    bend = skeleton.bend(skeleton.material)
+    faults = np.concatenate([line.points for line in section.faults])
+    distance = KDTree(as_rows(faults)).query(as_rows(skeleton.points))[0]
+    matters = bend * longest > section.tolerance * np.maximum(distance, 1e-3)
+    return np.where(matters, shortest.clip(1e-6) * np.where(bend > _SHARP, 4, 8), np.inf)
 
 
 def _exponents(section: Section, mesh: Mesh, points: Index) -> Real:

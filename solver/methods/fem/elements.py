@@ -82,7 +82,12 @@ class System:
         del reduced, rows, columns
         checkpoint()
         self._factors = splu(
-            matrix, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True}
+            matrix,
+            "MMD_AT_PLUS_A",
+            diag_pivot_thresh=0,
+            relax=1,
+            panel_size=4,
+            options={"SymmetricMode": True},
         )
         checkpoint()
 

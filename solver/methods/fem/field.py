@@ -24,7 +24,7 @@ class MeshField(Field):
         u, gradient = np.empty(len(z)), np.empty(len(z), complex)
         for first in range(0, len(z), _BLOCK):
             block = slice(first, first + _BLOCK)
-            u[block], gradient[block] = self._within(z[block], triangle[block])
+            u[block], gradient[block] = self.within(z[block], triangle[block])
         return u, gradient
 
     def residual(self, z: Complex) -> Real:
@@ -42,7 +42,7 @@ class MeshField(Field):
         coefficients[0] += self._u[:, 0]
         return dict(zip(_POWERS, coefficients, strict=True))
 
-    def _within(self, z: Complex, triangle: Index) -> tuple[Real, Complex]:
+    def within(self, z: Complex, triangle: Index) -> tuple[Real, Complex]:
         """Horner's rule in both reference coordinates, with its derivatives."""
         a, b = self.mesh.local(z, triangle)
         u = u_a = u_b = np.zeros(len(z))

@@ -1,11 +1,15 @@
 """The error estimate, and where the next mesh must be finer."""
 
+from dataclasses import dataclass
+from functools import cached_property
+
 import numpy as np
 
 from solver.arrays import Real
 from solver.geometry import Section
 from solver.methods.fem.comparison import Comparison
-from solver.methods.fem.corners import Corners
+from solver.methods.fem.corners import TIP_ZONE, Corners
+from solver.methods.fem.mesh import Mesh
 from solver.methods.fem.quadtree import Quadtree
 
 _AIM = 0.6  # of what is allowed, so that the next round is likely to be the last
@@ -13,53 +17,86 @@ _INNER = np.array([[1, 4, 1], [1, 1, 4]]) / 6  # reference points, one toward ea
 _MIDDLE = np.array([[5, 5, 2], [2, 5, 5]]) / 12  # and one toward each side
 
 
-def safety(corners: Corners) -> float:
-    """The quartic's error over its difference from the cubic, at the most.
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    """A round's errors, each over what is allowed.
 
-    Near a corner, raising the degree p gains as much as shrinking the triangles by p^2.
+    The tolerance speaks only of u on the ground, but u inside the rock and the ground's strain are
+    drawn and exported too, so they are held to bounds that follow it.
     """
-    return max(2.0, 1.3 / ((16 / 9) ** corners.order - 1))
+
+    section: Section
+    solved: Comparison
+    corners: Corners
+
+    @property
+    def safety(self) -> float:
+        """The quartic's error over its difference from the cubic, at the most.
+
+        Near a corner, raising the degree p gains as much as shrinking the triangles by p^2.
+        """
+        return max(2.0, 1.3 / ((16 / 9) ** self.corners.order - 1))
+
+    @property
+    def error_estimate(self) -> float:
+        solved = self.solved
+        beside_mesh = self.section.sampling_error + solved.from_box + solved.rounding
+        return self.safety * solved.on_ground + beside_mesh
+
+    @property
+    def settled(self) -> bool:
+        """Whether nothing is left to refine."""
+        elsewhere = max(self._inside.max(), self._strain.max())
+        return bool(self.error_estimate <= self.section.tolerance and elsewhere <= 1)
+
+    def refined(self, tree: Quadtree) -> Quadtree:
+        """The quadtree for the next round."""
+        mesh = self.solved.mesh
+        ground, inside, strain = self._ground(), self._inside / _AIM, self._strain / _AIM
+        excess = np.maximum.reduce([ground, inside, strain])
+        once, twice = np.flatnonzero(excess > 1), np.flatnonzero(excess > 30)
+        z = np.append(mesh.mapped(_INNER, once), mesh.mapped(np.hstack([_INNER, _MIDDLE]), twice))
+        size = tree.sizes(z) / np.repeat([2, 4], [3 * len(once), 6 * len(twice)])
+
+        # At a corner a halving gains little, so many are made at once.
+        points, exponent = self.corners.points, self.corners.exponent
+        in_u = _at_points(mesh, np.maximum(ground, inside * (mesh.diameter > 0.05)))[points]
+        in_strain = _at_points(mesh, strain)[points] > 1
+        now = tree.sizes(mesh.points[points])
+        wanted = now * in_u.clip(2, 8) ** (-1 / exponent)
+        wanted = np.where(in_strain, np.minimum(wanted, 2 * self.corners.margin[points]), wanted)
+        over = in_strain | (in_u > 1)
+        return tree.refined(np.append(z, mesh.points[points[over]]), np.append(size, wanted[over]))
+
+    def _ground(self) -> Real:
+        """What each triangle does to u on the ground, directly or from afar."""
+        section, solved = self.section, self.solved
+        aim = _AIM * (section.tolerance - section.sampling_error) / self.safety
+        excess = solved.mesh.on_ground.any(axis=1) * solved.local / aim
+        if solved.on_ground > aim:
+            blame = solved.blame()
+            excess = np.maximum(excess, blame / _cap(blame, aim / solved.on_ground))
+        return excess
+
+    @cached_property
+    def _inside(self) -> Real:
+        mesh = self.solved.mesh
+        depth = self.section.ground.depth(mesh.corners.mean(axis=1))
+        counts = mesh.diameter > np.maximum(TIP_ZONE * depth.clip(max=1), 1e-4)
+        # Where u is smooth, the quartic is far better than its difference from the cubic.
+        allowed = np.where(np.isin(mesh.triangles, self.corners.points).any(axis=1), 1.5, 4)
+        return counts * self.solved.local / (allowed * self.section.tolerance)
+
+    @cached_property
+    def _strain(self) -> Real:
+        return self.solved.in_strain(self.corners.margin) / np.sqrt(self.section.tolerance)
 
 
-def error_estimate(section: Section, solved: Comparison, corners: Corners) -> float:
-    beside_mesh = section.sampling_error + solved.from_box + solved.rounding
-    return safety(corners) * solved.on_ground + beside_mesh
-
-
-def excess_inside(section: Section, solved: Comparison) -> Real:
-    """Each triangle's own error over what is allowed in the rock."""
-    mesh = solved.mesh
-    # At a tip u takes every value up to the slip, so the last hundredth of the way is let off.
-    depth = section.ground.depth(mesh.corners.mean(axis=1)).clip(1e-12, 1)
-    weight = np.minimum(mesh.diameter / (0.01 * depth), 1) ** 4
-    return weight * solved.local / (4 * section.tolerance)
-
-
-def refined(section: Section, tree: Quadtree, solved: Comparison, corners: Corners) -> Quadtree:
-    """The quadtree for the next round."""
-    mesh = solved.mesh
-    allowed = (section.tolerance - section.sampling_error) / safety(corners)
-    inside = excess_inside(section, solved) / _AIM
-    outside = np.zeros(len(mesh))
-    if solved.on_ground > _AIM * allowed:
-        blame = solved.blame()
-        outside = blame / _cap(blame, _AIM * allowed / solved.on_ground)
-    ground = solved.ground_triangles
-    outside[ground] = np.maximum(outside[ground], solved.local[ground] / (_AIM * allowed))
-
-    excess = np.maximum(inside, outside)
-    marked, twice = np.flatnonzero(excess > 1), np.flatnonzero(excess > 30)
-    z = np.append(mesh.mapped(_INNER, marked), mesh.mapped(np.hstack([_INNER, _MIDDLE]), twice))
-    factor = np.repeat([1 / 2, 1 / 4], [3 * len(marked), 6 * len(twice)])
-
-    # At a corner, halving the triangles gains little, so many halvings are made at once.
-    at_point = np.zeros(len(mesh.points))
-    np.maximum.at(at_point, mesh.triangles, outside[:, None])
-    over = at_point[corners.points] > 1
-    halvings = np.log2(at_point[corners.points[over]]) / corners.exponent[over]
-    z = np.append(z, mesh.points[corners.points[over]])
-    factor = np.append(factor, 0.5 ** halvings.clip(1, 3 / corners.exponent[over]))
-    return tree.refined(z, tree.sizes(z) * factor)
+def _at_points(mesh: Mesh, values: Real) -> Real:
+    """The largest of the values on the triangles round each point."""
+    largest = np.zeros(len(mesh.points))
+    np.maximum.at(largest, mesh.triangles, values[:, None])
+    return largest
 
 
 def _cap(blame: Real, share: float) -> float:

@@ -70,6 +70,13 @@ class Skeleton:
         """How many of some edges meet at each point."""
         return np.bincount(self.edges[which].ravel(), minlength=len(self.points))
 
+    def edge_lengths(self, which: Mask) -> tuple[Real, Real]:
+        """The shortest and the longest of some edges at each point."""
+        shortest, longest = np.full(len(self.points), np.inf), np.zeros(len(self.points))
+        np.minimum.at(shortest, self.edges[which], np.abs(self.chords)[which, None])
+        np.maximum.at(longest, self.edges[which], np.abs(self.chords)[which, None])
+        return shortest, longest
+
     def bend(self, which: Mask) -> Real:
         """How far some edges turn at each point: about the angle, and 1 at an end or a junction."""
         heading = (self.chords / np.abs(self.chords))[which, None] * [1, -1]
