@@ -4,8 +4,9 @@ from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
+from scipy.spatial import KDTree
 
-from solver.arrays import Real
+from solver.arrays import Real, as_rows
 from solver.geometry import Section
 from solver.methods.fem import modulus
 from solver.methods.fem.elements import System, cubic, quartic
@@ -87,13 +88,14 @@ class Comparison:
         ends = mesh.triangles[triangle[:, None], SIDES[side]].T
         start, end = mesh.points[ends]
         length = np.abs(end - start)
-        clear = np.append(margin, 1e-5).take(ends, mode="clip") / length
-        first, last = clear.clip(0.05, 0.5)
-        z = start + (end - start) * np.stack([first, (first + 1 - last) / 2, 1 - last])
+        first, last = (1.01 * np.append(margin, 0).take(ends, mode="clip") / length).clip(0.05, 0.5)
+        z = (start + (end - start) * np.stack([first, (first + 1 - last) / 2, 1 - last])).ravel()
+        distance, near = KDTree(as_rows(mesh.points[: len(margin)])).query(as_rows(z), k=3)
         field = MeshField(mesh, self.difference, self.local)
-        slope = np.abs(field.within(z.ravel(), np.tile(triangle, 3))[1]).reshape(3, -1).max(axis=0)
+        slope = np.abs(field.within(z, np.tile(triangle, 3))[1])
+        slope = (slope * (distance > margin[near]).all(axis=1)).reshape(3, -1).max(axis=0)
         rise = np.ptp(self.u[triangle[:, None], _SIDE_NODES[side]], axis=1)
         largest = max((rise / np.maximum(length, _GAUGE_LENGTH)).max(), _LEAST_STRAIN)
         share = np.zeros(len(mesh))
-        share[triangle] = slope * (clear.sum(axis=0) < 1) / largest
+        share[triangle] = slope / largest
         return share
