@@ -1,8 +1,14 @@
 """`python -m solver`."""
 
+import gc
 import sys
 
 from solver.cli import main
 
 if __name__ == "__main__":
-    sys.exit(main())
+    # The libraries make many objects that live until the end. Looking for garbage among them,
+    # as they load and again at exit, would take a sixth of a short solve's time.
+    gc.set_threshold(100_000)
+    status = main()
+    gc.freeze()
+    sys.exit(status)

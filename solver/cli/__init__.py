@@ -12,7 +12,7 @@ from importlib.util import find_spec
 from solver import __version__
 from solver.errors import InputError
 
-COMMANDS = ("check", "solve", "reproduce", "profile", "fit", "batch")
+COMMANDS = ("check", "solve", "reproduce", "profile", "add", "fit", "batch")
 
 SOLVED, WRONG_INPUT, NOT_CONVERGED, INTERRUPTED = 0, 2, 3, 130
 

@@ -19,6 +19,10 @@ def run(args: argparse.Namespace) -> int:
 
     model = load(args.model)
     section = build(model)
+    if model.observations or model.fit:
+        from solver.fitting import check
+
+        check(model)
     counts = [
         f"{len(things)} {noun}{'s' * (len(things) != 1)}"
         for noun, things in (("fault", model.faults), ("region", section.regions))

@@ -88,7 +88,7 @@ def align_labels(stack: Sequence[Axes]) -> None:
     numbers = (axes.yaxis.get_major_formatter().format_ticks(axes.get_yticks()) for axes in stack)
     longest = max(len(number) for column in numbers for number in column)
     for axes in stack:
-        axes.yaxis.set_label_coords(-(0.13 + 0.07 * longest) / PANEL_WIDTH, 0.5)
+        axes.yaxis.set_label_coords(-(0.16 + 0.07 * longest) / PANEL_WIDTH, 0.5)
 
 
 def colour_bar(axes: Axes, colours: ScalarMappable, label: str, **look: Any) -> None:

@@ -74,15 +74,23 @@ class ResultsFolder:
         self.path, self.outputs = Path(path), outputs
         self._inputs = input_files(section.model) + outputs.inputs
         self._points = read_points(outputs.at, section) if outputs.at else None
+        if section.model.observations:
+            from solver.fitting import read_sites
+
+            read_sites(section.model)
         prepare_folder(self.path, [*outputs.names, SUMMARY], self._inputs)
 
     def write(
         self,
         solution: Solution,
-        observations: Sequence[Observed] = (),
+        observations: Sequence[Observed] | None = None,
         summary: Mapping[str, Any] | None = None,
     ) -> dict[str, Any]:
-        """Write everything, and return the summary. `summary` holds more keys for it."""
+        """Write everything, and return the summary. `summary` holds more keys for it.
+
+        By default the observations are the model's own.
+        """
+        observations, misfit = _compared(solution) if observations is None else (observations, {})
         outputs, verification = self.outputs, self._verified(solution)
         profile = self._profile(solution, observations)
         self._clear()
@@ -111,7 +119,7 @@ class ResultsFolder:
             )
         files = outputs.names + self._keep_model(solution)
         # The summary comes last, so that it marks a whole set of results.
-        whole = {**summarise(solution, verification), **(summary or {}), "files": files}
+        whole = {**summarise(solution, verification), **misfit, **(summary or {}), "files": files}
         return write_summary(whole, self.path)
 
     def receive(self, files: Mapping[str, bytes]) -> dict[str, Any]:
@@ -159,11 +167,21 @@ class ResultsFolder:
         return written
 
 
+def _compared(solution: Solution) -> tuple[Sequence[Observed], dict[str, float]]:
+    """The model's observations, and their keys for the summary."""
+    if not solution.model.observations:
+        return (), {}
+    from solver.fitting import compare
+
+    comparison = compare(solution)
+    return comparison.observed(), {"chi2": comparison.chi2, "observations": comparison.count}
+
+
 def write_results(
     solution: Solution,
     folder: Destination,
     *,
-    observations: Sequence[Observed] = (),
+    observations: Sequence[Observed] | None = None,
     summary: Mapping[str, Any] | None = None,
     **outputs: Any,
 ) -> dict[str, Any]:

@@ -1,0 +1,46 @@
+"""A batch on this machine's cores."""
+
+import signal
+from collections import deque
+from collections.abc import Generator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+
+import loky
+
+from solver.batch.runs import Outcome, Task, solve_into
+
+_ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
+_CRASH = RuntimeError("the process that solved it died, perhaps for want of memory.")
+
+
+def on_local_cores(tasks: Sequence[Task], jobs: int | None) -> Generator[Outcome, None, None]:
+    """Outcomes as they come. Closing the generator stops the workers at once."""
+    waiting = deque(tasks)
+    # A pool for each worker, because a worker that dies takes its whole pool's tasks with it.
+    idle = [_worker() for _ in range(min(jobs or loky.cpu_count(), len(tasks)))]
+    busy: dict[Future, tuple[Task, loky.ProcessPoolExecutor]] = {}
+    workers = list(idle)
+    try:
+        while waiting or busy:
+            while waiting and idle:
+                task, worker = waiting.popleft(), idle.pop()
+                work = (task.model, task.folder, task.outputs, task.fingerprint)
+                busy[worker.submit(solve_into, *work)] = task, worker
+            for future in wait(busy, return_when=FIRST_COMPLETED).done:
+                (task, worker), error = busy.pop(future), future.exception()
+                if isinstance(error, loky.BrokenProcessPool):
+                    worker, error = _worker(), _CRASH
+                    workers.append(worker)
+                idle.append(worker)
+                yield task.run.stopped(error) if error else task.run.finished(future.result())
+    finally:
+        for worker in workers:
+            worker.shutdown(kill_workers=True)
+
+
+def _worker() -> loky.ProcessPoolExecutor:
+    """It leaves Ctrl-C to this process, and ends by itself if this process is killed."""
+    ignore = (signal.SIGINT, signal.SIG_IGN)
+    return loky.ProcessPoolExecutor(
+        1, timeout=10, initializer=signal.signal, initargs=ignore, env=_ONE_THREAD
+    )

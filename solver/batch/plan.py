@@ -1,0 +1,59 @@
+"""From model files and a sweep to named runs."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from solver.batch.runs import Run
+from solver.batch.sweep import MOST_RUNS, with_values
+from solver.errors import InputError
+from solver.export.bundle import distinct_names
+from solver.model import Model, load
+from solver.solving import configured
+
+
+def plan(
+    models: Iterable[Model | str | PathLike[str]],
+    sweep: Mapping[str, Sequence[float]],
+    settings: Mapping[str, Any],
+    reserved: Iterable[str] = (),
+) -> list[Run]:
+    """The runs are named STEM, or STEM/VALUES in a sweep. A wrong model is a run without one."""
+    models = [models] if isinstance(models, Model | str | PathLike) else list(models)
+    sweep = {key: list(dict.fromkeys(map(float, values))) for key, values in sweep.items()}
+    count = len(models) * math.prod(map(len, sweep.values()))
+    if not 0 < count <= MOST_RUNS:
+        raise InputError(f"a batch must have from 1 to {MOST_RUNS:,} runs, not {count:,}.")
+    configured(Model(), **settings)  # a wrong setting is one error, not one for each model
+    combinations = [dict(zip(sweep, row, strict=True)) for row in product(*sweep.values())]
+    labels = distinct_names((_label(values) for values in combinations), suffixes=False)
+
+    files = [m.source.path if isinstance(m, Model) else Path(m) for m in models]
+    wanted = (_safe(file.stem) if file else "model" for file in files)
+    stems, runs = distinct_names(wanted, reserved, suffixes=False), []
+    for given, file, stem in zip(models, files, stems, strict=True):
+        try:
+            model = configured(given if isinstance(given, Model) else load(given), **settings)
+        except InputError as error:
+            runs.append(Run(stem, file, {}, None, str(error)))
+            continue
+        for values, label in zip(combinations, labels, strict=True):
+            name = f"{stem}/{label}" if values else stem
+            try:
+                runs.append(Run(name, file, values, with_values(model, values)))
+            except InputError as error:
+                runs.append(Run(name, file, values, None, str(error)))
+    return runs
+
+
+def _label(values: Mapping[str, float]) -> str:
+    return _safe(",".join(f"{key}={value:.12g}" for key, value in values.items()))
+
+
+def _safe(name: str) -> str:
+    """A folder's name that every system accepts, and that stays inside the batch's folder."""
+    return re.sub(r'[<>:"/\\|?*\x00-\x1f]', "_", name).strip(". ")[:200] or "model"

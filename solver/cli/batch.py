@@ -1,0 +1,86 @@
+"""`batch`: many models, or a sweep, in parallel."""
+
+import argparse
+import math
+import sys
+from collections import Counter
+from pathlib import Path
+from time import perf_counter
+from typing import TYPE_CHECKING
+
+from solver.cli import NOT_CONVERGED, SOLVED, WRONG_INPUT, options, terminal
+
+if TYPE_CHECKING:
+    from solver.batch import Outcome
+
+HELP = "Solve many models, or a sweep over values in one, in parallel"
+
+_LISTED = 30  # a longer batch leaves its table to the file
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("models", type=Path, nargs="+", metavar="MODEL.toml", help="Each goes to DIR/STEM")
+    add(
+        "--sweep",
+        action="append",
+        default=[],
+        metavar="NAME.KEY=VALUES",
+        help="Such as Main.locking_depth=5:25:2.5 (first:last:step) or Basin.modulus=4,8,16. "
+        "Repeat it for every combination of several",
+    )
+    add("--jobs", type=int, metavar="N", help="Runs at a time (default: one for each core)")
+    add("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address")
+    add("--force", action="store_true", help="Solve again even what is up to date")
+    options.add_outputs(parser)
+    options.add_settings(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from solver.batch import solve_batch
+    from solver.batch.sweep import parse_sweep
+
+    start, told = perf_counter(), set()
+    sweep = parse_sweep(args.sweep)
+    runs = len(args.models) * math.prod(map(len, sweep.values()))
+    with terminal.progress("Starting", total=runs) as show:
+
+        def watch(outcome: "Outcome", done: int, total: int) -> None:
+            show(outcome.name, done, total)
+            # A misspelt sweep is wrong in the same way for every run.
+            if outcome.status != "solved" and (outcome.file, outcome.message) not in told:
+                told.add((outcome.file, outcome.message))
+                print(f"{outcome.name}: {outcome.status}. {outcome.message}", file=sys.stderr)
+
+        outcomes = solve_batch(
+            args.models,
+            args.out,
+            sweep=sweep,
+            jobs=args.jobs,
+            scheduler=args.scheduler,
+            force=args.force,
+            watch=watch,
+            **vars(options.outputs(args)),
+            **options.settings(args),
+        )
+    if len(outcomes) <= _LISTED:
+        _print_table(outcomes)
+    counts = Counter(outcome.status for outcome in outcomes)
+    tally = ", ".join(f"{count} {status}" for status, count in counts.most_common())
+    reused = sum(outcome.reused for outcome in outcomes)
+    kept = f" ({reused} already up to date)" if reused else ""
+    print(f"{tally}{kept}, in {perf_counter() - start:.1f} s. See {args.out / 'summary.csv'}")
+    if counts["wrong input"]:
+        return WRONG_INPUT
+    return SOLVED if counts["solved"] == len(outcomes) else NOT_CONVERGED
+
+
+def _print_table(outcomes: list["Outcome"]) -> None:
+    width = max(3, *(len(outcome.name) for outcome in outcomes))
+    print(f"{'run':{width}}  {'status':13}  {'method':7}  {'error':7}  seconds")
+    for outcome in outcomes:
+        line = f"{outcome.name:{width}}  {outcome.status:13}"
+        if summary := outcome.summary:
+            error = terminal.share(summary["error_estimate"])
+            line += f"  {summary['method']:7}  {error:7}  {summary['solve_seconds']:7.2f}"
+        print(line.rstrip())
