@@ -57,11 +57,7 @@ def _report(result: "FitResult") -> None:
         unit = estimate.parameter.unit.replace("°", "degrees")
         print(f"{name:{width}} = {value} +- {sigma} {unit}".strip() + f" (scaled: +- {scaled})")
     for found in result.distributions:
-        peak = abs(found.slip).argmax()
-        print(
-            f"{found.parameter.name}: at most {found.slip[peak]:.4g} {found.parameter.unit}, at "
-            f"depth {found.depth[peak]:.3g}; smoothing {result.smoothing:g}"
-        )
+        print(f"{found.parameter.name}: {found}, smoothing {result.smoothing:g}")
     print(
         f"chi2 = {result.chi2:.4g} from {result.comparison.count:,} sites, with "
         f"{result.freedom:.6g} degrees of freedom. The fit took {result.seconds:.2f} s."

@@ -36,8 +36,7 @@ def add_rock(
     `datum` is one of DATUMS. A 2-D section is written to `grid_file`.
     """
     if datum not in DATUMS:
-        text = "a file does not say whether its depths are below sea level or below the ground."
-        raise Question(text, seismic.path, "datum", answers=DATUMS)
+        raise datum_question(seismic.path)
     units = units_of(model)
     length, modulus = factor("km", units.length) or 1, factor("GPa", units.modulus) or 1
     if "x" not in seismic.rows:
@@ -53,6 +52,11 @@ def add_rock(
     columns = {"x": x.repeat(len(y)), "y": np.tile(y, len(x)), "modulus": values.ravel()}
     write_table(columns, grid_file)
     return _layered(model, np.zeros(0), [Grid(grid=grid_file)], datum)
+
+
+def datum_question(source: Path) -> Question:
+    text = "say whether the depths are below sea level or below the ground."
+    return Question(text, source, "datum", answers=DATUMS)
 
 
 def layers(samples: pd.DataFrame, deepest: float = DEEPEST) -> tuple[Real, Real]:

@@ -7,7 +7,7 @@
 from solver.fitting.comparison import Comparison, compare, observed, read_sites
 from solver.fitting.inversion import check
 from solver.fitting.misfit import MisfitMap, misfit_map, misfit_rows
-from solver.fitting.output import summarise_fit, write_fit, write_residuals
+from solver.fitting.output import summarise_fit, write_fit, write_fit_figure, write_residuals
 from solver.fitting.result import Estimate, FitResult, SlipDistribution
 from solver.fitting.search import Step, fit, steps
 
@@ -28,5 +28,6 @@ __all__ = [
     "steps",
     "summarise_fit",
     "write_fit",
+    "write_fit_figure",
     "write_residuals",
 ]

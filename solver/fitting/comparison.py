@@ -11,7 +11,6 @@ from solver.arrays import Mask, Real
 from solver.errors import InputError, Problem
 from solver.export import Observed
 from solver.model import Model, Observations, Units
-from solver.model.observations import compass_ends
 from solver.model.schema import describe
 from solver.solution import Solution
 
@@ -75,11 +74,13 @@ class Comparison:
         return [data.observed(data.sites.used) for data in self.sets if data.sites.used.any()]
 
 
-def compare(solution: Solution, model: Model | None = None) -> Comparison:
-    """Hold a solution against the data sets of its model, or of another."""
+def compare(solution: Solution | None, model: Model | None = None) -> Comparison:
+    """Hold a solution against the data sets of its model, or of another. None stands for u = 0."""
+    model = model or (solution.model if solution else Model())
     sets = []
-    for sites in read_sites(model or solution.model):
-        expected = sites.table.line_of_sight * along_ground(solution, sites.x)
+    for sites in read_sites(model):
+        u = along_ground(solution, sites.x) if solution else np.zeros(len(sites.x))
+        expected = sites.table.line_of_sight * u
         counted = (sites.used if sites.used.any() else True) & np.isfinite(expected)
         weights = counted / sites.sigma**2
         offset = np.nansum(weights * (sites.value - expected)) / (weights.sum() or 1)
@@ -90,11 +91,6 @@ def compare(solution: Solution, model: Model | None = None) -> Comparison:
 def observed(solution: Solution) -> list[Observed]:
     """The sites that are not excluded, ready for a figure."""
     return compare(solution).observed()
-
-
-def compass_of(model: Model) -> tuple[str, ...]:
-    """The points of the compass at the profile's ends, if a data set gives its strike."""
-    return next((compass_ends(d.strike) for d in model.observations if d.strike is not None), ())
 
 
 def along_ground(solution: Solution, x: Real) -> Real:

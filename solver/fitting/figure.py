@@ -10,10 +10,9 @@ from matplotlib.figure import Figure
 
 from solver.export import View, page, panels, quantities
 from solver.export.figure import Overlay
-from solver.export.output import Destination
-from solver.fitting.comparison import compass_of
 from solver.fitting.misfit import CONFIDENCE, MisfitMap
 from solver.fitting.result import Estimate, FitResult, SlipDistribution
+from solver.model.observations import compass_of
 from solver.model.units import unit_of
 from solver.solution import Solution
 
@@ -21,13 +20,7 @@ _SECTION, _SMALL = 1.25, 1.55  # heights of panels, in inches
 _MOST_LINES = 8  # of values; more would hide the data
 
 
-def write_fit_figure(
-    result: FitResult,
-    path: Destination,
-    misfit: MisfitMap | None = None,
-    overlays: Sequence[Overlay] = (),
-) -> None:
-    """Write a PNG, PDF or SVG file, by the ending of `path`. It is 183 mm wide."""
+def make_figure(result: FitResult, misfit: MisfitMap | None, overlays: Sequence[Overlay]) -> Figure:
     solution, view, units = result.solution, _view(result), result.model.units
     small = bool(misfit) + bool(result.distributions)
     profiles = [
@@ -45,23 +38,26 @@ def write_fit_figure(
         panels.draw_sense(section, solution, view)
         section.set(xlim=view[:2], xlabel=quantities.label("x", units))
         section.tick_params(labelbottom=True)
+        _draw_compass(section, result)
         below = _side_by_side(figure, rest, small) if small else []
         if result.distributions:
             _draw_slip(below[0], result.distributions, unit_of("depth", units))
         if misfit:
             _draw_misfit(below[-1], misfit)
         page.footnote(figure, _caption(result, view), warn=not result.converged)
-    page.save(figure, path)
+    return figure
 
 
 def _view(result: FitResult) -> View:
-    """All the sites, and the rock to twice the depth of the faults."""
+    """All the sites, and the rock at true scale if that shows the faults well."""
     solution, frame = result.solution, result.solution.section.frame
     x = np.concatenate([solution.section_span(0.5), *(d.sites.x for d in result.comparison.sets)])
     left, right = x.min() - 0.04 * np.ptp(x), x.max() + 0.04 * np.ptp(x)
-    depth = max(2 * frame.length, (right - left) / 20)
-    top = solution.at(np.linspace(left, right, 200)).y.max()
-    return View(left, right, frame.origin.imag - depth, top + 0.06 * depth)
+    true_scale = (right - left) * _SECTION / page.PANEL_WIDTH
+    sky = solution.at(np.linspace(left, right, 200)).y.max() - frame.origin.imag
+    height = np.clip(true_scale, 1.4 * frame.length + sky, 4 * frame.length + sky)
+    top = frame.origin.imag + sky + 0.05 * height
+    return View(left, right, top - height, top)
 
 
 def _draw_excluded(axes: Axes, result: FitResult) -> None:
@@ -79,26 +75,19 @@ def _annotate(axes: Axes, result: FitResult) -> None:
     rising = np.mean(u[: len(u) // 2]) < np.mean(u[len(u) // 2 :])  # type: ignore[arg-type, index]
     page.legend(axes)
     axes.get_legend().set_loc("upper left" if rising else "upper right")  # type: ignore[union-attr]
-    lines = [
-        f"{_name(e)} = {e}{'' if e.resolved else ' (not resolved)'}"
-        for e in result.estimates.values()
-    ]
-    lines = lines if len(lines) <= _MOST_LINES else []
-    counts = f"{result.comparison.count:,} sites, {result.freedom:.6g} degrees of freedom"
-    lines.append(f"χ² = {result.chi2:.4g}, {counts}")
+    *values, misfit = (textwrap.shorten(line, 70, placeholder=" …") for line in result.lines())
+    lines = [*(values if len(values) <= _MOST_LINES else ()), misfit]
     place = {"ha": "right" if rising else "left", "va": "bottom", "transform": axes.transAxes}
     axes.text(
         0.985 if rising else 0.015, 0.03, "\n".join(lines), fontsize=7, linespacing=1.4, **place
     )  # type: ignore[arg-type]
-    for x, name in zip((0, 1), compass_of(result.model), strict=False):
+
+
+def _draw_compass(axes: Axes, result: FitResult) -> None:
+    ends = compass_of(result.model.observations)
+    for x, name, side in zip((0, 1), ends, ("left", "right"), strict=False):
         axes.annotate(
-            name,
-            (x, 1),
-            (0, 2),
-            "axes fraction",
-            "offset points",
-            ha=("left", "right")[x],
-            weight="bold",
+            name, (x, 0), (0, -26), "axes fraction", "offset points", ha=side, weight="bold"
         )
 
 
@@ -152,8 +141,7 @@ def _caption(result: FitResult, view: View) -> str:
     text = "" if result.converged else "NOT CONVERGED. "
     text += "Errors are formal, 1σ"
     if result.reduced_chi2 > 1:
-        text += (
-            f"; the misfit scales them, and any band or contour, by {result.reduced_chi2**0.5:.2g}"
-        )
+        text += f"; the misfit scales them, and any band shown, by {result.reduced_chi2**0.5:.2g}"
     stretch = _SECTION / page.PANEL_WIDTH * (view.right - view.left) / (view.top - view.bottom)
-    return f"{text}. Data are less their offsets. Vertical exaggeration {stretch:.2g}."
+    text += ". Offsets are taken out of the data."
+    return text if round(stretch, 2) == 1 else f"{text} Vertical exaggeration {stretch:.2g}."

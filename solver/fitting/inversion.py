@@ -14,6 +14,7 @@ from solver.fitting.parameters import RANGES, value_of
 from solver.fitting.unknowns import Unknowns, free_parameters
 from solver.geometry import build
 from solver.model import Model
+from solver.model.observations import fault_name
 
 _FINEST = 3e-5  # the tolerance below which no data push the solver
 
@@ -74,7 +75,7 @@ class Inversion:
     def _check_counts(self, offsets: int) -> None:
         unknowns, source = self.unknowns, self.model.source.path
         if not unknowns.bounds:
-            name = self.model.faults[0].name or "Fault 1"
+            name = fault_name(self.model.faults[0].name, 0)
             cause = f'Nothing is free to be fitted. Add, say: [fit] free = ["{name}.slip"]'
             raise InputError(cause, source=source)
         count = len(unknowns.geometry) + unknowns.count - len(self._roughness)

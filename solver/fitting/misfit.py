@@ -17,7 +17,7 @@ from solver.model import Model
 
 # The rises of chi2 that enclose two parameters with the chances of 1, 2 and 3 sigma.
 CONFIDENCE = {"68%": 2.30, "95%": 6.18, "99.7%": 11.83}
-_REACH = 4.0  # sigmas on each side of the best value
+_REACH = 5.0  # sigmas on each side of the best value
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +90,7 @@ def misfit_rows(
 
 
 def misfit_map(result: FitResult, across: str, up: str, count: int = 21) -> MisfitMap:
-    """chi2 over two fitted parameters, out to four errors from their best values."""
+    """chi2 over two fitted parameters, out to five errors from their best values."""
     return deque(misfit_rows(result, across, up, count), maxlen=1)[0]
 
 

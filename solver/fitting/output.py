@@ -9,6 +9,7 @@ import numpy as np
 
 from solver.export import Outputs, ResultsFolder, prepare_folder, save_with_links, write_table
 from solver.export.bundle import input_files
+from solver.export.figure import Overlay
 from solver.export.output import Destination, among, reported
 from solver.export.summary import read_summary
 from solver.fitting.comparison import Comparison
@@ -54,6 +55,19 @@ def write_misfit(misfit: MisfitMap, path: Destination) -> None:
     write_table({across: x.ravel(), up: y.ravel(), "chi2": misfit.chi2.ravel()}, path)
 
 
+def write_fit_figure(
+    result: FitResult,
+    path: Destination,
+    misfit: MisfitMap | None = None,
+    overlays: Sequence[Overlay] = (),
+) -> None:
+    """Write a PNG, PDF or SVG file, by the ending of `path`. It is 183 mm wide."""
+    from solver.export import page  # Matplotlib is slow to import
+    from solver.fitting.figure import make_figure
+
+    page.save(make_figure(result, misfit, overlays), path)
+
+
 def summarise_fit(result: FitResult) -> dict[str, Any]:
     """What a fit adds to summary.json."""
     facts = ("value", "sigma", "scaled_sigma", "at_bound", "resolved")
@@ -94,8 +108,6 @@ class FitFolder:
 
     def write(self, result: FitResult, misfit: MisfitMap | None = None) -> dict[str, Any]:
         """Write everything, and return the summary."""
-        from solver.fitting.figure import write_fit_figure
-
         with reported(self.path):
             for name in _OCCASIONAL.intersection(
                 map(str, read_summary(self.path).get("fit_files", ()))

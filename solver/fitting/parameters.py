@@ -12,6 +12,7 @@ from solver.editing.slip import scaled
 from solver.errors import InputError
 from solver.geometry.curves import Curve, Relief
 from solver.model import Fault, Model
+from solver.model.observations import fault_name
 from solver.model.units import unit_of
 
 # u is linear in a slip, so those are solved for. The geometry is searched for.
@@ -32,13 +33,9 @@ class Parameter:
         return f"{self.name.rpartition('.')[0]}: {self.key.replace('_', ' ')}"
 
 
-def fault_name(model: Model, index: int) -> str:
-    return model.faults[index].name or f"Fault {index + 1}"
-
-
 def parameter(model: Model, name: str) -> Parameter:
     """Raises InputError if the model has no parameter of this name."""
-    names = [fault_name(model, index) for index in range(len(model.faults))]
+    names = [fault_name(fault.name, index) for index, fault in enumerate(model.faults)]
     fault, _, key = name.rpartition(".")
     if fault not in names or key not in SLIPS + GEOMETRY:
         known = [f"{fault}.{key}" for fault in names for key in SLIPS + GEOMETRY]

@@ -58,6 +58,10 @@ class SlipDistribution:
     low: Real  # the band of one sigma, widened if the fit is poor, and within the bounds
     high: Real
 
+    def __str__(self) -> str:
+        peak = self.slip[np.abs(self.slip).argmax()]
+        return f"peak {peak:.3g} {self.parameter.unit}".strip()
+
     @property
     def steep(self) -> bool:
         """Whether depth tells its places apart, so that it can be drawn against depth."""
@@ -91,6 +95,16 @@ class FitResult:
     @property
     def converged(self) -> bool:
         return self.settled and self.solution.converged
+
+    def lines(self) -> list[str]:
+        """The values with their formal errors, and last of all the misfit."""
+        lines = [
+            f"{e.parameter.title} = {e}{'' if e.resolved else ' (not resolved)'}"
+            for e in self.estimates.values()
+        ]
+        lines += [f"{found.parameter.title}, {found}" for found in self.distributions]
+        counts = f"{self.comparison.count:,} sites, {self.freedom:.6g} degrees of freedom"
+        return [*lines, f"χ² = {self.chi2:.4g}: {counts}"]
 
 
 def conclude(problem: Inversion, best: Trial, settled: bool, started: float) -> FitResult:

@@ -1,5 +1,6 @@
 """The [[observations]] and [fit] tables."""
 
+from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
@@ -45,6 +46,16 @@ class Observations(Table):
     @property
     def label(self) -> str:
         return self.name or self.file.stem
+
+
+def compass_of(data_sets: Iterable[Observations]) -> tuple[str, ...]:
+    """The points of the compass at the profile's ends, if a data set gives its strike."""
+    return next((compass_ends(d.strike) for d in data_sets if d.strike is not None), ())
+
+
+def fault_name(name: str, index: int) -> str:
+    """How [fit] refers to a fault."""
+    return name or f"Fault {index + 1}"
 
 
 class Bound(Table):

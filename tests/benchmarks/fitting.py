@@ -87,9 +87,8 @@ def speed(folder):
         fit(model)
         start, clock = time.process_time(), time.perf_counter()
         fit(model)
-        print(
-            f"{title}: {time.perf_counter() - clock:.2f} s ({time.process_time() - start:.2f} s of CPU)"
-        )
+        wall, cpu = time.perf_counter() - clock, time.process_time() - start
+        print(f"{title}: {wall:.2f} s ({cpu:.2f} s of CPU)", flush=True)
 
 
 if __name__ == "__main__":

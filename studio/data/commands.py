@@ -1,0 +1,117 @@
+"""The Data menu."""
+
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from solver import editing
+from solver.export.bundle import input_files
+from studio import dialogs
+from studio.commands.base import Commands, command
+from studio.commands.files import file_stem
+from studio.data.fitter import Fitter
+from studio.data.overlay import Overlay
+from studio.data.panel import FitPanel
+from studio.worker import Worker
+
+if TYPE_CHECKING:
+    from studio.data.imports import Imports
+    from studio.window import MainWindow
+
+_IMPORTS = {
+    "velocities": ("GNSS &Velocities", "mdi6.map-marker-radius-outline"),
+    "profile": ("a &Profile (GNSS, Offsets, InSAR)", "mdi6.chart-scatter-plot"),
+    "relief": ("&Relief", "mdi6.image-filter-hdr"),
+    "seismic": ("a &Seismic Model", "mdi6.layers-outline"),
+}
+_FIGURES = "PDF document (*.pdf);;PNG picture (*.png);;SVG drawing (*.svg)"
+
+
+class DataCommands(Commands):
+    def __init__(
+        self, window: "MainWindow", fitter: Fitter, overlay: Overlay, panel: FitPanel
+    ) -> None:
+        super().__init__(window)
+        self._fitter, self._overlay, self._panel = fitter, overlay, panel
+        self._imports: Imports | None = None
+        self._loader = Worker(self)
+        menu = window.data_menu
+        for kind, (title, icon) in _IMPORTS.items():
+            command(menu, f"Import {title}…", partial(self._import, kind), icon=icon)
+        menu.addSeparator()
+        self._swath = command(
+            menu, "Move the S&wath…", lambda: self._imports and self._imports.move_swath()
+        )
+        self._zoom = command(menu, "&Zoom to the Sites", overlay.zoom_to_sites)
+        menu.addSeparator()
+        command(menu, "&Fit", self._fit, "F7", "mdi6.chart-bell-curve-cumulative")
+        details = command(menu, "&Details of the Fit…", panel.show_report)
+        menu.addSeparator()
+        figure = command(menu, "Export the Fit's Fi&gure…", self._export_figure)
+        self._residuals = command(menu, "Export Data and Residua&ls…", self._export_residuals)
+        folder = command(menu, "Export the Fitted &Model and All Results…", self._export_all)
+        self._fitted = details, figure, folder
+        menu.aboutToShow.connect(self._enable)
+
+    def _enable(self) -> None:
+        self._swath.setEnabled(bool(self._imports and self._imports.projected() is not None))
+        for action in (self._zoom, self._residuals):
+            action.setEnabled(self._overlay.comparison is not None)
+        for action in self._fitted:
+            action.setEnabled(self._fitter.current is not None)
+
+    def _import(self, kind: str) -> None:
+        self._loader.submit(lambda _: import_module("solver.data"))  # while the user finds the file
+        title = f"Import {_IMPORTS[kind][0].replace('&', '')}"
+        if path := dialogs.ask_open(self.window, title, "All files (*)"):
+            from studio.data.imports import Imports
+
+            self._imports = self._imports or Imports(self.window, self._overlay.reveal)
+            getattr(self._imports, kind)(path)
+
+    def _fit(self) -> None:
+        self.window.raise_panel(self._panel)
+        if self._panel.run.isEnabled() and not self._fitter.running:
+            self._panel.start_or_stop()
+
+    def _export_residuals(self) -> None:
+        from solver.fitting import compare, write_residuals
+
+        self.window.exports.write(
+            "residuals",
+            "Table (*.csv)",
+            "-residuals.csv",
+            lambda solution, path: write_residuals(compare(solution), path),
+        )
+
+    def _export_figure(self) -> None:
+        from solver.fitting import write_fit_figure
+
+        result, misfit = self._fitter.current, self._fitter.misfit
+        overlays = [(label, solution) for label, solution, _ in self.window.profile.overlays()]
+        wish = f"{file_stem(self.document.model)}-fit.pdf"
+        if result and (
+            path := dialogs.ask_save(self.window, "Export the fit's figure", _FIGURES, wish)
+        ):
+            if path.resolve() in input_files(result.model):
+                dialogs.tell(self.window, "The file is in use", f"The model reads {path.name}.")
+            else:
+                self._write(lambda: write_fit_figure(result, path, misfit, overlays), path)
+
+    def _export_all(self) -> None:
+        from solver.fitting import write_fit
+
+        result, misfit = self._fitter.current, self._fitter.misfit
+        options = {"verify": self.results.verification is not None, "figures": ("png", "pdf")}
+        if result and (parent := dialogs.ask_folder(self.window, "Export into a new folder here")):
+            folder = editing.free_path(parent / f"{file_stem(result.model)}-fit")
+            self._write(lambda: write_fit(result, folder, misfit, **options), folder)
+
+    def _write(self, write: Callable[[], object], path: Path) -> None:
+        self.window.tasks.run(
+            "Exporting the fit",
+            lambda _: write(),
+            done=lambda _: self.window.say(f"Exported {path}"),
+        )

@@ -1,0 +1,121 @@
+"""Running a fit in the background, and knowing whether its result still belongs to the model."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+
+from solver.editing import same_physics
+from solver.errors import InputError
+from solver.model import Fit, Model
+from studio.worker import Cancel, Job
+
+if TYPE_CHECKING:
+    from solver.fitting import FitResult, MisfitMap, Step
+    from studio.window import MainWindow
+
+
+class Fitter(QObject):
+    changed = Signal()
+
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window)
+        self._tasks, self._document = window.tasks, window.document
+        self.result: FitResult | None = None  # the latest, which may be stale
+        self.misfit: MisfitMap | None = None  # of that result, once it has been mapped
+        self.status = ""  # the progress of a fit, or why the last gave no result
+        self.refused = False
+        self._job: Job | None = None
+        self._asked = self._document.model
+        self._document.opened.connect(self._forget)
+        self._document.changed.connect(self._follow)
+
+    @property
+    def running(self) -> bool:
+        return self._job is not None
+
+    @property
+    def current(self) -> "FitResult | None":
+        """The result, if the model is still the fitted one."""
+        model = self._document.committed
+        if self.result and _alike(self.result.model, model):
+            return replace(self.result, model=model)
+        return None
+
+    def set_table(self, table: Fit, text: str) -> None:
+        """Change the model's [fit] table, as one undo step."""
+        model = self._document.committed
+        self._document.edit(model.replace(fit=None if table == Fit() else table), text)
+
+    def start(self, table: Fit | None = None) -> None:
+        """Fit the model, with another [fit] table if one is given."""
+        self.stop()
+        self._asked = model = self._document.committed
+        self.status, self.refused = "Starting", False
+
+        def ended() -> None:
+            if self._job is job:
+                self._job = None
+                self.changed.emit()
+
+        self._job = job = self._tasks.run(
+            "Fitting",
+            partial(_fit, model.replace(fit=table) if table else model),
+            each=self._advance,
+            done=self._apply,
+            failed=self._fail,
+            ended=ended,
+        )
+        self.changed.emit()
+
+    def stop(self) -> None:
+        if self._job:
+            self._job.drop()
+
+    def _forget(self) -> None:
+        self.stop()
+        self.result, self.status, self.refused = None, "", False
+
+    def _follow(self) -> None:
+        model, asked = self._document.committed, self._asked
+        if not (_alike(asked, model) and asked.fit == model.fit):
+            interrupted = self._job is not None and not self._job.cancelled and bool(self.status)
+            self.stop()
+            self.status = "The fit was stopped, because the model changed." if interrupted else ""
+            self._asked, self.refused = model, interrupted
+        self.changed.emit()
+
+    def _advance(self, step: "Step") -> None:
+        self.status = f"{step.stage}, χ² = {step.chi2:.5g}" if step.chi2 >= 0 else step.stage
+        self.changed.emit()
+
+    def _apply(self, step: "Step") -> None:
+        assert step.result
+        self.result, self.status, fitted = step.result, "", step.result.model
+        self.misfit = None
+        model = self._document.committed  # its names may have changed meanwhile
+        pairs = zip(model.faults, fitted.faults, strict=True)
+        faults = tuple(new.replace(name=old.name) for old, new in pairs)
+        self._document.edit(model.replace(faults=faults, fit=fitted.fit), "Fit")
+
+    def _fail(self, error: Exception) -> None:
+        if not isinstance(error, InputError):
+            raise error
+        self.status, self.refused = error.problems[0].message, True
+
+
+def _fit(model: Model, cancelled: Cancel) -> Iterator["Step"]:
+    from solver.fitting import steps
+
+    yield from steps(model, cancelled=cancelled)
+
+
+def _alike(one: Model, other: Model) -> bool:
+    """Whether two models have one misfit. Saving may move a data file, and keeps its name."""
+    ours, theirs = (
+        [(d.file.name, d.sigma_floor, d.line_of_sight, set(d.exclude)) for d in model.observations]
+        for model in (one, other)
+    )
+    return ours == theirs and same_physics(one, other)

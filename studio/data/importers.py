@@ -1,0 +1,142 @@
+"""The four kinds of import, each with its options and a picture of what has been read."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtWidgets import QWidget
+
+from solver.data import Imported, profiles, relief, rock, seismic, velocities
+from solver.data.sheet import Sheet
+from solver.errors import InputError
+from solver.export import quantities
+from studio import theme, widgets
+from studio.data.marks import Marks
+from studio.data.source import SourceDialog
+
+_SIGMA_TIP = "For a file that has no sigmas. It takes the place of any that it has."
+
+
+class VelocityDialog(SourceDialog):
+    kind, noun = velocities.VELOCITIES, "sites"
+
+    def __init__(self, parent: QWidget, path: Path) -> None:
+        super().__init__(parent, path, "Import GNSS velocities", "Next: the Swath")
+        self.add_number("sigma", "One sigma (mm/yr)", "From the file", _SIGMA_TIP)
+
+    def interpret(self, sheet: Sheet, **options: Any) -> Imported:
+        return velocities.velocities(sheet, **options)
+
+    def draw(self, found: Imported) -> None:
+        east, north = found.rows["east"].to_numpy(), found.rows["north"].to_numpy()
+        Marks(self.picture).show(east, north, None, theme.colours().series[0])
+        self.picture.label("bottom", "East", found.unit)
+        self.picture.label("left", "North", found.unit)
+
+
+class ProfileDialog(SourceDialog):
+    kind, noun = profiles.PROFILE, "sites"
+
+    def __init__(self, parent: QWidget, path: Path) -> None:
+        super().__init__(parent, path, "Import a profile")
+        self.add_number("sigma", "One sigma", "From the file", _SIGMA_TIP)
+        tip = "For InSAR: the line of sight's component along u, which is toward the viewer"
+        self.add_number("line_of_sight", "Line of sight", "1, as for GNSS", tip)
+
+    def interpret(self, sheet: Sheet, **options: Any) -> Imported:
+        return profiles.profile(sheet, options["sigma"])
+
+    def objection(self) -> InputError | None:
+        share = self.options["line_of_sight"]
+        if share is None or 0 < abs(share) <= 1:
+            return None
+        return InputError("The line of sight's factor lies between −1 and 1, and is not 0.")
+
+    def draw(self, found: Imported) -> None:
+        x, u, sigma = (found.rows[key].to_numpy() for key in ("x", "u", "sigma"))
+        Marks(self.picture).show(x, u, sigma, theme.colours().series[0])
+        self.picture.label("bottom", "x", "km")
+        self.picture.label("left", "Value", found.unit)
+
+
+class ReliefDialog(SourceDialog):
+    kind, noun = relief.RELIEF, "points"
+
+    def __init__(self, parent: QWidget, path: Path) -> None:
+        super().__init__(parent, path, "Import relief")
+        self.form.addRow(widgets.Note("It takes the place of the ground. Sea level is y = 0."))
+
+    def interpret(self, sheet: Sheet, **options: Any) -> Imported:
+        return relief.relief(sheet)
+
+    def draw(self, found: Imported) -> None:
+        x, y = found.rows["x"].to_numpy(), found.rows["y"].to_numpy()
+        self.picture.plot.plot(x, y * 1e3, pen=theme.colours().series[0])
+        self.picture.label("bottom", "x", "km")
+        self.picture.label("left", "Elevation", "m")
+
+
+class SeismicDialog(SourceDialog):
+    kind = seismic.SEISMIC
+
+    def __init__(self, parent: QWidget, path: Path) -> None:
+        super().__init__(parent, path, "Import a seismic model")
+        self.picture.box.invertY()
+        datums = {None: "Choose…", "sea-level": "Sea level (y = 0)", "ground": "The ground"}
+        self.add_choice("datum", "Depths are below", datums, "Where the file's depth is zero")
+        meanings = ("Samples of a gradient", "Tops of layers", "Bases of layers", "Thicknesses")
+        titles = {None: "As the file says", **dict(zip(seismic.DEPTHS, meanings, strict=True))}
+        self.add_choice("depths", "1-D depths are", titles, "What each row's depth stands for")
+        self.add_number(
+            "density", "One density (g/cm³)", "From the file", "For a file with Vs alone"
+        )
+        self.add_number(
+            "deepest", "Half-space from (km)", f"{rock.DEEPEST:g}", "Where the layers end"
+        )
+        note = "It takes the place of the layers and the background. Basins, lenses and paint stay."
+        self.form.addRow(widgets.Note(note))
+
+    @property
+    def deepest(self) -> float:
+        return self.options["deepest"] or rock.DEEPEST
+
+    def interpret(self, sheet: Sheet, **options: Any) -> Imported:
+        found = seismic.seismic(sheet, options["density"], options["depths"])
+        # What cannot be drawn cannot be imported either, so it is said now.
+        rock.lattice(found) if "x" in found.rows else rock.layers(found.rows, self.deepest)
+        return found
+
+    def objection(self) -> InputError | None:
+        return None if self.options["datum"] else rock.datum_question(self.path)
+
+    def draw(self, found: Imported) -> None:
+        section, plot, colours = "x" in found.rows, self.picture.plot, theme.colours()
+        for title in ("1-D depths are", "Half-space from (km)"):
+            self.form.setRowVisible(self.editor(title), not section)
+        self.picture.label("left", "Depth", "km")
+        if section:
+            x, depth, values = rock.lattice(found)
+            across, down = (np.linspace(axis[0], axis[-1], 200) for axis in (x, depth))
+            cells = values[np.ix_(np.searchsorted(x, across), np.searchsorted(depth, down))]
+            image = pg.ImageItem(axisOrder="col-major")
+            image.setImage(
+                cells,
+                lut=255 * quantities.colours("modulus"),
+                rect=(x[0], depth[0], np.ptp(x), np.ptp(depth)),
+            )
+            plot.addItem(image)
+            self.picture.label(
+                "bottom",
+                f"x (km); the modulus runs from {values.min():.3g} to {values.max():.3g} GPa",
+            )
+        else:
+            bases, moduli = rock.layers(found.rows, self.deepest)
+            edges = np.concatenate([[0], bases, [1.2 * bases.max(initial=10)]])
+            plot.plot(
+                moduli.repeat(2), edges.repeat(2)[1:-1], pen=pg.mkPen(colours.series[0], width=2)
+            )
+            self.picture.label(
+                "bottom", f"Shear modulus of {len(bases)} layers and a half-space", "GPa"
+            )
+        plot.enableAutoRange()

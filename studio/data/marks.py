@@ -1,0 +1,122 @@
+"""Sites on a plot: markers with error bars, and a name under the cursor."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QPainter
+
+from solver.arrays import Real
+from studio import theme
+from studio.plots.base import Layer, Plot, draw_tag
+
+_MOST = 4_000  # sites that are drawn; of more, an even sample
+_REACH = 8  # pixels within which the cursor is on a site
+
+
+class Marks:
+    """One group of sites. If `counted` is false, they do not stretch the plot."""
+
+    def __init__(self, plot: Plot, counted: bool = True) -> None:
+        self._plot = plot
+        self.bars = pg.PlotCurveItem(connect="pairs")
+        self.dots = pg.ScatterPlotItem()
+        for item in (self.bars, self.dots):
+            item.setZValue(5)
+            item.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
+            plot.plot.addItem(item, ignoreBounds=not counted)
+
+    def show(self, x: Real, y: Real, sigma: Real | None, colour: str, symbol: str = "o") -> None:
+        some = np.flatnonzero(np.isfinite(y))[:: len(x) // _MOST + 1]
+        crowded = len(some) > 500
+        ends = np.zeros(0) if sigma is None else np.stack([y - sigma, y + sigma], 1)[some].ravel()
+        faint = QColor(colour)
+        faint.setAlpha(40 if crowded else 255)
+        self.bars.setData(x[some].repeat(2)[: len(ends)], ends, pen=faint, connect="pairs")
+        size = 3 if crowded else 9 if symbol == "x" else 7
+        self.dots.setData(x[some], y[some], symbol=symbol, size=size, pen=None, brush=colour)
+
+    def remove(self) -> None:
+        for item in (self.bars, self.dots):
+            self._plot.plot.removeItem(item)
+
+
+class Pointer(QObject):
+    """Names the site under the cursor, and reports a click on it by its index."""
+
+    clicked = Signal(int)
+
+    def __init__(self, plot: Plot, hint: Any = None) -> None:
+        """`hint(index)` gives a few more words for the tag."""
+        super().__init__(plot)
+        self._plot, self._hint = plot, hint
+        self._z: Any = np.zeros(0, complex)
+        self._names: Sequence[str] = ()
+        self._index: int | None = None
+        self._layer = Layer(plot.box, self._paint, 95)
+        plot.scene().sigMouseMoved.connect(lambda place: self._point_at(self._nearest(place)))
+        plot.scene().sigMouseClicked.connect(self._click)
+        plot.installEventFilter(self)
+
+    @property
+    def text(self) -> str:
+        if self._index is None:
+            return ""
+        return str(self._names[self._index])[:40] + (self._hint(self._index) if self._hint else "")
+
+    def set_sites(self, x: Real, y: Real, names: Any) -> None:
+        self._index = self._index if len(x) == len(self._z) else None
+        self._z, self._names = x + 1j * y, names
+        self._layer.update()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Leave:
+            self._point_at(None)
+        return False
+
+    def _nearest(self, place: QPointF) -> int | None:
+        box = self._plot.box
+        if not len(self._z) or not box.sceneBoundingRect().contains(place):
+            return None
+        point, (width, height) = box.mapSceneToView(place), box.viewPixelSize()
+        far = np.hypot((self._z.real - point.x()) / width, (self._z.imag - point.y()) / height)
+        index = int(np.nan_to_num(far, nan=np.inf).argmin())
+        return index if far[index] < _REACH else None
+
+    def _point_at(self, index: int | None) -> None:
+        if index != self._index:
+            self._index = index
+            self._layer.update()
+
+    def _click(self, event: Any) -> None:
+        index = self._nearest(event.scenePos())
+        if index is not None and event.button() == Qt.MouseButton.LeftButton:
+            self.clicked.emit(index)
+
+    def _paint(self, painter: QPainter, area: QRectF) -> None:
+        if self._index is None:
+            return
+        colours, z = theme.colours(), self._z[self._index]
+        site = self._plot.box.mapFromView(QPointF(z.real, z.imag))
+        painter.setPen(pg.mkPen(colours.text, width=1.5))
+        painter.drawEllipse(site, 6.5, 6.5)
+        half = painter.fontMetrics().horizontalAdvance(self.text) / 2 + 8
+        x = min(max(site.x(), area.left() + half), area.right() - half)
+        y = site.y() + (-20 if site.y() > area.center().y() else 20)
+        draw_tag(painter, QPointF(x, y), self.text, colours.base, colours.text)
+
+
+def paint_ends(painter: QPainter, area: QRectF, ends: Sequence[str]) -> None:
+    """The points of the compass, in the top corners of a profile."""
+    painter.save()
+    font = painter.font()
+    font.setBold(True)
+    painter.setFont(font)
+    painter.setPen(QColor(theme.colours().text))
+    for text, side in zip(
+        ends, (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight), strict=False
+    ):
+        painter.drawText(area.adjusted(6, 0, -4, 0), side | Qt.AlignmentFlag.AlignTop, text)
+    painter.restore()

@@ -1,0 +1,44 @@
+"""The properties of a data set."""
+
+from solver.model import Observations
+from solver.model.units import unit_of
+from studio import widgets
+from studio.data.overlay import Overlay
+from studio.document import Document
+from studio.panels.properties import Page
+
+_LISTED = 30  # excluded sites that are named
+
+
+class DataSetPage(Page):
+    def __init__(self, document: Document, overlay: Overlay) -> None:
+        super().__init__(document)
+        self._overlay = overlay
+        self.fields = self.form(Observations, blanks={"strike": "Unknown"})
+        self.fields.editors["file"].kinds = "Tables (*.csv *.txt *.dat *.tsv);;All files (*)"
+        self.misfit, self.excluded = widgets.Note(), widgets.Note()
+        self.include = widgets.button(
+            "Include All Sites", lambda: self.apply(self.item.replace(exclude=()))
+        )
+        self.arrange(self.fields, self.misfit, self.excluded, self.include)
+        overlay.changed.connect(self._report)
+
+    def refresh(self) -> None:
+        self.fields.show_table(self.item, self.document.model.units)
+        names = self.item.exclude
+        listed = ", ".join(names[:_LISTED]) + (", …" if len(names) > _LISTED else "")
+        self.excluded.setText(f"Excluded: {listed}" if names else "Click a site to exclude it.")
+        self.include.setVisible(bool(names))
+        self._report()
+
+    def _report(self) -> None:
+        found, problem = self._overlay.comparison, self._overlay.problem
+        text = problem
+        for data in found.sets if found else ():
+            if data.sites.table == self.fields.table:
+                text = f"{data.sites.used.sum():,} of {len(data.predicted):,} sites are used."
+                if self._overlay.caption:
+                    offset = f"{data.offset:.4g} {unit_of('u', self.document.model.units)}".strip()
+                    text += f" With the best offset, {offset}, their χ² is {data.chi2:.4g}."
+        self.misfit.setText(text)
+        self.misfit.set_colour("error" if problem else "text")

@@ -1,0 +1,241 @@
+"""The dialog in which a file is read: its preview, its columns and units, and its skipped rows."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QGridLayout,
+    QTabWidget,
+    QWidget,
+)
+
+from solver.data import Imported, Question, open_sheet
+from solver.data.sheet import Kind, Sheet
+from solver.errors import InputError
+from studio import widgets
+from studio.data.grid import TextGrid
+from studio.forms.editors import TextEditor, finish_typing, number
+from studio.plots.base import Plot
+from studio.worker import Worker, close_workers
+
+_LISTED = 2_000  # skipped rows
+_ASK = "Choose…"
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """As far as the reading of a file came."""
+
+    sheet: Sheet | None = None
+    preview: pd.DataFrame | None = None
+    found: Imported | None = None
+    error: InputError | None = None
+
+
+class SourceDialog(QDialog):
+    """A subclass gives `kind`, adds its options, and interprets and draws what is read."""
+
+    kind: Kind
+    noun = "rows"
+
+    def __init__(self, parent: QWidget, path: Path, title: str, verb: str = "Import") -> None:
+        super().__init__(parent, windowTitle=f"{title}: {path.name}")
+        self.path, self.reading = path, Reading()
+        self.options: dict[str, Any] = {}
+        self._overrides: dict[str, Any] = {"format": None, "columns": {}, "units": {}}
+        self._worker = Worker(self)
+        self.form = QFormLayout(controls := QWidget())
+        self.form.setContentsMargins(0, 0, 0, 0)
+        self.form.setVerticalSpacing(4)
+        controls.setFixedWidth(310)
+        self._add_overrides()
+        self.preview, self.skipped, self.picture = TextGrid(), TextGrid(), Plot()
+        self.picture.setFixedHeight(190)
+        self.tabs = QTabWidget()
+        self.tabs.addTab(self.preview, "File")
+        self.tabs.addTab(self.skipped, "Skipped rows")
+        self.message = widgets.Note()
+        kinds = QDialogButtonBox.StandardButton
+        buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
+        self.go = buttons.button(kinds.Ok)
+        self.go.setText(verb)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        grid = QGridLayout(self)
+        grid.addWidget(controls, 0, 0, 2, 1)
+        grid.addWidget(self.tabs, 0, 1)
+        grid.addWidget(self.picture, 1, 1)
+        grid.addWidget(self.message, 2, 0, 1, 2)
+        grid.addWidget(buttons, 3, 0, 1, 2)
+        grid.setHorizontalSpacing(14)
+        self.resize(980, 600)
+
+    def interpret(self, sheet: Sheet, **options: Any) -> Imported:
+        """It runs on a worker."""
+        raise NotImplementedError
+
+    def draw(self, found: Imported) -> None:
+        raise NotImplementedError
+
+    def objection(self) -> InputError | None:
+        """What is still wanted, once the file has been read."""
+        return None
+
+    def add_number(self, key: str, title: str, blank: str, tip: str) -> None:
+        self.options[key] = None
+        editor = TextEditor(number, blank)
+        editor.entered.connect(partial(self._set_number, key, editor))
+        self._add(title, editor, tip)
+
+    def add_choice(self, key: str, title: str, titles: Mapping[Any, str], tip: str) -> None:
+        self.options[key] = None
+        self._add(title, widgets.Choice(titles, partial(self._set, key)), tip)
+
+    def editor(self, title: str) -> Any:
+        return next(w for w in self.findChildren(QWidget) if w.accessibleName() == title)
+
+    def exec(self) -> int:
+        if self.reading.sheet is None:
+            self._read()
+        return super().exec()
+
+    def accept(self) -> None:
+        finish_typing()
+        if self.go.isEnabled():
+            super().accept()
+
+    def dispose(self) -> None:
+        close_workers(self)
+        self.deleteLater()
+
+    def _add(self, title: str, editor: QWidget, tip: str = "") -> None:
+        editor.setAccessibleName(title)
+        editor.setToolTip(tip)
+        if isinstance(editor, QComboBox):
+            editor.setSizeAdjustPolicy(
+                QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+            )
+        self.form.addRow(title, editor)
+
+    def _add_overrides(self) -> None:
+        titles = {name: format.title for name, format in self.kind.formats.items()}
+        self._format = widgets.Choice({"table": "Table", **titles}, self._set_format)
+        if titles:
+            self._add("Format", self._format)
+        self._columns = {role.key: QComboBox() for role in self.kind.roles}
+        for role in self.kind.roles:
+            self._columns[role.key].activated.connect(partial(self._set_column, role.key))
+            self._add(role.title, self._columns[role.key])
+        self._units = {}
+        for measure, units in self.kind.measures.items():
+            self._units[measure] = widgets.Choice(
+                {u: u for u in units}, partial(self._set_unit, measure)
+            )
+            self._units[measure].setPlaceholderText(_ASK)
+            self._add(f"Unit of {measure}", self._units[measure])
+
+    def _set(self, key: str, value: Any) -> None:
+        self.options[key] = value
+        self._read()
+
+    def _set_number(self, key: str, editor: TextEditor, value: Any) -> None:
+        if isinstance(value, str):
+            editor.show_value(self.options[key])
+            self._say(f'"{value}" is not a number. Write decimals with a point.', "error")
+        else:
+            self._set(key, value)
+
+    def _set_format(self, name: str) -> None:
+        self._overrides = {"format": name, "columns": {}, "units": {}}
+        self._read()
+
+    def _set_column(self, key: str, place: int) -> None:
+        others = {k: c for k, c in self._overrides["columns"].items() if c != place}
+        self._overrides["columns"] = others | {key: place or None}
+        self._read()
+
+    def _set_unit(self, measure: str, unit: str) -> None:
+        self._overrides["units"] = self._overrides["units"] | {measure: unit}
+        self._read()
+
+    def _read(self) -> None:
+        self.go.setEnabled(False)
+        self._say("Reading…", "muted")
+        opener = partial(open_sheet, self.path, self.kind, **self._overrides)
+        work = partial(_read, opener, self.interpret, dict(self.options))
+        self._worker.submit(lambda _: work(), done=self._receive)
+
+    def _receive(self, reading: Reading) -> None:
+        self.reading, found = reading, reading.found
+        if reading.sheet and reading.preview is not None:
+            self._show_sheet(reading.sheet, reading.preview)
+        skipped = found.skipped if found else pd.Series(dtype=str)
+        # Repeats are many and harmless, and must not bury the rest.
+        shown = skipped.sort_values(key=lambda s: s.str.startswith("it repeats"), kind="stable")[
+            :_LISTED
+        ]
+        self.skipped.fill(["Line", "Why it is skipped"], [], list(shown.items()))
+        self.skipped.verticalHeader().hide()
+        self.tabs.setTabText(1, f"Skipped rows ({len(skipped):,})")
+        self.picture.plot.clear()
+        if found:
+            self.draw(found)
+        self.picture.notify(message="" if found else "What is read will be drawn here.")
+        error = reading.error or self.objection()
+        self.go.setEnabled(error is None)
+        if error:
+            text = error.problems[0].message
+            self._say(
+                text[0].upper() + text[1:], "warning" if isinstance(error, Question) else "error"
+            )
+        elif found:
+            repeats = skipped.str.startswith("it repeats").sum()
+            counts = f"{found.rows.index.nunique():,} {self.noun} are read."
+            counts += f" {repeats:,} repeated rows count once." if repeats else ""
+            counts += (
+                f" {len(skipped) - repeats:,} rows cannot be used."
+                if len(skipped) > repeats
+                else ""
+            )
+            self._say(" ".join([counts, *found.notes]), "text")
+
+    def _show_sheet(self, sheet: Sheet, preview: pd.DataFrame) -> None:
+        labels = [sheet.table.label(column) for column in preview.columns]
+        roles = {column: sheet.role(key).title for key, column in sheet.columns.items()}
+        # The columns that are used come first, since a published file may have thirty.
+        order = sorted(preview.columns, key=lambda column: column not in roles)[:60]
+        headings = [f"{labels[column]}\n{roles.get(column, '')}" for column in order]
+        self.preview.fill(headings, list(preview.index), preview[order].to_numpy().tolist())
+        self._format.show_value(sheet.format)
+        for key, box in self._columns.items():
+            box.clear()
+            box.addItems([_ASK if sheet.role(key).required else "None", *labels])
+            box.setCurrentIndex(sheet.columns.get(key, -1) + 1)
+        for measure, choice in self._units.items():
+            choice.show_value(sheet.unit(measure))
+            used = any(sheet.role(key).measure == measure for key in sheet.columns)
+            self.form.setRowVisible(choice, used)
+
+    def _say(self, text: str, colour: str) -> None:
+        self.message.setText(text)
+        self.message.set_colour(colour)
+
+
+def _read(
+    opener: Callable[[], Sheet], interpret: Callable[..., Imported], options: dict[str, Any]
+) -> Reading:
+    sheet = preview = None
+    try:
+        sheet = opener()
+        preview = sheet.table.preview(60)
+        return Reading(sheet, preview, interpret(sheet, **options))
+    except InputError as error:
+        return Reading(sheet, preview, error=error)
