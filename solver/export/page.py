@@ -85,7 +85,9 @@ def fitted(label: str, axes: Axes) -> str:
 
 def align_labels(stack: Sequence[Axes]) -> None:
     """Put the labels of y in one column, clear of the longest number on any of the axes."""
-    numbers = (axes.yaxis.get_major_formatter().format_ticks(axes.get_yticks()) for axes in stack)
+    numbers = (
+        axes.yaxis.get_major_formatter().format_ticks([*axes.get_yticks()]) for axes in stack
+    )
     longest = max(len(number) for column in numbers for number in column)
     for axes in stack:
         axes.yaxis.set_label_coords(-(0.16 + 0.07 * longest) / PANEL_WIDTH, 0.5)
@@ -103,7 +105,7 @@ def colour_bar(axes: Axes, colours: ScalarMappable, label: str, **look: Any) -> 
 
 def legend(axes: Axes, columns: int = 1) -> None:
     """A legend of all that has a label, even one that starts with an underscore."""
-    drawn = [*axes.lines, *axes.containers]
+    drawn: list[Any] = [*axes.lines, *axes.containers]
     named = [item for item in drawn if not str(item.get_label()).startswith(("_child", "_nol"))]
     labels = [textwrap.shorten(str(item.get_label()), 60, placeholder=" …") for item in named]
     axes.legend(named, labels, ncols=columns, loc="best")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import cycle
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -53,8 +54,12 @@ def draw_observations(
     for data, (colour, marker) in zip(observations, looks, strict=False):
         u = data.u - data.offset
         crowded = len(u) > 500
-        look = {"fmt": marker, "color": colour, "rasterized": crowded, "zorder": 1.5}
-        look |= {"markersize": 1 if crowded else 3, "elinewidth": 0.2 if crowded else 0.7}
+        look: dict[str, Any] = {"fmt": marker, "color": colour, "rasterized": crowded}
+        look |= {
+            "zorder": 1.5,
+            "markersize": 1 if crowded else 3,
+            "elinewidth": 0.2 if crowded else 0.7,
+        }
         axes.errorbar(data.x, u, data.sigma, label=data.label, **look)
         below.errorbar(data.x, u - solution.at(data.x).u, data.sigma, **look)
     below.axhline(0, color=page.INK, linewidth=0.6)
@@ -93,7 +98,7 @@ def draw_sense(axes: Axes, solution: Solution, view: View) -> None:
     if len(section.faults) > 6:
         return
     left, right, bottom, top = view
-    points = axes.bbox.size * 72 / axes.figure.dpi / (right - left, top - bottom)
+    points = np.array(axes.bbox.size) * 72 / axes.figure.dpi / (right - left, top - bottom)
     for line in section.faults:
         z = section.frame.unscaled(line.vertices)
         shown = z.real.clip(left, right) + 1j * z.imag.clip(bottom, top)
@@ -149,5 +154,10 @@ def _draw_lines(axes: Axes, solution: Solution, view: View) -> None:
         LineCollection(list(inner), colors=page.INK, linewidths=0.45), autolim=False
     )
     for line in section.faults:
-        look = {"linewidth": 1.5, "solid_capstyle": "butt", "path_effects": _HALO, "zorder": 2.2}
+        look: dict[str, Any] = {
+            "linewidth": 1.5,
+            "solid_capstyle": "butt",
+            "path_effects": _HALO,
+            "zorder": 2.2,
+        }
         axes.plot(*near(line.vertices).T, color="black", **look)
