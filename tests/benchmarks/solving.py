@@ -1,0 +1,168 @@
+"""Solving in a warm process, beside the peer."""
+
+import json
+import statistics
+import subprocess
+from functools import partial
+
+import numpy as np
+
+import solver
+from tests.benchmarks.timing import CASES, best, header, row
+from tests.random_sections import random_section
+
+METHODS = ("auto", "network", "fem")
+
+
+def cases(options):
+    """The 15 cases, at a tolerance of 1e-3"""
+    _compare(sorted(CASES.glob("*.toml")), options)
+
+
+def awkward(options):
+    """The awkward cases, at a tolerance of 1e-3"""
+    _compare(sorted((CASES / "awkward").glob("*.toml")), options)
+
+
+def random_sections(options):
+    """Fresh random sections, at a tolerance of 1e-3"""
+    times, peers, short, seed = {method: [] for method in METHODS}, [], [], options.seed - 1
+    while len(peers) < options.sections:
+        model = random_section(seed := seed + 1)
+        if model.strokes:  # the peer reads no brush strokes
+            continue
+        path, points = options.scratch / "random.toml", options.scratch / "points.csv"
+        solver.save(model, path)
+        for method in METHODS:
+            seconds, solution = _solve(model, method, options)
+            times[method].append(seconds)
+            short += [] if solution.converged else [method]
+        ground = solution.profile(count=3)
+        np.savetxt(points, np.c_[ground.x, ground.y], delimiter=",", header="x,y", comments="")
+        peers.append(_peer(path, points, options)[0])
+    header("method", "median", "longest", "not converged", "over the peer's time", "slower in")
+    for method, seconds in times.items():
+        ratios = [ours / peer for ours, peer in zip(seconds, peers, strict=True) if peer]
+        slower = f"{sum(ratio > 1 for ratio in ratios)} of {len(ratios)}" if ratios else None
+        row(
+            method,
+            statistics.median(seconds),
+            max(seconds),
+            short.count(method),
+            _mean(ratios),
+            slower,
+        )
+    if timed := list(filter(None, peers)):
+        row(
+            "peer",
+            statistics.median(timed),
+            max(timed),
+            f"{len(peers) - len(timed)} failed",
+            "",
+            "",
+        )
+    print(f"\n{len(peers)} sections without paint, from `--seed {options.seed}`.")
+
+
+def paper(options):
+    """The paper's network, trained once"""
+    header("case", "seconds", "steps", "error", "converged")
+    for name in ("paper-1a", "paper-2a"):
+        solution = solver.solve(solver.load(CASES / f"{name}.toml"), method="paper")
+        error = f"{solution.error_estimate:.1e}"
+        row(name, solution.seconds, solution.progress.step, error, solution.converged)
+
+
+def moved_fault(options):
+    """Solving again after a fault changes"""
+    header(
+        "case", "change", "from the factorisation", "its error", "to the tolerance", "peer", "ratio"
+    )
+    for name in ("layers", "basin"):
+        path = CASES / f"{name}.toml"
+        first = solver.solve(solver.load(path))
+        fault = first.model.faults[0]
+        changes = {
+            "other slip": fault.replace(slip=[(0, 1), (0.4, 2.5), (1, 0)]),
+            "tip 1 km up": fault.replace(
+                points=(*fault.points[:-1], (fault.points[-1][0], fault.points[-1][1] + 1))
+            ),
+            "0.5 km sideways": fault.replace(points=[(x + 0.5, y) for x, y in fault.points]),
+        }
+        for change, moved in changes.items():
+            model = solver.save(first.model.replace(faults=(moved,)), options.scratch / path.name)
+            peer = _peer(model.source.path, path.with_suffix(".reference.csv"), options)[0]
+            quick = best(partial(first.with_faults, [moved]), options.repeats)
+            error = f"{first.with_faults([moved]).error_estimate:.1e}"
+            whole = best(partial(_solve_again, first, model), options.repeats)
+            row(name, change, quick, error, whole, peer, peer and whole / peer)
+
+
+def field(options):
+    """Evaluating the field"""
+    header("case", "method", "125 x 62", "1000 x 500")
+    for name in ("paper-1a", "layers", "basin", "awkward/freehand-fault"):
+        for method in METHODS[1:]:
+            solution = solver.solve(solver.load(CASES / f"{name}.toml"), method=method)
+            depth, times = solution.section.frame.length, []
+            for columns in (125, 1000):
+                x = np.linspace(*solution.section_span(3), columns)
+                y = np.linspace(-2 * depth, 0, columns // 2)
+                times.append(best(partial(solution.grid, x, y), options.repeats))
+            row(name, method, *times)
+
+
+def _compare(paths, options):
+    header("case", *METHODS, "peer", "auto / peer", "error of auto", "error of peer")
+    ratios = {}
+    for path in paths:
+        points = path.with_suffix(".reference.csv")
+        reference = np.genfromtxt(points, delimiter=",", names=True)
+        runs = [_solve(solver.load(path), method, options) for method in METHODS]
+        (seconds, solution), (peer, peer_u) = runs[0], _peer(path, points, options)
+        errors = []
+        for u in (solution.at(reference["x"], reference["y"]).u, peer_u):
+            misfit = np.abs(u - reference["u"])[reference["on_ground"] == 1].max()
+            errors.append(f"{misfit / solution.section.largest_slip:.0e}".replace("nan", ""))
+        cells = [time if run.converged else f"{time:.2f} (short)" for time, run in runs]
+        row(path.stem, *cells, peer, peer and seconds / peer, *errors)
+        if peer:
+            ratios[path.stem] = [time / peer for time, _ in runs]
+    if ratios:
+        means = zip(METHODS, map(_mean, zip(*ratios.values(), strict=True)), strict=True)
+        listed = ", ".join(f"{method} {mean:.2f}" for method, mean in means)
+        slower = [name for name, (auto, *_) in ratios.items() if auto > 1]
+        print(f"\nGeometric mean of the time over the peer's: {listed}.")
+        print(f"The peer is faster than auto on: {', '.join(slower) or 'none'}.")
+
+
+def _solve(model, method, options):
+    """The best `solve_seconds`, and a solution. A slow solve is not repeated."""
+    runs = [solver.solve(model, method=method)]
+    while len(runs) < options.repeats and runs[-1].seconds < 3:
+        runs.append(solver.solve(model, method=method))
+    return min(run.seconds for run in runs), runs[-1]
+
+
+def _solve_again(first, model):
+    """As the window does: the old factorisation if its answer is good enough, else a solve."""
+    quick = first.with_faults(model.faults)
+    return quick if quick and quick.converged else solver.solve(model, previous=first)
+
+
+def _peer(path, points, options):
+    """Its best time, and u at the points. None and NaN if there is no peer or it fails."""
+    out, times = options.scratch / "peer.csv", []
+    for _ in range(options.repeats if options.peer else 0):
+        command = [*options.peer, path, "--points", points, "--out", out]
+        done = subprocess.run(command, capture_output=True, text=True)
+        if done.returncode:
+            return None, np.nan
+        times.append(json.loads(done.stdout.splitlines()[-1])["seconds"])
+    if not times:
+        return None, np.nan
+    return min(times), np.genfromtxt(out, delimiter=",", names=True)["u"]
+
+
+def _mean(ratios):
+    return statistics.geometric_mean(ratios) if ratios else None
