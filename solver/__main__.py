@@ -9,6 +9,7 @@ if __name__ == "__main__":
     # The libraries make many objects that live until the end. Looking for garbage among them,
     # as they load and again at exit, would take a sixth of a short solve's time.
     gc.set_threshold(100_000)
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     status = main()
     gc.freeze()
     sys.exit(status)

@@ -12,6 +12,7 @@ from solver import __version__
 from solver.batch.runs import Outcome, Run, Task, solve_into
 from solver.errors import InputError
 from solver.export import Outputs, ResultsFolder, save_with_links
+from solver.export.bundle import essentials
 from solver.geometry import build
 from solver.model import load
 
@@ -76,7 +77,7 @@ def solve_packed(files: Files, outputs: Outputs, mark: str, version: str) -> Fil
 
 def _submit(client: Any, task: Task) -> Any:
     with TemporaryDirectory() as scratch:
-        save_with_links(task.model, Path(scratch) / _MODEL)
+        save_with_links(essentials(task.model), Path(scratch) / _MODEL)
         files = _packed(Path(scratch))
     if task.outputs.at:
         files[_POINTS] = task.outputs.at.read_bytes()

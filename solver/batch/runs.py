@@ -13,6 +13,7 @@ import numpy as np
 from solver import __version__
 from solver.errors import InputError
 from solver.export import Outputs, ResultsFolder
+from solver.export.bundle import essentials
 from solver.export.summary import read_summary, shortfall
 from solver.geometry import build
 from solver.model import Model
@@ -85,7 +86,9 @@ def solve_into(model: Model, folder: Path, outputs: Outputs, mark: str) -> dict[
 
 def fingerprint(model: Model, outputs: Outputs) -> str:
     """A digest of all that the results depend on. A linked file counts by its content."""
-    content = json.dumps([__version__, model.model_dump(), vars(outputs)], default=_stand_in)
+    content = json.dumps(
+        [__version__, essentials(model).model_dump(), vars(outputs)], default=_stand_in
+    )
     return hashlib.sha256(content.encode()).hexdigest()
 
 

@@ -23,6 +23,17 @@ def input_files(model: Model) -> list[Path]:
     return [*filter(None, [model.source.path]), *linked_files(model)]
 
 
+def essentials(model: Model) -> Model:
+    """The model without the links that a solve never reads.
+
+    Results get passed on, and must not carry whatever file a stranger's model points at.
+    """
+    settings = model.solver
+    if settings.method != "paper":
+        settings = settings.replace(paper=settings.paper.replace(weights=None))
+    return model.replace(backdrop=None, solver=settings)
+
+
 def relinked(value: Any, move: Callable[[Path], Path]) -> Any:
     """A model, or a part of one, with each link replaced by `move(link)`."""
     if isinstance(value, Path):

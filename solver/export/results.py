@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from solver.errors import InputError
-from solver.export.bundle import distinct_names, input_files, save_with_links
+from solver.export.bundle import distinct_names, essentials, input_files, save_with_links
 from solver.export.figure import FIGURE_FORMATS, Observed, write_figure
 from solver.export.output import Destination, among, prepare_folder, reported, write_bytes
 from solver.export.points import read_points
@@ -156,7 +156,7 @@ class ResultsFolder:
         """The copy of the model, and any weights. The run may have started from earlier ones."""
         written = []
         if not among(self.path / MODEL_COPY, self._inputs):
-            save_with_links(solution.model, self.path / MODEL_COPY)
+            save_with_links(essentials(solution.model), self.path / MODEL_COPY)
             written.append(MODEL_COPY)
         if solution.method == "paper":
             from solver.methods.paper import save_weights

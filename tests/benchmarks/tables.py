@@ -13,6 +13,8 @@ from solver.cli import main
 from solver.model import Fit, Observations
 from tests.benchmarks.timing import best, header, row
 
+SWATH = "--origin -119.8 35.3 --strike 319 --half-width 25 --half-length 100 --format psvelo"
+
 
 def exports(options):
     """Export of the basin"""
@@ -40,8 +42,7 @@ def imports(options):
         place = rng.uniform((-121, 34), (-118, 37), (sites, 2))
         rows = np.c_[place, rng.normal(0, 20, (sites, 2)), rng.uniform(0.2, 1, (sites, 2))]
         np.savetxt(to / "gnss.txt", np.c_[rows, np.zeros(sites), range(sites)], "%.5f " * 7 + "S%d")
-        swath = ["--origin", "-119.8", "35.3", "--strike", "319", "--half-width", "25", "--half-length", "100"]
-        command = ["profile", to / "gnss.txt", *swath, "--format", "psvelo", "--out", to / "p.csv"]
+        command = ["profile", to / "gnss.txt", *SWATH.split(), "--out", to / "p.csv"]
         row(f"`profile`, {sites:,} sites", best(partial(_run, command), options.repeats))
     for columns in (100, 1000):
         x, y = np.meshgrid(np.linspace(-50, 50, columns), np.linspace(-30, 0, columns // 2))

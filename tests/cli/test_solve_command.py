@@ -165,6 +165,24 @@ def test_the_copy_repeats_the_run_after_the_originals_are_gone(command, solve, t
     assert again["u"] == pytest.approx(first["u"], abs=1e-7)
 
 
+def test_a_linked_file_that_is_not_read_is_not_passed_on(solve, model, tmp_path):
+    (tmp_path / "private.txt").write_text("private")
+    links = '[backdrop]\nimage = "private.txt"\ntop_left = [0, 0]\nbottom_right = [1, -1]\n'
+    model.write_text(f'{FAULT}{links}[solver.paper]\nweights = "private.txt"\n')
+    assert solve(model)[0] == 0
+    assert not list((tmp_path / "out").rglob("private*"))
+    assert solver.load(tmp_path / "out" / "solved.toml").backdrop is None
+
+
+def test_solve_holds_the_result_against_the_models_observations(solve, model, tmp_path):
+    (tmp_path / "gnss.csv").write_text("x,u,sigma\n-10,4.65,0.1\n10,5.35,0.1\n")
+    model.write_text(f'{FAULT}[[observations]]\nfile = "gnss.csv"\n')
+    assert solve(model, "--figure", "svg")[0] == 0
+    written = summary(tmp_path / "out")
+    assert (written["chi2"], written["observations"]) == (pytest.approx(2, abs=0.05), 2)
+    assert "Residual" in (tmp_path / "out" / "figure.svg").read_text()
+
+
 def test_results_never_replace_an_input(solve, model, tmp_path):
     out = tmp_path / "out"
     out.mkdir()
