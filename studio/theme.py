@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import qtawesome
 from PySide6.QtCore import QObject, Qt, Signal
@@ -67,7 +68,8 @@ def apply(choice: str) -> None:
     QApplication.setPalette(_palette(state.colours))
     icon.cache_clear()
     for window in QApplication.topLevelWidgets():
-        for holder in (*window.findChildren(QAction), *window.findChildren(QAbstractButton)):
+        holders: list[Any] = [*window.findChildren(QAction), *window.findChildren(QAbstractButton)]
+        for holder in holders:
             if name := holder.property("icon_name"):
                 holder.setIcon(icon(name))
     state.changed.emit()

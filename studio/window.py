@@ -1,8 +1,7 @@
 """The main window: it makes the parts, and lays them out."""
 
+from collections.abc import Callable
 from functools import partial
-from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
@@ -18,7 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from studio import NAME, storage, widgets
+from studio import NAME, data, storage, widgets
 from studio.canvas import overlays
 from studio.canvas.drawing import Drawing
 from studio.canvas.field import FieldLayer
@@ -69,8 +68,7 @@ class MainWindow(QMainWindow):
         self.document.history.cleanChanged.connect(self._retitle)
         self.document.noted.connect(self.say)
         self.setAcceptDrops(True)
-        if find_spec("studio.data"):
-            import_module("studio.data").install(self)
+        data.install(self)
         self._first_layout = self.saveState()
         self._restore_layout()
         self.document.open(blank())
@@ -111,7 +109,7 @@ class MainWindow(QMainWindow):
             ProbePanel(document, results),
             FaultStressPanel(document, results),
         )
-        for table, page in {
+        pages: dict[str, Callable[[Document], QWidget]] = {
             "": partial(settings.ModelPage, tasks=self.tasks),
             "ground": curves.GroundPage,
             "faults": curves.FaultPage,
@@ -119,12 +117,12 @@ class MainWindow(QMainWindow):
             "strokes": curves.StrokePage,
             "materials": MaterialPage,
             "solver": settings.SolverPage,
-            "observations": settings.ObservationsPage,
             "backdrop": partial(
                 settings.BackdropPage, scale=lambda: self.tools.use(self.tools.scale)
             ),
-        }.items():
-            self.properties.register(table, partial(page, document))  # type: ignore[arg-type]
+        }
+        for table, page in pages.items():
+            self.properties.register(table, partial(page, document))
 
     def _make_commands(self) -> None:
         self.menus: dict[str, QMenu] = {n: self.menuBar().addMenu(f"&{n}") for n in _MENUS}
@@ -237,7 +235,8 @@ class MainWindow(QMainWindow):
         self._plots.setSizes([200, *[80] * (self._plots.count() - 2), 400])
 
     def _restore_layout(self) -> None:
-        self.resize(QSize(1360, 820).boundedTo(self.screen().availableSize()))
+        room = self.screen().availableSize() - QSize(4, 36)  # for the frame and the title bar
+        self.resize(QSize(1360, 820).boundedTo(room))
         kept = storage.settings()
         for key, restore in (
             ("geometry", self.restoreGeometry),
@@ -276,3 +275,4 @@ class MainWindow(QMainWindow):
         self.hide()
         close_workers(self)
         self.recovery.discard()
+        self.document.history.blockSignals(True)  # it would signal again as it is destroyed

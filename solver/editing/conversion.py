@@ -2,15 +2,20 @@
 
 import re
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from solver.arrays import as_complex
 from solver.editing.links import free_path
 from solver.editing.objects import as_points, tidy
 from solver.editing.slip import scaled, times
+from solver.export import write_table
 from solver.model import Grid, Material, Model, Observations, Units
-from solver.model.units import METRES, PASCALS
+from solver.model.observations import Bound
+from solver.model.units import METRES, PASCALS, unit_of
 
 _LENGTHS = re.compile(r"\b(x|y|depth)\b")
 
@@ -25,7 +30,7 @@ def convert_units(model: Model, units: Units, folder: Path) -> Model:
     length = METRES[old.length] / METRES[units.length]
     slip = old.slip_metres / units.slip_metres
     modulus = PASCALS[old.modulus] / PASCALS[units.modulus]
-    tables = _Tables(folder, units, {"x": length, "y": length, "modulus": modulus, "u": slip})
+    table = partial(_table, old=old, new=units, folder=folder)
 
     def placed(item: Any, *keys: str, **changes: Any) -> Any:
         """An object with its points, and the single points under `keys`, converted."""
@@ -42,11 +47,17 @@ def convert_units(model: Model, units: Units, folder: Path) -> Model:
             return times(_in_new_lengths(value, length), factor)
         return scaled(value, factor)
 
-    def material(old: Material) -> Material:
-        if isinstance(old.modulus, Grid):
-            return placed(old, "at", modulus=Grid(grid=tables.grid(old.modulus.grid)))
-        return placed(old, "at", modulus=law(old.modulus, modulus))
+    def material(item: Material) -> Material:
+        if isinstance(item.modulus, Grid):
+            grid = table(item.modulus.grid, {"x": length, "y": length, "modulus": modulus})
+            return placed(item, "at", modulus=Grid(grid=grid))
+        return placed(item, "at", modulus=law(item.modulus, modulus))
 
+    def observations(item: Observations) -> Observations:
+        file = table(item.file, {"x": length, "u": slip, "sigma": slip})
+        return item.replace(file=file, sigma_floor=tidy(item.sigma_floor * slip))
+
+    bounds = tuple(_bound(bound, length, slip) for bound in model.fit.bounds) if model.fit else ()
     return model.replace(
         units=units,
         ground=placed(model.ground),
@@ -58,7 +69,8 @@ def convert_units(model: Model, units: Units, folder: Path) -> Model:
             for s in model.strokes
         ),
         backdrop=placed(model.backdrop, "top_left", "bottom_right"),
-        observations=tuple(map(tables.observations, model.observations)),
+        observations=tuple(map(observations, model.observations)),
+        fit=model.fit and model.fit.replace(bounds=bounds),
     )
 
 
@@ -76,33 +88,29 @@ def _in_new_lengths(text: str, factor: float) -> str:
     return _LENGTHS.sub(rf"(\1 {apply})", text)
 
 
-class _Tables:
-    """Writes the linked tables in the new units."""
+def _bound(bound: Bound, length: float, slip: float) -> Bound:
+    factors = {"slip": slip, "slip_distribution": slip, "locking_depth": length, "position": length}
+    factor = factors.get(bound.parameter.rpartition(".")[2].strip().lower(), 1)
+    low, high = (end and tidy(end * factor) for end in (bound.min, bound.max))
+    return bound.replace(min=low, max=high)
 
-    def __init__(self, folder: Path, units: Units, factors: Mapping[str, float]) -> None:
-        self.folder, self.units = folder, units
-        self.factors = {**factors, "sigma": factors["u"]}
 
-    def grid(self, path: Path) -> Path:
-        return self._converted(path, ("x", "y", "modulus"), (), self.units.modulus)
+def _table(path: Path, columns: Mapping[str, float], old: Units, new: Units, folder: Path) -> Path:
+    """A linked table whose columns read in the new units as the old one's did in the old."""
+    if set(columns.values()) == {1}:
+        return path
+    from solver.tables import read_columns  # pandas is slow to import
 
-    def observations(self, data: Observations) -> Observations:
-        file = self._converted(data.file, ("x", "u", "sigma"), ("name",), self.units.slip)
-        return data.replace(file=file, sigma_floor=tidy(data.sigma_floor * self.factors["u"]))
+    def read(units: Units) -> Any:
+        wanted = {name: unit_of("u" if name == "sigma" else name, units) for name in columns}
+        return read_columns(path, list(columns), labels=("name",), units=wanted)
 
-    def _converted(
-        self, path: Path, numbers: tuple[str, ...], text: tuple[str, ...], unit: str
-    ) -> Path:
-        if all(self.factors[name] == 1 for name in numbers):
-            return path
-        from solver.export import write_table
-        from solver.tables import read_columns  # pandas is slow to import
-
-        table = read_columns(path, numbers, text)
-        for name in numbers:
-            table[name] *= self.factors[name]
-        self.folder.mkdir(parents=True, exist_ok=True)
-        name = f"{path.stem}-{self.units.length}-{unit.replace('/', '-')}.csv"
-        target = free_path(self.folder / name)
-        write_table({name: table[name] for name in table.columns}, target)
-        return target
+    table, names = read(old), list(columns)
+    table[names] *= list(columns.values())
+    if old.per_year == new.per_year and np.allclose(read(new)[names], table[names], 1e-12, 0):
+        return path  # its headings state its units
+    folder.mkdir(parents=True, exist_ok=True)
+    unit = unit_of("modulus" if "modulus" in columns else "u", new).replace("/", "-")
+    target = free_path(folder / f"{path.stem}-{new.length}-{unit}.csv")
+    write_table({name: table[name] for name in table.columns}, target)
+    return target

@@ -157,7 +157,8 @@ def _ties(model: Model, index: int) -> list[Boundary]:
     ties = []
     for point, endless in ((line.points[0], line.start), (line.points[-1], line.end)):
         start, end = as_complex(shapely.shortest_line(shapely.points(point), curves).coords)
-        if not (endless or line.closed) and relief.depth(np.array(start)) > 0 and end != start:
+        adrift = abs(end - start) > 1e-6 * (right - left) and relief.depth(np.array(start)) > 0
+        if adrift and not (endless or line.closed):
             ties.append(Boundary(points=(point, *as_points(np.array([end + (end - start) / 100])))))
     return ties
 

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from solver.arrays import Complex, as_rows
-from solver.model import Model
+from solver.model import Fault, Model
+from solver.model.schema import describe
 
 Points = tuple[tuple[float, float], ...]
 
@@ -36,8 +37,8 @@ def put(model: Model, ref: Ref, item: Any) -> Model:
     items = list(getattr(model, ref.table))
     old, items[ref.index] = items[ref.index], item
     model = model.replace(**{ref.table: tuple(items)})
-    if ref.table == "faults" and old.name != item.name and item.name:
-        return _refit(model, old.name, item.name)
+    if ref.table == "faults" and old.name != item.name:
+        return _refit(model, _fit_name(old, ref.index), _fit_name(item, ref.index))
     return model
 
 
@@ -52,23 +53,22 @@ def remove(model: Model, ref: Ref) -> Model:
     items = list(getattr(model, ref.table))
     gone = items.pop(ref.index)
     model = model.replace(**{ref.table: tuple(items)})
-    return _refit(model, gone.name, None) if ref.table == "faults" else model
+    if ref.table == "faults":
+        model = _refit(model, _fit_name(gone, ref.index), None)
+        for index, fault in enumerate(items[ref.index :], ref.index):  # their numbers move up
+            model = _refit(model, _fit_name(fault, index + 1), _fit_name(fault, index))
+    return model
+
+
+def _fit_name(fault: Fault, index: int) -> str:
+    return fault.name or describe("faults", index)
 
 
 def _refit(model: Model, old: str, new: str | None) -> Model:
     """Carry a fault's fitted parameters over to its new name, or drop them with the fault."""
     if model.fit is None or any(fault.name == old for fault in model.faults):
         return model
-
-    def renamed(keys: Iterable[str]) -> dict[str, str]:
-        parts = {key: key.rpartition(".") for key in keys}
-        return {
-            key: f"{new}.{part}" if name == old else key
-            for key, (name, _, part) in parts.items()
-            if name != old or new
-        }
-
-    return model.replace(fit=model.fit.replace(free=tuple(renamed(model.fit.free).values())))
+    return model.replace(fit=model.fit.renamed(old, new))
 
 
 def fresh_name(items: Iterable[Any], stem: str) -> str:

@@ -67,18 +67,22 @@ def scaled(slip: Slip, factor: float) -> Slip:
 def times(text: str, factor: float) -> str:
     """A formula times a factor, which joins its leading number if it has one."""
     try:
-        tree = ast.parse(" ".join(text.split()), mode="eval").body
+        first = tree = ast.parse(source := " ".join(text.split()), mode="eval").body
     except (SyntaxError, RecursionError):
         return text
-    first = tree
+    if factor == 1:
+        return text
     while isinstance(first, ast.BinOp) and isinstance(first.op, ast.Mult | ast.Div):
         first = first.left
     try:
-        leading = ast.unparse(first)
-        rest = ast.unparse(tree).removeprefix(leading)
-        return text if factor == 1 else f"{float(leading) * factor:.12g}{rest}"
+        number = tidy(float(source[: first.end_col_offset]) * factor)
     except ValueError:
-        return text if factor == 1 else f"{factor:.12g} * ({text})"
+        return f"{factor:.12g} * ({source})"
+    match tree:
+        case ast.BinOp(left, ast.Mult(), ast.BinOp(op=ast.Add() | ast.Sub()) as total):
+            if left is first and number == 1:  # a factor that was put before a sum is taken back
+                return source[total.col_offset : total.end_col_offset]
+    return f"{number:.12g}{source[first.end_col_offset :]}"
 
 
 def keep_sense(before: Fault, after: Fault) -> Fault:

@@ -37,7 +37,7 @@ def half_space(model: Model) -> Model:
     faults = []
     for fault in model.faults:
         z = as_complex(fault.points)
-        levelled = fault.replace(points=as_points(z.real + 1j * (level - relief.depth(z))))
+        levelled = fault.replace(points=as_points(z + 1j * (level - relief.height(z.real))))
         faults.append(keep_sense(fault, levelled))
     return Model(
         name="Uniform half-space",

@@ -132,6 +132,6 @@ def _picture(values: Real, name: str, units: Units | None, screen: Screen, fine:
     palette = np.zeros((257, 4), np.uint8)
     palette[:256] = 255 * np.column_stack([quantities.colours(name), np.ones(256)])
     pixels = np.ascontiguousarray(palette[level])
-    image = QImage(pixels.data, *values.shape[::-1], QImage.Format.Format_RGBA8888)
+    image = QImage(pixels.data, values.shape[1], len(values), QImage.Format.Format_RGBA8888)
     image = image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
     return Picture(screen, name, units, values, (low, high), image, fine)

@@ -36,7 +36,7 @@ class Screen:
         return (self.top - self.bottom) / self.height
 
     def pixels(self, z: Complex) -> Complex:
-        return (z.real - self.left) / self.dx + 1j * (self.top - z.imag) / self.dy
+        return np.asarray((z.real - self.left) / self.dx + 1j * (self.top - z.imag) / self.dy)
 
     def pixel(self, z: complex) -> complex:
         return complex(self.pixels(np.asarray(z)))

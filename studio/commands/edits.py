@@ -113,7 +113,7 @@ class EditCommands(Commands):
     def menu_for(self, pointer: Pointer | None) -> QMenu:
         """The commands for the selection. With a pointer, it was clicked on the section."""
         menu, ref, index = QMenu(self.window), self.document.selection, self.document.point
-        item = ref and editing.get(self.document.model, ref)
+        item: Any = ref and editing.get(self.document.model, ref)
         if ref and pointer and ref.table in NOUNS and index is None:
             command(
                 menu, "Insert Point", lambda: self.window.tools.select.insert_point(ref, pointer)

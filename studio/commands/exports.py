@@ -74,7 +74,7 @@ class ExportCommands(Commands):
         self.write("table", _TABLES, f"-{name}.csv", lambda s, p: export.write_table(read(s), p))
 
     def folder(self) -> None:
-        options = self._figure_options() | {"verification": self.results.verification}
+        options = self._figure_options() | {"verify": self.results.verification is not None}
 
         def write(solution: Solution, folder: Path) -> None:
             export.write_results(solution, folder, observations=_observed(solution), **options)
@@ -118,9 +118,9 @@ class ExportCommands(Commands):
         )
 
 
-def _observed(solution: Solution) -> list[export.Observed] | None:
+def _observed(solution: Solution) -> list[export.Observed]:
     if not solution.model.observations:
-        return None
+        return []
     from solver.fitting import observed  # it loads pandas
 
     return observed(solution)

@@ -1,4 +1,4 @@
-"""The properties of the model as a whole: its units, its solver, its backdrop and its data."""
+"""The properties of the model as a whole: its units, its solver and its backdrop."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,7 +7,7 @@ from typing import Any
 from solver import editing
 from solver.editing import Ref
 from solver.export.quantities import METHOD_TITLES
-from solver.model import Backdrop, Model, Observations, Settings, Units
+from solver.model import Backdrop, Model, Settings, Units
 from solver.model.paper import PaperSettings
 from studio import dialogs, widgets
 from studio.document import Document, blank
@@ -105,16 +105,7 @@ class SolverPage(Page):
         self.paper.editors["max_steps"].setPlaceholderText(str(settings.paper.step_limit))
 
 
-class FormPage(Page):
-    """A page that is no more than the form of its table."""
-
-    fields: Form
-
-    def refresh(self) -> None:
-        self.fields.show_table(self.item, self.document.model.units)
-
-
-class BackdropPage(FormPage):
+class BackdropPage(Page):
     def __init__(self, document: Document, scale: Callable[[], Any]) -> None:
         super().__init__(document)
         self.fields = self.form(Backdrop, labels={"image": "Picture"})
@@ -124,13 +115,9 @@ class BackdropPage(FormPage):
         note = widgets.Note("A picture to trace. It plays no part in the solution.")
         self.arrange(self.fields, widgets.row(self.scale, self.remove), note)
 
+    def refresh(self) -> None:
+        self.fields.show_table(self.item, self.document.model.units)
+
     def _remove(self) -> None:
         model = editing.remove(self.document.committed, Ref("backdrop"))
         self.document.edit(model, "Remove backdrop")
-
-
-class ObservationsPage(FormPage):
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
-        self.fields = self.form(Observations)
-        self.arrange(self.fields)

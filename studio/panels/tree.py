@@ -32,6 +32,7 @@ class ModelTree(QTreeWidget):
         super().__init__()
         self._document, self._sketcher = document, sketcher
         self.setHeaderHidden(True)
+        self.setMinimumWidth(150)
         self.setIndentation(14)
         self.setUniformRowHeights(True)
         self.setFrameShape(QFrame.Shape.NoFrame)

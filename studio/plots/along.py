@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import fields
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
@@ -125,9 +126,13 @@ class ProbePanel(AlongPanel):
         self.moved.emit()
         self.refresh()
 
-    def _type_end(self, index: int, point: tuple[object, ...]) -> None:
-        if self.line and all(isinstance(value, float) and np.isfinite(value) for value in point):
-            z = complex(*point)  # type: ignore[arg-type]
+    def _type_end(self, index: int, point: Any) -> None:
+        if (
+            self.line
+            and point
+            and all(isinstance(value, float) and np.isfinite(value) for value in point)
+        ):
+            z = complex(*point)
             self.line = (self.line[0], z) if index else (z, self.line[1])
         self.set_line(self.line)
 

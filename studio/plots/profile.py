@@ -89,7 +89,9 @@ class ProfilePlot(Strip):
         self.label("left", quantities.label(self.quantity, self._document.model.units, power))
         self.notify(
             "Stale: the model has changed" if self._stale else "",
-            "" if curves else "The profile along the ground appears here once a fault is solved.",
+            ""
+            if curves or self._document.model.observations
+            else "The profile along the ground appears here once a fault is solved.",
         )
         self.changed.emit()
 

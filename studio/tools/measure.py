@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QDialog, QVBoxLayout
 
 from solver.editing import Ref
 from solver.editing.backdrop import scaled_by
+from solver.errors import InputError
 from solver.model.base import Point, Table
 from studio import dialogs, widgets
 from studio.canvas import picking
@@ -75,8 +76,8 @@ class ScaleTool(Tool):
         model = self.document.committed
         if len(self._marks) == 2 and model.backdrop:
             self.view.redraw()
-            if true := self._ask(pointer.screen):
-                with dialogs.explaining(self.view, "The backdrop cannot be scaled"):
+            with dialogs.explaining(self.view, "The backdrop cannot be scaled"):
+                if true := self._ask(pointer.screen):
                     backdrop = scaled_by(model.backdrop, self._marks, true, 10 * pointer.screen.dx)
                     scaled = model.replace(backdrop=backdrop)
                     self.document.edit(scaled, "Scale backdrop", Ref("backdrop"))
@@ -95,6 +96,8 @@ class ScaleTool(Tool):
         widgets.fill(QVBoxLayout(dialog), note, form, margin=12, spacing=10)
         if not dialogs.confirm(dialog):
             return None
+        if not form.error.isHidden():
+            raise InputError(form.error.text())
         return [complex(*form.table.first), complex(*form.table.second)]
 
     def paint(self, painter: QPainter, screen: Screen) -> None:

@@ -3,7 +3,7 @@
 import time
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, Qt, QTimer
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QKeySequence, QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -24,7 +24,7 @@ PLAIN = Qt.KeyboardModifier.NoModifier
 SHIFT, CONTROL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
 
 
-def wait_until(condition, seconds=120):
+def wait_until(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while True:
         QApplication.processEvents()
@@ -101,6 +101,9 @@ def drag(window, *path, button=LEFT, keys=PLAIN):
 
 def press(window, keys):
     """Keys such as "Ctrl+Z", sent to whatever has the focus."""
+    if QApplication.activeWindow() is not window:  # a window manager would see to this
+        window.activateWindow()
+        wait_until(window.isActiveWindow)
     QTest.keySequence(QApplication.focusWidget() or window, QKeySequence(keys))
 
 
@@ -109,6 +112,24 @@ def type_into(editor, text):
     editor.selectAll()
     QTest.keyClicks(editor, text) if text else QTest.keyClick(editor, Qt.Key.Key_Backspace)
     QTest.keyClick(editor, Qt.Key.Key_Return)
+
+
+def type_cell(table, row, column, text):
+    table.setFocus()
+    table.setCurrentIndex(table.model().index(row, column))
+    QTest.keyClick(table, Qt.Key.Key_F2)
+    type_into(QApplication.focusWidget(), text)
+    QApplication.processEvents()
+
+
+def tick(box):
+    QTest.mouseClick(box, LEFT, pos=QPoint(7, box.height() // 2))
+
+
+def modulus_at(window, *places):
+    settle(window)
+    section = window.sketcher.section
+    return section.modulus(section.frame.scaled(np.array(places, complex))).tolist()
 
 
 def choose(box, text):
@@ -158,12 +179,12 @@ class Answers:
             return
         self.seen.append(dialog.text() if isinstance(dialog, QMessageBox) else dialog.windowTitle())
         try:
+            dialog.activateWindow()
+            QApplication.processEvents()
             self._reply(dialog, self.waiting.pop(0))
         except Exception as error:
             self.unexpected.append((self.seen[-1], error))
             dialog.reject()
-        if dialog.parentWidget():
-            dialog.parentWidget().window().activateWindow()
 
     @staticmethod
     def _reply(dialog, reply):

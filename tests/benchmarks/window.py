@@ -1,0 +1,244 @@
+"""Time the window, with real mouse events, and print a Markdown table.
+
+python -m tests.benchmarks.window
+
+It uses the display if there is one, and otherwise paints off the screen.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+if not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")) and sys.platform == "linux":
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+import numpy as np
+from PySide6.QtCore import QEvent, QEventLoop, QObject, QTimer
+from PySide6.QtWidgets import QApplication
+
+import resources
+import solver
+from solver.editing import Ref
+from studio import application
+from studio.window import MainWindow
+from tests.studio.driving import (
+    Answers,
+    at,
+    hold,
+    let_go,
+    load,
+    move,
+    pick,
+    push,
+    settle,
+    wait_until,
+)
+
+# The real entry point, which says when it has painted its window and when it shows an answer.
+LAUNCH = """
+import sys, time
+from studio.__main__ import main
+from studio.commands.files import FileCommands
+
+def start(self, path, start=FileCommands.start):
+    print(time.time(), flush=True)
+    self.results.changed.connect(lambda: finish(self))
+    start(self, path)
+
+def finish(self):
+    if self.results.current and not self.results.solving:
+        print(time.time(), flush=True)
+        self.window.close()
+
+FileCommands.start = start
+sys.exit(main())
+"""
+
+
+def row(what, figure, aim=""):
+    print(f"| {what} | {figure} | {aim} |", flush=True)
+
+
+def ms(seconds):
+    return f"{1000 * seconds:.0f} ms"
+
+
+def launch():
+    began = time.time()
+    run = subprocess.run([sys.executable, "-c", LAUNCH], capture_output=True, text=True, check=True)
+    return [float(line) - began for line in run.stdout.split()[:2]]
+
+
+def run_for(seconds):
+    loop = QEventLoop()
+    QTimer.singleShot(round(1000 * seconds), loop.quit)
+    loop.exec()
+
+
+class Paints(QObject):
+    count = 0
+
+    def eventFilter(self, watched, event):
+        self.count += event.type() == QEvent.Type.Paint
+        return False
+
+
+def frame_rate(window, start, reach, seconds=2.0):
+    """Repaints a second while the mouse, which reports 125 times a second, circles from a place."""
+    viewport, paints, began = window.section.viewport(), Paints(), time.perf_counter()
+    end = hold(window, start)
+
+    def step():
+        nonlocal end
+        turn = 2.5 * (time.perf_counter() - began)
+        move(viewport, end := at(window, start + reach * (np.exp(1j * turn) - 1)))
+
+    mouse = QTimer(interval=8, timeout=step)
+    viewport.installEventFilter(paints)
+    mouse.start()
+    run_for(seconds)
+    mouse.stop()
+    viewport.removeEventFilter(paints)
+    rate, began = paints.count / (time.perf_counter() - began), time.perf_counter()
+    let_go(window, end)
+    released = time.perf_counter() - began
+    window.document.history.undo()
+    settle(window)
+    return f"{rate:.0f} frames/s; {ms(released)} to let go"
+
+
+def profile_lag(window):
+    """From a move of the mouse until the profile that is on the screen has its jump there."""
+
+    def arrived(x):
+        along, u = next(iter(window.profile.curves.lines.values())).getData()
+        return abs(along[np.abs(np.diff(u)).argmax()] - x) < 0.25
+
+    end, lags = hold(window, -10j), []
+    for x in np.arange(1, 21):
+        began = time.perf_counter()
+        move(window.section.viewport(), end := at(window, x - 10j))
+        wait_until(partial(arrived, x))
+        QApplication.processEvents()
+        lags.append(time.perf_counter() - began)
+    let_go(window, end)
+    settle(window)
+    return f"median {ms(np.median(lags))}, longest {ms(max(lags))}"
+
+
+def longest_gap(window, act, seconds=0.0):
+    """The longest time for which the event loop does not turn, from an act until all is done."""
+    ticks = []
+    timer = QTimer(interval=2, timeout=lambda: ticks.append(time.perf_counter()))
+    act()
+    ticks.append(time.perf_counter())
+    timer.start()
+    run_for(seconds) if seconds else settle(window)
+    timer.stop()
+    return ms(np.diff([*ticks, time.perf_counter()]).max())
+
+
+def stop_time(window, after):
+    push(window, "Solve")
+    run_for(after)
+    assert window.results.solving
+    began = time.perf_counter()
+    push(window, "Stop")
+    wait_until(lambda: not window.results.solving)
+    taken = time.perf_counter() - began
+    settle(window)
+    return ms(taken)
+
+
+def strokes(count, rng):
+    def path():
+        steps = 2.5 * np.exp(1j * (rng.uniform(0, 6.3) + np.cumsum(rng.normal(0, 0.4, 6))))
+        z = rng.uniform(-25, 25) - 1j * rng.uniform(1, 18) + np.cumsum(steps)
+        return np.column_stack([z.real, z.imag]).round(2).tolist()
+
+    return [
+        solver.Stroke(points=path(), radius=rng.uniform(2, 4), modulus=rng.uniform(8, 50))
+        for _ in range(count)
+    ]
+
+
+def gestures(window, name, model):
+    load(window, model)
+    window.document.select(Ref("faults", 0))
+    row(f"Drag a fault's tip, {name}", frame_rate(window, -12j, 3), "30 frames/s")
+    window.document.select(Ref("ground"))
+    top = complex(*model.ground.points[len(model.ground.points) // 3])
+    row(f"Drag a point of the ground, {name}", frame_rate(window, top, 1.5), "30 frames/s")
+    window.document.select(None)
+    row(f"Pan, {name}", frame_rate(window, 15 - 20j, 3), "30 frames/s")
+    push(window, "Paint")
+    row(f"Paint, {name}", frame_rate(window, 15 - 10j, 6), "30 frames/s")
+    push(window, "Select")
+
+
+def measure(window, answers, folder):
+    rng, basin = np.random.default_rng(0), solver.load(resources.example("basin"))
+    opening = partial(window.document.open, basin)
+    row("Event-loop gap: first solve, as PyTorch loads", longest_gap(window, opening), "100 ms")
+
+    fault, x = solver.Fault(points=[(0, 3), (0, -12)], slip=1), np.linspace(-40, 40, 600)
+    hills = np.sin(x / 5) + 0.3 * np.sin(1.3 * x) + 0.02 * rng.normal(size=600)
+    simple = basin.replace(faults=[fault])
+    painted = simple.replace(boundaries=(), materials=[solver.Material(modulus=30)])
+    ground = solver.Ground(points=np.column_stack([x, hills]).round(3).tolist())
+    heavy = painted.replace(ground=ground, strokes=strokes(200, rng))
+    gestures(window, "basin", simple)
+    gestures(window, "600 ground points and 200 strokes", heavy)
+    solve = partial(push, window, "Solve")
+    row("Event-loop gap: solving that model", longest_gap(window, solve), "100 ms")
+    row("Stop that solve", stop_time(window, 0.3), "300 ms")
+
+    load(window, "layers")
+    row("Profile behind a dragged fault, layers", profile_lag(window), "50 ms")
+    load(window, basin)
+    row("Event-loop gap: solving the basin", longest_gap(window, solve), "100 ms")
+    row("Event-loop gap: Verify", longest_gap(window, partial(push, window, "Verify")), "100 ms")
+    for title, name in (("Figure", "first.png"), ("Figure", "a.pdf"), ("Field", "field.csv")):
+        answers(folder / name)
+        gap = longest_gap(window, partial(pick, window.exports.menu, title))
+        row(f"Event-loop gap: exporting {name}", gap, "100 ms")
+
+    load(window, "paper-2a")
+    row("Event-loop gap: training the paper network", longest_gap(window, solve, 3), "100 ms")
+    push(window, "Stop")
+    settle(window)
+    row("Stop the paper network", stop_time(window, 1), "300 ms")
+
+    ten = painted.replace(strokes=strokes(10, rng), solver={"method": "network"})
+    load(window, ten)
+    result = window.results.current
+    state = "converged" if result.converged else "NOT converged"
+    row("Ten soft strokes, by the network", f"{result.seconds:.2f} s, {state}", "3 s")
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["CRUST_STUDIO_HOME"] = folder
+        print("| What | Measured | Aim |\n| --- | --- | --- |")
+        visible, solved = np.median([launch() for _ in range(3)], axis=0)
+        row("Window visible", f"{visible:.2f} s", "1.5 s")
+        row("First example solved", f"{solved:.2f} s")
+        collector = application.prepare(QApplication([]))
+        window, answers = MainWindow(), Answers()
+        window.resize(1280, 720)
+        window.show()
+        settle(window)
+        try:
+            measure(window, answers, Path(folder))
+        finally:
+            window.document.history.setClean()
+            window.close()
+            collector.timer.stop()
+
+
+if __name__ == "__main__":
+    main()

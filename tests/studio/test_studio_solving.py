@@ -1,0 +1,290 @@
+"""Live solving, staleness, comparisons, probes, exports and the paper's network."""
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QThread
+from PySide6.QtTest import QTest
+
+import solver
+from solver.editing import Ref
+from solver.model.paper import PaperSettings
+from solver.tables import read_columns
+from studio.document import blank
+from tests.studio.driving import (
+    LEFT,
+    RIGHT,
+    choose,
+    click,
+    drag,
+    hold,
+    hover,
+    let_go,
+    load,
+    pick,
+    press,
+    push,
+    settle,
+    type_into,
+    wait_until,
+)
+
+SURFACE = blank().replace(faults=[solver.Fault(points=[(0, 0), (0, -10)], slip=1)])
+
+
+def trace_of(window):
+    """The x at which the drawn profile jumps."""
+    x, u = next(iter(window.profile.curves.lines.values())).getData()
+    return x[np.abs(np.diff(u)).argmax()]
+
+
+def test_the_first_launch_shows_an_example_solved(window):
+    window.files.start(None)
+    settle(window)
+    assert window.results.current.converged and window.document.path is None
+    assert "solved in" in window.status.state.text()
+    assert {"FS", "MB-u", "MB-T"} <= set(window.loss.curves.lines)
+
+
+def test_the_profile_follows_a_dragged_fault_and_is_refined_on_release(window):
+    load(window, "layers")
+    end = hold(window, -10j, 4 - 10j, 8 - 10j)
+    settle(window)
+    assert trace_of(window) == pytest.approx(8, abs=0.3)
+    assert not window.profile.badge and window.document.history.count() == 0
+    let_go(window, end)
+    settle(window)
+    x = np.linspace(-20, 30, 7)
+    assert window.results.current.converged
+    assert window.results.current.at(x).u == pytest.approx(
+        solver.solve(window.document.model).at(x).u
+    )
+
+
+def test_the_newest_edit_wins(window):
+    load(window, "basin")
+    window.document.select(Ref("materials", 1))
+    for modulus in range(2, 9):
+        type_into(window.properties.page.fields.editors["modulus"], f"{modulus}.5")
+    settle(window)
+    assert window.results.current.at(10, -1).modulus == [8.5]
+    assert window.results.current.converged
+
+
+def test_a_stale_result_is_marked_and_never_exported(window, answers):
+    load(window, SURFACE)
+    push(window, "Live")
+    drag(window, -10j, 5 - 12j)
+    settle(window)
+    assert "Stale" in window.profile.badge and "Stale" in window.section.badge
+    assert "Stale" in window.status.state.text()
+    for title in ("Figure", "Surface Profile", "Field", "All Results"):
+        answers("OK")
+        pick(window.exports.menu, title)
+        assert "stale" in answers.seen.pop()
+    press(window, "Ctrl+Z")
+    assert window.results.current and not window.profile.badge
+    press(window, "Ctrl+Y")
+    press(window, "F5")
+    settle(window)
+    assert window.results.current.converged and not window.section.badge
+
+
+def test_a_new_name_does_not_make_the_result_stale(window):
+    load(window, SURFACE)
+    push(window, "Live")
+    type_into(window.properties.page.fields.editors["name"], "Renamed")
+    assert window.results.current.model.name == "Renamed"
+
+
+def test_the_field_comes_coarse_then_fine_with_a_sharp_jump_and_an_empty_sky(window):
+    load(window, SURFACE)
+    seen, fine = [], window.field.picture
+    x, y = np.meshgrid(*fine.screen.lattice(fine.screen.width / fine.values.shape[1]))
+    row = fine.values[np.abs(y[:, 0] + 3).argmin()]
+    assert np.diff(row).max() == pytest.approx(1, abs=0.02)
+    assert np.isnan(fine.values[y[:, 0] > 0.1]).all()
+    press(window, "Ctrl+=")
+    wait_until(lambda: seen.append(window.field.picture) or seen[-1].fine and seen[-1] is not fine)
+    assert seen[-1].screen.dx == pytest.approx(fine.screen.dx / 1.5)
+
+
+@pytest.mark.parametrize("key", "134567")
+def test_every_field_can_be_shown(window, key):
+    load(window, "basin")
+    press(window, key)
+    settle(window)
+    picture = window.field.picture
+    assert picture.quantity == window.views.field.value != "u"
+    assert np.isfinite(picture.values).mean() > 0.5
+
+
+def test_a_singular_tip_does_not_wash_out_the_colours(window):
+    load(window, SURFACE)
+    choose(window.views.field, "Stress xz")
+    settle(window)
+    assert window.field.picture.limits[1] < np.nanmax(np.abs(window.field.picture.values)) / 5
+
+
+def test_the_profile_shares_x_and_the_scale_is_true_unless_asked(window):
+    load(window, SURFACE)
+    drag(window, 20 - 5j, 10 - 5j, button=RIGHT)
+    screen = window.section.frame
+    assert window.profile.box.viewRange()[0] == pytest.approx([screen.left, screen.right])
+    boxes = [plot.box.sceneBoundingRect() for plot in (window.profile, window.section)]
+    assert (boxes[0].left(), boxes[0].right()) == pytest.approx(
+        (boxes[1].left(), boxes[1].right()), abs=1
+    )
+    assert screen.dx == pytest.approx(screen.dy)
+    choose(window.views.scale, "Vertical ×5")
+    assert window.section.frame.dx == pytest.approx(screen.dx)
+    assert window.section.frame.dy == pytest.approx(screen.dy / 5)
+
+
+def test_the_status_bar_reads_the_field_under_the_cursor(window):
+    load(window, SURFACE)
+    hover(window, 10 - 10j)
+    settle(window)
+    read = {
+        part.split()[0]: float(part.split()[1])
+        for part in window.status.reading.text().split("    ")
+    }
+    exact = {"x": 10, "y": -10, "depth": 10, "modulus": 30, "u": np.arctan(2) / 2 / np.pi}
+    assert read == pytest.approx(exact, rel=0.02)
+
+
+def test_pins_stay_while_the_model_changes(window):
+    load(window, "layers")
+    push(window, "Pin")
+    push(window, "Half-space")
+    settle(window)
+    pinned = window.profile.curves.lines["Pin 1"].getData()[1]
+    drag(window, -10j, 6 - 10j)
+    settle(window)
+    assert list(window.profile.curves.lines) == ["Network", "Pin 1", "Uniform half-space"]
+    assert window.profile.curves.lines["Pin 1"].getData()[1] == pytest.approx(pinned)
+    assert len(window.results.pins[1][1].section.regions) == 1
+    push(window, "Unpin")
+    settle(window)
+    assert len(window.profile.curves.lines) == 1
+
+
+def test_verify_draws_the_other_method_dashed_and_the_mesh_can_be_shown(window):
+    load(window, "basin")
+    push(window, "Verify")
+    settle(window)
+    assert window.profile.curves.lines["Finite elements"].opts["pen"].style().name == "DashLine"
+    assert window.results.verification.difference < 1e-3
+    assert "largest difference" in window.status.state.text()
+    choose(window.solving.method, "Finite elements")
+    settle(window)
+    assert window.results.current.method == "fem" and window.results.verification is None
+    bare = window.section.grab().toImage()
+    window.section.setFocus()
+    press(window, "M")
+    settle(window)
+    assert window.section.grab().toImage() != bare
+
+
+def test_the_probe_plots_and_exports_a_field_along_a_line(window, answers, tmp_path):
+    load(window, SURFACE)
+    push(window, "Probe")
+    drag(window, 2, 20)
+    choose(window.probe.quantity, "Strain xz")
+    settle(window)
+    assert window.probe.isVisible() and "strain_xz" in window.probe.curves.lines
+    answers(tmp_path / "line.csv")
+    QTest.mouseClick(window.probe.save, LEFT)
+    settle(window)
+    table = read_columns(tmp_path / "line.csv", ["distance", "x", "u"])
+    assert table["distance"].max() == pytest.approx(18, abs=0.3)
+    assert table["u"].to_numpy() == pytest.approx(np.arctan(10 / table["x"]) / np.pi, abs=1e-6)
+
+
+def test_a_fault_without_slip_receives_the_stress_of_another(window):
+    receiver = solver.Fault(points=[(8, -1), (8, -9)], slip=0)
+    load(window, SURFACE.replace(faults=[*SURFACE.faults, receiver]))
+    window.raise_panel(window.fault_stress)
+    click(window, 8 - 5j)
+    settle(window)
+    y = window.fault_stress.columns["y"]
+    exact = -30 / (2 * np.pi) * ((10 + y) / (64 + (10 + y) ** 2) + (10 - y) / (64 + (10 - y) ** 2))
+    assert window.fault_stress.curves.lines["shear_stress"].getData()[1] == pytest.approx(
+        exact, rel=1e-3
+    )
+
+
+def test_the_field_the_figure_and_all_results_are_exported(window, answers, tmp_path):
+    load(window, SURFACE)
+    push(window, "Pin")
+    for title, name in (("Field", "field.csv"), ("Figure", "figure.pdf"), ("All Results", "")):
+        answers(tmp_path / name)
+        pick(window.exports.menu, title)
+        settle(window)
+    assert (tmp_path / "field.csv").read_text().startswith("x,y,u,strain_xz")
+    assert (tmp_path / "figure.pdf").read_bytes().startswith(b"%PDF")
+    assert (tmp_path / "model-results" / "summary.json").is_file()
+
+
+@pytest.fixture
+def trainer(window):
+    load(window, "paper-1a")
+    window.document.select(Ref("solver"))
+    form = window.properties.page.paper
+    assert set(form.editors) == set(PaperSettings.model_fields)
+    for name, text in (("layers", "2"), ("width", "8"), ("max_steps", "3")):
+        type_into(form.editors[name], text)
+    settle(window)
+    return window
+
+
+def test_the_paper_network_trains_only_on_solve_and_goes_on_from_there(trainer, answers, tmp_path):
+    assert trainer.results.solution is None
+    push(trainer, "Solve")
+    settle(trainer)
+    assert {"PDE", "DS-u", "DS-T", "FS", "validation"} <= set(trainer.loss.curves.lines)
+    assert "not converged" in trainer.status.state.text()
+    pick(trainer.menus["Solve"], "Continue")
+    pick(trainer.menus["View"], "Collocation")
+    settle(trainer)
+    assert trainer.results.current.progress.step == 6 and trainer.mesh.drawn
+    assert trainer.results.history[0][0] <= 3
+
+    answers(tmp_path / "first")
+    pick(trainer.menus["Solve"], "Save Weights")
+    trainer.document.select(Ref("faults", 0))
+    choose(trainer.properties.page.slip.kind, "Tapered")
+    settle(trainer)
+    assert trainer.results.stale
+    pick(trainer.menus["Solve"], "Train from the Last")
+    settle(trainer)
+    assert trainer.results.current.progress.details["transfer"]
+    answers(tmp_path / "first.safetensors")
+    pick(trainer.menus["Solve"], "Load Weights")
+    push(trainer, "Solve")
+    settle(trainer)
+    assert trainer.results.current.progress.details["transfer"]
+
+
+def start_long_training(window):
+    type_into(window.properties.page.paper.editors["max_steps"], "1000000")
+    push(window, "Solve")
+    wait_until(lambda: window.results.current)
+    assert window.results.solving
+
+
+def test_stop_keeps_the_field_so_far_and_export_says_that_it_has_not_converged(trainer, answers):
+    start_long_training(trainer)
+    push(trainer, "Stop")
+    settle(trainer)
+    assert np.isfinite(trainer.results.current.at(1.0).u).all()
+    assert "Stopped" in trainer.status.state.text()
+    answers("Cancel")
+    push(trainer, "Export")
+    assert "not converged" in answers.seen[0]
+
+
+def test_closing_during_a_solve_ends_its_thread(trainer, answers):
+    start_long_training(trainer)
+    answers("Discard")
+    assert trainer.close()
+    assert not any(thread.isRunning() for thread in trainer.findChildren(QThread))
