@@ -43,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
         show("Mapping the misfit")
         misfit = misfit_map(step.result, *args.misfit) if args.misfit else None
         show("Verifying" if args.verify else "Writing the results")
-        summary = folder.write(step.result, misfit)
+        summary = folder.write_fit(step.result, misfit)
     _report(step.result)
     files = summary["fit_files"] + summary["files"]
     note = summary["note"] or ("" if step.result.settled else "The search did not come to rest.")

@@ -127,7 +127,7 @@ def _layered(model: Model, bases: Real, moduli: list[float] | list[Grid], datum:
     top = (
         relief.points
         if follows
-        else bodies.centre.real + np.array([-1, 1]) * bodies.size + 1j * level
+        else tidy(bodies.centre.real, 4) + np.array([-1, 1]) * tidy(bodies.size, 1) + 1j * level
     )
     lines = tuple(
         Boundary(

@@ -176,7 +176,9 @@ def open_sheet(
         format = next((name for name, f in formats.items() if f.recognises(table)), "table")
     _one_of(format, [*formats, "table"], "format")
     found = _by_heading(table, kind)
-    if format in formats and not any(r.required and r.key in found for r in kind.roles):
+    # A format names the columns that the header does not, unless the header contradicts it.
+    places = formats[format].columns if format in formats else {}
+    if places and all(places.get(key) == column for key, column in found.items()):
         found = _by_place(table, kind, formats[format])
     for key, name in (columns or {}).items():
         _one_of(key, [role.key for role in kind.roles], "role of a column")

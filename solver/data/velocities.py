@@ -142,7 +142,7 @@ def velocities(sheet: Sheet, sigma: float | None = None) -> Imported:
     rows, skipped = sheet.screen(
         rows,
         needed,
-        ((rows["lat"].abs() > 90) | (rows["lon"].abs() > 360), "the position is not on the Earth"),
+        ((rows["lat"].abs() > 90) | (rows["lon"].abs() > 540), "the position is not on the Earth"),
         ((rows["sigma_east"] <= 0) | (rows["sigma_north"] <= 0), "a sigma is not positive"),
     )
     rows["lon"] = (rows["lon"] + 180) % 360 - 180

@@ -2,21 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import fields
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from solver.export import Outputs, ResultsFolder, prepare_folder, save_with_links, write_table
-from solver.export.bundle import input_files
 from solver.export.figure import Overlay
 from solver.export.output import Destination, among, reported
+from solver.export.quantities import METHOD_TITLES
 from solver.export.summary import read_summary
 from solver.fitting.comparison import Comparison
 from solver.fitting.misfit import MisfitMap
 from solver.fitting.result import FitResult, SlipDistribution
 from solver.geometry import build
 from solver.model import Model
+from solver.solution import Solution
+
+if TYPE_CHECKING:
+    from solver.verification import Verification
 
 FITTED, RESIDUALS, SLIP, MISFIT = "fitted.toml", "residuals.csv", "slip.csv", "misfit.csv"
 _OCCASIONAL = {SLIP, MISFIT, "fit.png", "fit.pdf", "fit.svg"}
@@ -97,16 +100,16 @@ def summarise_fit(result: FitResult) -> dict[str, Any]:
     }
 
 
-class FitFolder:
+class FitFolder(ResultsFolder):
     """Made before a fit, so that a wrong folder is reported before time is spent."""
 
     def __init__(self, path: Destination, model: Model, outputs: Outputs) -> None:
-        self.path, self._inputs = Path(path), input_files(model)
+        super().__init__(path, build(model), outputs)
         self._figures = [f"fit.{kind}" for kind in dict.fromkeys(outputs.figures)]
-        self._results = ResultsFolder(path, build(model), outputs)
+        self._verification: Verification | None = None
         prepare_folder(self.path, [FITTED, RESIDUALS, SLIP, MISFIT, *self._figures], self._inputs)
 
-    def write(self, result: FitResult, misfit: MisfitMap | None = None) -> dict[str, Any]:
+    def write_fit(self, result: FitResult, misfit: MisfitMap | None = None) -> dict[str, Any]:
         """Write everything, and return the summary."""
         with reported(self.path):
             for name in _OCCASIONAL.intersection(
@@ -123,10 +126,15 @@ class FitFolder:
         if misfit:
             write_misfit(misfit, self.path / MISFIT)
             files.append(MISFIT)
+        self._verification = check = super()._verified(result.solution)
+        overlays = [(METHOD_TITLES[check.other.method], check.other)] if check else []
         for name in self._figures:
-            write_fit_figure(result, self.path / name, misfit)
+            write_fit_figure(result, self.path / name, misfit, overlays)
         summary = summarise_fit(result) | {"fit_files": files + self._figures}
-        return self._results.write(result.solution, result.comparison.observed(), summary)
+        return self.write(result.solution, result.comparison.observed(), summary)
+
+    def _verified(self, solution: Solution) -> "Verification | None":
+        return self._verification  # made once, for the fit's figure too
 
 
 def write_fit(
@@ -136,4 +144,4 @@ def write_fit(
 
     The other keywords are the fields of `solver.export.Outputs`.
     """
-    return FitFolder(folder, result.start, Outputs(**outputs)).write(result, misfit)
+    return FitFolder(folder, result.start, Outputs(**outputs)).write_fit(result, misfit)

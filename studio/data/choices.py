@@ -44,6 +44,7 @@ class FreeChoices(QWidget):
             box.clicked.connect(partial(self._toggle, key))
             self.bounds[key] = TextEditor(number, "min"), TextEditor(number, "max")
             self._units[key] = widgets.Note()
+            self._units[key].setWordWrap(False)
             for column, part in enumerate((box, *self.bounds[key], self._units[key])):
                 grid.addWidget(part, row, column)
             for end, editor in zip(("min", "max"), self.bounds[key], strict=True):

@@ -12,7 +12,7 @@ from solver.data.sheet import Sheet
 from solver.errors import InputError
 from solver.export import quantities
 from studio import theme, widgets
-from studio.data.marks import Marks
+from studio.data.marks import Marks, telling
 from studio.data.source import SourceDialog
 
 _SIGMA_TIP = "For a file that has no sigmas. It takes the place of any that it has."
@@ -30,7 +30,8 @@ class VelocityDialog(SourceDialog):
 
     def draw(self, found: Imported) -> None:
         east, north = found.rows["east"].to_numpy(), found.rows["north"].to_numpy()
-        Marks(self.picture).show(east, north, None, theme.colours().series[0])
+        sure = telling(found.rows["sigma_east"].to_numpy())
+        Marks(self.picture).show(east[sure], north[sure], None, theme.colours().series[0])
         self.picture.label("bottom", "East", found.unit)
         self.picture.label("left", "North", found.unit)
 

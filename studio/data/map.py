@@ -50,7 +50,7 @@ class SiteMap(Plot):
         self._z = self._unwrapped(rows["lon"].to_numpy()) + 1j * rows["lat"].to_numpy()
         self._motion = rows["east"].to_numpy() + 1j * rows["north"].to_numpy()
         self._inside: Mask = np.zeros(len(rows), bool)
-        self.relative = False  # whether the arrows are less the mean motion in the swath
+        self.relative = False  # whether the arrows are less the median motion in the swath
         self._held: tuple[str, Swath, complex] | None = None
         self._marks = Marks(self), Marks(self)
         self._layer = Layer(self.box, self._paint, 50)
@@ -144,12 +144,12 @@ class SiteMap(Plot):
             (feet.real.clip(0, area.width()) + 1j * feet.imag.clip(0, area.height())) == feet
         )
         seen = seen[:: len(seen) // _MOST_ARROWS + 1]
-        motion = self._motion - (
-            self._motion[self._inside].mean() if self.relative and self._inside.any() else 0
-        )
+        motion, within = self._motion, self._motion[self._inside]
+        if self.relative and len(within):
+            motion = motion - complex(np.median(within.real), np.median(within.imag))
         if not len(seen) or not (fast := float(f"{np.percentile(np.abs(motion[seen]), 90):.1g}")):
             return
-        shafts = motion.conj() * _ARROW / fast
+        shafts = motion.conj() * _ARROW / np.maximum(fast, np.abs(motion) / 4)  # wild ones are cut
         for which, colour in (
             (seen[~self._inside[seen]], colours.muted),
             (seen[self._inside[seen]], colours.accent),

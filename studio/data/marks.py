@@ -8,7 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
 
-from solver.arrays import Real
+from solver.arrays import Mask, Real
 from studio import theme
 from studio.plots.base import Layer, Plot, draw_tag
 
@@ -23,10 +23,11 @@ class Marks:
         self._plot = plot
         self.bars = pg.PlotCurveItem(connect="pairs")
         self.dots = pg.ScatterPlotItem()
-        for item in (self.bars, self.dots):
+        self._extent = pg.PlotCurveItem(pen=None)  # unseen: what the plot's scale must hold
+        for item in (self.bars, self.dots, self._extent):
             item.setZValue(5)
             item.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
-            plot.plot.addItem(item, ignoreBounds=not counted)
+            plot.plot.addItem(item, ignoreBounds=not (counted and item is self._extent))
 
     def show(self, x: Real, y: Real, sigma: Real | None, colour: str, symbol: str = "o") -> None:
         some = np.flatnonzero(np.isfinite(y))[:: len(x) // _MOST + 1]
@@ -38,8 +39,13 @@ class Marks:
         size = 3 if crowded else 9 if symbol == "x" else 7
         self.dots.setData(x[some], y[some], symbol=symbol, size=size, pen=None, brush=colour)
 
+        reach = np.zeros(len(x)) if sigma is None else sigma
+        some = some[telling(reach[some])]
+        some = some[np.argsort(x[some])]
+        self._extent.setData(x[some].repeat(2), np.stack([y - reach, y + reach], 1)[some].ravel())
+
     def remove(self) -> None:
-        for item in (self.bars, self.dots):
+        for item in (self.bars, self.dots, self._extent):
             self._plot.plot.removeItem(item)
 
 
@@ -106,6 +112,11 @@ class Pointer(QObject):
         x = min(max(site.x(), area.left() + half), area.right() - half)
         y = site.y() + (-20 if site.y() > area.center().y() else 20)
         draw_tag(painter, QPointF(x, y), self.text, colours.base, colours.text)
+
+
+def telling(sigma: Real) -> Mask:
+    """Sites that may set a scale. A barely measured one can lie a hundred times as far out."""
+    return sigma <= 15 * np.median(sigma) if len(sigma) else np.zeros(0, bool)
 
 
 def paint_ends(painter: QPainter, area: QRectF, ends: Sequence[str]) -> None:

@@ -7,13 +7,13 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QObject, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QSplitter
 
 from solver import editing
 from solver.editing import Ref
 from solver.errors import InputError
 from solver.model import Model
 from solver.model.observations import compass_of
-from solver.model.units import unit_of
 from solver.solution import Solution
 from studio import theme
 from studio.data.fitter import Fitter
@@ -39,6 +39,7 @@ class Overlay(QObject):
         self.problem = ""  # why a data set cannot be read
         self.strip = window.add_strip()
         self.strip.hide()
+        self.strip.label("left", "Residual")
         self.strip.plot.getAxis("left").setTickDensity(0.7)
         self._zero = pg.InfiniteLine(0, 0)
         self.strip.plot.addItem(self._zero, ignoreBounds=True)
@@ -149,8 +150,11 @@ class Overlay(QObject):
 
     def _notify(self) -> None:
         model, results = self._document.model, self._results
-        self.strip.setVisible(bool(model.observations))
-        self.strip.label("left", "O − C", unit_of("u", model.units))
+        if self.strip.isHidden() == bool(model.observations):
+            self.strip.setVisible(bool(model.observations))
+            if isinstance(plots := self.strip.parentWidget(), QSplitter):
+                shares = (0.37, 0.16, 0.47) if model.observations else (0.33, 0, 0.67)
+                plots.setSizes([round(share * plots.height()) for share in shares])
         waiting = "" if results.solution else "Residuals appear here once a fault is solved."
         self.strip.notify(message=self.problem or waiting)
         self._notes.update()

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QComboBox, QFrame, QScrollArea, QVBoxLayout, QWidget
 
 from solver import editing
@@ -32,6 +32,7 @@ class FitPanel(QWidget):
         self._window, self._document, self._fitter = window, window.document, fitter
         self.report: Report | None = None
         self._shown: object = None
+        self._was_running = False
         self.advice = widgets.Note()
         self.add_fault = widgets.button("Add a Locked Fault at x = 0", self._add_fault)
         self.faults = QComboBox(accessibleName="Fault")
@@ -92,10 +93,13 @@ class FitPanel(QWidget):
         document, fitter = self._document, self._fitter
         if document.previewing:
             return
-        if self._shown != (shown := (id(document.model), document.selection)):
+        if self._shown != (shown := (document.model, document.selection)):
             self._shown = shown
             self._show_choices(document.model)
         result = fitter.current
+        if self._was_running and not fitter.running:  # once the outcome has been laid out
+            QTimer.singleShot(50, self, self._scroll_to_outcome)
+        self._was_running = fitter.running
         self.run.setText("Stop" if fitter.running else "Fit")
         self.details.setEnabled(result is not None)
         status = fitter.status if fitter.running or fitter.refused else ""
@@ -111,6 +115,11 @@ class FitPanel(QWidget):
         ):
             label.setText(text)
             label.setVisible(bool(text))
+
+    def _scroll_to_outcome(self) -> None:
+        self._scroll.verticalScrollBar().setValue(
+            (self.values if self.values.text() else self.status).y() - 6
+        )
 
     def _show_choices(self, model: Model) -> None:
         table, ref, names = self._table(), self._document.selection, _names(model)

@@ -22,7 +22,7 @@ from solver.errors import InputError
 from solver.model.observations import compass_ends
 from studio import theme, widgets
 from studio.data.map import SiteMap
-from studio.data.marks import Marks, Pointer, paint_ends
+from studio.data.marks import Marks, Pointer, paint_ends, telling
 from studio.plots.base import Layer, Plot
 
 BACK = 2  # the dialog's result when the user returns to the file
@@ -66,7 +66,7 @@ class SwathDialog(QDialog):
             "It is level if the motion is all along the strike, as the model takes it"
         )
         self.show_normal.toggled.connect(self.normal.setVisible)
-        relative = QCheckBox("Arrows less the swath's mean")
+        relative = QCheckBox("Arrows relative to the swath")
         relative.toggled.connect(self._set_relative)
         self.fields = {key: self._field(key) for key in _FIELDS}
         self.message = widgets.Note()
@@ -150,15 +150,17 @@ class SwathDialog(QDialog):
         )
         for plot in (self.parallel, self.normal):
             plot.show_profile(self.profile, swath)
-        if self.profile is not None:  # one scale, so that a level line looks level
-            half = 0.6 * max(
-                np.ptp(self.profile["u"]),
-                np.ptp(self.profile["normal"]),
-                self.profile["sigma"].median(),
-            )
-            for plot, key in ((self.parallel, "u"), (self.normal, "normal")):
-                middle = (self.profile[key].max() + self.profile[key].min()) / 2
-                plot.box.setYRange(middle - half, middle + half)
+        if self.profile is not None:
+            self._scale(self.profile[telling(self.profile["sigma"].to_numpy())])
+
+    def _scale(self, profile: pd.DataFrame) -> None:
+        """One scale for both components, so that a level line looks level."""
+        half = 0.6 * max(
+            np.ptp(profile["u"]), np.ptp(profile["normal"]), 2 * profile["sigma"].median()
+        )
+        for plot, key in ((self.parallel, "u"), (self.normal, "normal")):
+            middle = (profile[key].max() + profile[key].min()) / 2
+            plot.box.setYRange(middle - half, middle + half)
 
 
 class _Component(Plot):
