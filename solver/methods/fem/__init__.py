@@ -6,6 +6,7 @@ error estimate, and shows where the next mesh must be finer.
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import count
 from time import perf_counter
 
 from solver.errors import InputError
@@ -23,18 +24,14 @@ _MOST_ROUNDS = 30
 
 
 def run(job: Job) -> Iterator[Progress]:
-    section, start = job.section, perf_counter()
+    section, deadline = job.section, perf_counter() + job.settings.max_seconds
     skeleton = Skeleton.of(section)
     job.checkpoint()
-    tree = first_tree(section, skeleton)
-    mesh = triangulate(section, skeleton, tree)
-    if _megabytes(mesh) > max(job.settings.max_megabytes, _ALWAYS_ALLOWED):
-        cause = f"Finite elements need about {_megabytes(mesh):,.0f} MB for this drawing, over "
-        cause += f"max_megabytes = {job.settings.max_megabytes:g}. Raise it, or use fewer points."
-        raise InputError(cause, source=section.model.source.path)
+    mesh = triangulate(section, skeleton, first_tree(section, skeleton))
+    _refuse_if_too_large(job, mesh)
     corners = Corners.of(section, skeleton, mesh)
 
-    for step in range(1, _MOST_ROUNDS + 1):
+    for step in count(1):
         began = perf_counter()
         errors = Assessment(section, Comparison(section, mesh, job.checkpoint), corners)
         seconds = perf_counter() - began
@@ -42,18 +39,39 @@ def run(job: Job) -> Iterator[Progress]:
         yield progress
         if progress.converged:
             return
-
-        tree = errors.refined(tree)
+        if step == _MOST_ROUNDS:
+            obstacle = f"Finite elements stopped after {step} rounds."
+        else:
+            mesh, obstacle = _next_mesh(
+                job, skeleton, errors, (deadline - perf_counter()) / seconds
+            )
         del errors  # its factors would double the peak of memory
+        if obstacle:
+            met = progress.error_estimate <= section.tolerance
+            yield replace(progress, converged=met, note="" if met else obstacle)
+            return
+
+
+def _next_mesh(
+    job: Job, skeleton: Skeleton, errors: Assessment, rounds_left: float
+) -> tuple[Mesh, str]:
+    """A finer mesh, or why there is none. There is time for `rounds_left` rounds like the last."""
+    last, settings = errors.solved.mesh, job.settings
+    obstacle = "The mesh can be made no finer where the error arises."
+    for share in (1, 0.4, 0.15):  # if the whole step is over a budget, a part of it may fit
+        mesh = triangulate(job.section, skeleton, errors.refined(share))
         job.checkpoint()
-        last, mesh = mesh, triangulate(section, skeleton, tree)
-        finish = perf_counter() - start + seconds * (len(mesh) / len(last)) ** 1.2
-        if obstacle := _obstacle(job, last, mesh, finish):
+        if _megabytes(mesh) > settings.max_megabytes:
+            obstacle = (
+                f"A finer mesh would pass the memory budget of {settings.max_megabytes:g} MB."
+            )
+        elif (len(mesh) / len(last)) ** 1.2 > rounds_left:
+            obstacle = f"A finer mesh would pass the time budget of {settings.max_seconds:g} s."
+        elif len(mesh) != len(last):
+            return mesh, ""
+        if len(mesh) == len(last) or rounds_left < 1:
             break
-    else:
-        obstacle = f"Finite elements stopped after {_MOST_ROUNDS} rounds."
-    met = progress.error_estimate <= section.tolerance
-    yield replace(progress, converged=met, note="" if met else obstacle)
+    return last, obstacle
 
 
 def _progress(step: int, errors: Assessment) -> Progress:
@@ -73,13 +91,11 @@ def _megabytes(mesh: Mesh) -> float:
     return _MEGABYTES_PER_TRIANGLE * len(mesh)
 
 
-def _obstacle(job: Job, last: Mesh, mesh: Mesh, finish: float) -> str:
-    """Why there can be no round on the next mesh, which would end `finish` seconds in."""
-    settings = job.settings
-    if _megabytes(mesh) > settings.max_megabytes:
-        return f"A finer mesh would pass the memory budget of {settings.max_megabytes:g} MB."
-    if finish > settings.max_seconds:
-        return f"A finer mesh would pass the time budget of {settings.max_seconds:g} s."
-    if len(mesh) == len(last):
-        return "The mesh can be made no finer where the error arises."
-    return ""
+def _refuse_if_too_large(job: Job, first: Mesh) -> None:
+    budget = job.settings.max_megabytes
+    if _megabytes(first) > max(budget, _ALWAYS_ALLOWED):
+        raise InputError(
+            f"Finite elements need about {_megabytes(first):,.0f} MB for this drawing, and "
+            f"max_megabytes is {budget:g}. Raise it, or draw the curves with fewer points.",
+            source=job.section.model.source.path,
+        )

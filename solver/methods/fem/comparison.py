@@ -51,7 +51,7 @@ class Comparison:
     @cached_property
     def from_box(self) -> float:
         """The far box's effect. u nears its limit as 1/x, so this is what is still left of that."""
-        quarter = [np.abs(self._x - side * self.mesh.reach / 4).argmin() for side in (-1, 1)]
+        quarter = [np.abs(self._x - side * self.mesh.tree.reach / 4).argmin() for side in (-1, 1)]
         u = self.u.ravel()
         return float(np.abs(u[self._ground[quarter]] - u[self._ends]).max())
 
@@ -91,11 +91,13 @@ class Comparison:
         first, last = (1.01 * np.append(margin, 0).take(ends, mode="clip") / length).clip(0.05, 0.5)
         z = (start + (end - start) * np.stack([first, (first + 1 - last) / 2, 1 - last])).ravel()
         distance, near = KDTree(as_rows(mesh.points[: len(margin)])).query(as_rows(z), k=3)
-        field = MeshField(mesh, self.difference, self.local)
-        slope = np.abs(field.within(z, np.tile(triangle, 3))[1])
-        slope = (slope * (distance > margin[near]).all(axis=1)).reshape(3, -1).max(axis=0)
+        own, slope = (
+            np.abs(MeshField(mesh, u, self.local).within(z, np.tile(triangle, 3))[1])
+            for u in (self.u, self.difference)
+        )
         rise = np.ptp(self.u[triangle[:, None], _SIDE_NODES[side]], axis=1)
         largest = max((rise / np.maximum(length, _GAUGE_LENGTH)).max(), _LEAST_STRAIN)
+        slope *= (distance > margin[near]).all(axis=1) / np.maximum(own, largest)
         share = np.zeros(len(mesh))
-        share[triangle] = slope / largest
+        share[triangle] = slope.reshape(3, -1).max(axis=0) * (length > margin.min() / 2)
         return share

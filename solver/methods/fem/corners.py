@@ -60,6 +60,9 @@ def first_tree(section: Section, skeleton: Skeleton) -> Quadtree:
     size[ends] = np.minimum(size[ends], np.where(depth[ends] < ON_GROUND, 0.04, 0.1))
     tip = (np.abs(skeleton.dislocation) > section.tolerance) & (depth > ON_GROUND)
     size[tip] = np.minimum(size[tip], TIP_ZONE / 2 * depth[tip].clip(max=1))
+    # A near miss acts as a sharper corner than either curve has, down to the size of the gap.
+    near = np.flatnonzero((tip | (skeleton.bend(skeleton.material) > _SHARP)) & np.isfinite(size))
+    size[near] = np.minimum(size[near], 4 * skeleton.gaps(near, size[near].clip(max=1) / 4))
     kept = np.isfinite(size) & (np.abs(z) < skeleton.reach)
     whole = Quadtree(round(np.log2(skeleton.reach)))
     return whole.refined(np.append(z[kept], 0), np.append(size[kept], 0.5))

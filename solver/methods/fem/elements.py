@@ -10,8 +10,10 @@ from scipy.sparse.linalg import splu
 from skfem.assembly import Dofs
 from skfem.quadrature import get_quadrature
 
-from solver.arrays import Real
+from solver.arrays import Complex, Real
 from solver.methods.fem.mesh import Mesh
+
+_STIFFEST = 1e9  # a triangle's length over its width, as far as its stiffness goes
 
 
 class Element:
@@ -39,11 +41,27 @@ class Element:
 
     def stiffness(self, mesh: Mesh, modulus: Real) -> Real:
         """The integrals of mu grad(f) . grad(g) on each triangle, from mu at the Gauss points."""
-        a, b = mesh.slopes.T
+        a, b = _eased_slopes(mesh).T
         metric = np.stack([a * a.conj(), a * b.conj(), b * b.conj()], axis=1).real
         weighted = (metric * np.abs(mesh.jacobian)[:, None])[:, :, None] * modulus[:, None]
         flat = weighted.reshape(len(mesh), -1) @ self._products.reshape(-1, len(self) ** 2)
         return flat.reshape(-1, len(self), len(self))
+
+
+def _eased_slopes(mesh: Mesh) -> Complex:
+    """The gradients of the reference coordinates, held down across the very thinnest triangles.
+
+    Those are as good as rigid across, and any stiffer they would drown their neighbours in rounding.
+    """
+    slopes, aspect = mesh.slopes.copy(), mesh.diameter**2 / np.abs(mesh.jacobian)
+    thin = np.flatnonzero(aspect > _STIFFEST)
+    along = mesh.legs[thin, np.abs(mesh.legs[thin]).argmax(axis=1), None]
+    along /= np.abs(along)
+    turned = slopes[thin] / along
+    slopes[thin] = along * (
+        turned.real + 1j * turned.imag * np.sqrt(_STIFFEST / aspect[thin, None])
+    )
+    return slopes
 
 
 @cache

@@ -26,7 +26,7 @@ class Mesh:
     region: Index  # of each triangle
     faults: Index  # the facets that slip
     slip: Real  # (n, 2): u on their left minus u on their right, at their two ends
-    reach: float
+    tree: Quadtree  # that placed its vertices
 
     def __len__(self) -> int:
         return len(self.region)
@@ -67,7 +67,9 @@ class Mesh:
     def on_ground(self) -> Mask:
         """(n, 3): the sides that are part of the ground."""
         middle = self.corners[:, SIDES].mean(axis=2)
-        return (self.neighbours < 0) & (np.maximum(np.abs(middle.real), -middle.imag) < self.reach)
+        return (self.neighbours < 0) & (
+            np.maximum(np.abs(middle.real), -middle.imag) < self.tree.reach
+        )
 
     def mapped(self, reference: Real, which: Index | slice = slice(None)) -> Complex:
         """Points of the reference triangle, of shape (2, k), in each of some triangles."""
@@ -148,7 +150,7 @@ def triangulate(section: Section, skeleton: Skeleton, tree: Quadtree) -> Mesh:
     share = ((points[pieces] - ends[parent, :1]) / skeleton.chords[parent, None]).real
     slip = skeleton.slip[parent, :1] + share * np.diff(skeleton.slip[parent])
     slip = np.where(pieces[:, :1] < pieces[:, 1:], slip, -slip[:, ::-1])
-    return Mesh(points, topology, region, facet[slips], slip, skeleton.reach)
+    return Mesh(points, topology, region, facet[slips], slip, tree)
 
 
 def _regions(section: Section, points: Complex, topology: MeshTri, walls: Index) -> Index:

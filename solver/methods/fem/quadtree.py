@@ -25,6 +25,10 @@ class Quadtree:
     top: int  # the level of the four largest cells, which meet at the origin
     parents: Mapping[int, Complex] = field(default_factory=dict)  # the divided cells, sorted
 
+    @property
+    def reach(self) -> float:
+        return 2.0**self.top
+
     def refined(self, z: Complex, size: Real) -> "Quadtree":
         """With leaves no larger than `size` at the points, and none over twice its neighbour."""
         size = np.maximum(size, SMALLEST * np.maximum(np.abs(z), 1))
@@ -33,7 +37,7 @@ class Quadtree:
         for level in range(levels.min(initial=self.top), self.top + 1):
             side = 2.0**level
             cells = np.unique(_centres(np.append(needed, z[levels == level]), side))
-            cells = cells[np.maximum(np.abs(cells.real), np.abs(cells.imag)) < 2.0**self.top]
+            cells = cells[np.maximum(np.abs(cells.real), np.abs(cells.imag)) < self.reach]
             cells = cells[~self._divided(cells, level)]
             parents[level] = np.sort(np.append(parents.get(level, _NONE), cells))
             needed = (cells[:, None] + 4 * side * _QUARTERS).ravel()

@@ -35,13 +35,16 @@ class Assessment:
 
         Near a corner, raising the degree p gains as much as shrinking the triangles by p^2.
         """
-        return max(2.0, 1.3 / ((16 / 9) ** self.corners.order - 1))
+        return 1.8 / ((16 / 9) ** self.corners.order - 1)
 
     @property
     def error_estimate(self) -> float:
-        solved = self.solved
-        beside_mesh = self.section.sampling_error + solved.from_box + solved.rounding
-        return self.safety * solved.on_ground + beside_mesh
+        return self.safety * self.solved.on_ground + self._beside_mesh
+
+    @property
+    def _beside_mesh(self) -> float:
+        """The part of the error that no refinement takes away."""
+        return self.section.sampling_error + self.solved.from_box + self.solved.rounding
 
     @property
     def settled(self) -> bool:
@@ -49,11 +52,13 @@ class Assessment:
         elsewhere = max(self._inside.max(), self._strain.max())
         return bool(self.error_estimate <= self.section.tolerance and elsewhere <= 1)
 
-    def refined(self, tree: Quadtree) -> Quadtree:
-        """The quadtree for the next round."""
-        mesh = self.solved.mesh
-        ground, inside, strain = self._ground(), self._inside / _AIM, self._strain / _AIM
-        excess = np.maximum.reduce([ground, inside, strain])
+    def refined(self, share: float) -> Quadtree:
+        """The quadtree for the next round: finer at the worst `share` of what needs it."""
+        mesh, tree = self.solved.mesh, self.solved.mesh.tree
+        errors = np.stack([self._ground, self._inside, self._strain]) / _AIM
+        worst = errors.max(axis=0)
+        errors /= np.quantile(np.append(worst[worst > 1], 1), 1 - share)
+        (ground, inside, strain), excess = errors, errors.max(axis=0)
         once, twice = np.flatnonzero(excess > 1), np.flatnonzero(excess > 30)
         z = np.append(mesh.mapped(_INNER, once), mesh.mapped(np.hstack([_INNER, _MIDDLE]), twice))
         size = tree.sizes(z) / np.repeat([2, 4], [3 * len(once), 6 * len(twice)])
@@ -68,14 +73,15 @@ class Assessment:
         over = in_strain | (in_u > 1)
         return tree.refined(np.append(z, mesh.points[points[over]]), np.append(size, wanted[over]))
 
+    @cached_property
     def _ground(self) -> Real:
         """What each triangle does to u on the ground, directly or from afar."""
-        section, solved = self.section, self.solved
-        aim = _AIM * (section.tolerance - section.sampling_error) / self.safety
-        excess = solved.mesh.on_ground.any(axis=1) * solved.local / aim
-        if solved.on_ground > aim:
+        solved, tolerance = self.solved, self.section.tolerance
+        allowed = max(tolerance - self._beside_mesh, 0.3 * tolerance) / self.safety
+        excess = solved.mesh.on_ground.any(axis=1) * solved.local / allowed
+        if (share := _AIM * allowed / max(solved.on_ground, 1e-300)) < 1:
             blame = solved.blame()
-            excess = np.maximum(excess, blame / _cap(blame, aim / solved.on_ground))
+            excess = np.maximum(excess, _AIM * blame / _cap(blame, share))
         return excess
 
     @cached_property

@@ -12,13 +12,14 @@ from scipy.spatial import KDTree
 from solver.arrays import Complex, Index, Mask, Real, as_rows
 from solver.geometry import Section
 from solver.geometry.frame import SNAP
+from solver.methods.fem.guides import guides
 
 _NEAR = 2 * SNAP  # lines closer than this are made to coincide
 
 
 @dataclass(frozen=True, eq=False)
 class Skeleton:
-    """The ground, the far box, the boundaries and the faults as one plane graph."""
+    """The ground, the far box, the boundaries, the faults and the guides as one plane graph."""
 
     points: Complex
     edges: Index  # (n, 2), the lower point first
@@ -29,32 +30,20 @@ class Skeleton:
 
     @classmethod
     def of(cls, section: Section) -> "Skeleton":
-        sides = section.edges
-        ends = [np.stack([sides.start, sides.end], axis=1)]
-        slips = [np.zeros(ends[0].shape)]
-        for line in section.faults:
-            ends.append(np.stack([line.points[:-1], line.points[1:]], axis=1))
-            slips.append(np.stack([line.slip[:-1], line.slip[1:]], axis=1))
         # The box disturbs u by about 1 / reach.
         reach = 2 ** np.ceil(np.log2(max(section.frame.reach, min(100 / section.tolerance, 1e7))))
-        rows = as_rows(np.concatenate(ends))
-        rows = np.where(
-            np.abs(rows) > section.frame.reach * (1 - 1e-9), np.sign(rows) * reach, rows
-        )
-        drawn = rows.view(complex)[..., 0]
-
+        drawn, slip = _segments(section, reach)
         points, pieces, source = _noded(drawn)
         chord = np.diff(drawn)[source]
         share = ((points[pieces] - drawn[source, :1]) / chord).real.clip(0, 1)
-        slip = np.concatenate(slips)[source]
-        slip = slip[:, :1] + share * np.diff(slip)
+        slip = slip[source, :1] + share * np.diff(slip)[source]
         backward = pieces[:, 0] > pieces[:, 1]
         pieces[backward], slip[backward] = pieces[backward, ::-1], -slip[backward, ::-1]
         _, first, edge = np.unique(
             pieces @ [len(points), 1], return_index=True, return_inverse=True
         )
         total = np.stack([np.bincount(edge, column) for column in slip.T], axis=1)
-        material = np.bincount(edge, source < len(sides.start)) > 0
+        material = np.bincount(edge, source < len(section.edges.start)) > 0
         return cls(points, pieces[first], material, total.any(axis=1), total, float(reach))
 
     @cached_property
@@ -77,6 +66,19 @@ class Skeleton:
         np.maximum.at(longest, self.edges[which], np.abs(self.chords)[which, None])
         return shortest, longest
 
+    def gaps(self, points: Index, within: Real) -> Real:
+        """From some points to the nearest region's side that does not end there, if it is near."""
+        edges = self.edges[self.material]
+        lines, z = shapely.linestrings(as_rows(self.points[edges])), self.points[points]
+        x, y = z.real, z.imag
+        boxes = shapely.box(x - within, y - within, x + within, y + within)
+        point, edge = shapely.STRtree(lines).query(boxes)
+        apart = (edges[edge] != points[point, None]).all(axis=1)
+        point, edge = point[apart], edge[apart]
+        gaps = np.full(len(points), np.inf)
+        np.minimum.at(gaps, point, shapely.distance(shapely.points(as_rows(z))[point], lines[edge]))
+        return gaps
+
     def bend(self, which: Mask) -> Real:
         """How far some edges turn at each point: about the angle, and 1 at an end or a junction."""
         heading = (self.chords / np.abs(self.chords))[which, None] * [1, -1]
@@ -89,6 +91,19 @@ def groups(count: int, first: Index, second: Index) -> Index:
     """A label for each of `count` things, shared by those that the pairs link."""
     links = coo_array((np.ones(len(first), bool), (first, second)), shape=(count, count))
     return connected_components(links, directed=False)[1]
+
+
+def _segments(section: Section, reach: float) -> tuple[Complex, Real]:
+    """The two ends of every segment, the regions' sides first, and the slip at them."""
+    ends = [np.stack([section.edges.start, section.edges.end], axis=1)]
+    slips = [np.zeros(ends[0].shape)]
+    lines = [(line.points, line.slip) for line in section.faults]
+    for z, slip in lines + [(z, np.zeros(len(z))) for z in guides(section)]:
+        ends.append(np.stack([z[:-1], z[1:]], axis=1))
+        slips.append(np.stack([slip[:-1], slip[1:]], axis=1))
+    rows = as_rows(np.concatenate(ends))
+    rows = np.where(np.abs(rows) > section.frame.reach * (1 - 1e-9), np.sign(rows) * reach, rows)
+    return rows.view(complex)[..., 0], np.concatenate(slips)
 
 
 def _noded(segments: Complex) -> tuple[Complex, Index, Index]:
