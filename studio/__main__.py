@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from importlib import import_module
 from pathlib import Path
 
 from solver import __version__
@@ -15,6 +16,8 @@ def main() -> int:
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     path = parser.parse_args().model
 
+    if sys.platform == "win32":  # where PyTorch is reported to fail if it loads after Qt
+        import_module("torch")
     from studio.application import run  # Qt is not needed for --help
 
     return run(path)

@@ -1,5 +1,6 @@
 """What belongs to the process rather than to the window."""
 
+import gc
 import signal
 import sys
 import traceback
@@ -18,7 +19,19 @@ from studio import NAME, dialogs, storage, theme
 from studio.window import MainWindow
 
 
-def prepare(application: QApplication) -> GarbageCollector:
+class Collector(GarbageCollector):
+    """Collects on the GUI thread only, since Qt's objects must not be freed from a worker's."""
+
+    _modules = 0
+
+    def check(self) -> None:
+        if len(sys.modules) > self._modules + 50:
+            self._modules = len(sys.modules)
+            gc.freeze()  # looking through a library such as PyTorch would stop the window
+        super().check()
+
+
+def prepare(application: QApplication) -> Collector:
     """Set up the process. Keep the collector for as long as any worker runs."""
     application.setApplicationName(NAME)
     application.setApplicationVersion(__version__)
@@ -29,8 +42,7 @@ def prepare(application: QApplication) -> GarbageCollector:
     # A repaint gives up the interpreter's lock hundreds of times, and each time would wait 5 ms
     # for a busy worker to give it back.
     sys.setswitchinterval(2e-4)
-    # Python's collector must not free Qt's objects from a worker's thread.
-    return GarbageCollector(interval=1.0)
+    return Collector(interval=1.0)
 
 
 def run(path: Path | None) -> int:

@@ -40,7 +40,8 @@ class Recovery(QObject):
         document.history.cleanChanged.connect(self._schedule)
 
     def _schedule(self) -> None:
-        if not self._timer.isActive():  # never put off, or steady work would never be copied
+        # Never put off, or steady work would never be copied.
+        if not (self._document.previewing or self._timer.isActive()):
             self._timer.start()
 
     def write(self, replaces: Orphan | None = None) -> None:

@@ -1,6 +1,5 @@
 """Solving the open model as it changes, and knowing whether the answer still fits it."""
 
-import gc
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -13,8 +12,9 @@ from solver.editing import same_physics
 from solver.errors import InputError
 from solver.model import Model
 from solver.solution import Solution
-from solver.solving import load_method, rounds
+from solver.solving import rounds
 from studio.document import Document
+from studio.preload import load_torch_libraries
 from studio.worker import Cancel, Job, Worker
 
 if TYPE_CHECKING:
@@ -196,9 +196,7 @@ def _solve(
 ) -> Iterator[Update]:
     if not model.faults:
         raise InputError("The model has no fault.")
-    load_method(model.solver.method)
-    if not gc.get_freeze_count():
-        gc.freeze()  # the collector would stop the window to look through all of PyTorch
+    load_torch_libraries()
     if base and (quick := base.with_faults(model.faults)):
         yield quick, [], True
     records: list[Record] = []

@@ -17,7 +17,7 @@ class Sketcher(QObject):
 
     def __init__(self, document: Document, parent: QObject) -> None:
         super().__init__(parent)
-        self._document, self._worker = document, Worker(self)
+        self._document, self._worker = document, Worker(self, rest=0.04)
         self.section: Section | None = None  # it may be a moment behind the model
         self.problems: tuple[Problem, ...] = ()
         document.opened.connect(self._forget)

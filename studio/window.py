@@ -165,6 +165,9 @@ class MainWindow(QMainWindow):
         ):
             self.tabifyDockWidget(lower, dock)
         lower.raise_()
+        for panel in (self.probe, self.fault_stress):
+            self._docks[panel].visibilityChanged.connect(panel.set_shown)
+            self._docks[panel].visibilityChanged.connect(self.section.redraw)
         self.resizeDocks([upper, lower], [400, 230], Qt.Orientation.Vertical)
         self.resizeDocks([self._docks[self.tree], upper], [165, 300], Qt.Orientation.Horizontal)
         self.problems.counted.connect(

@@ -40,8 +40,10 @@ class Worker(QThread):
 
     _posted = Signal(object, str, object)
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, rest: float = 0.0) -> None:
+        """`rest` is the seconds after each job that are left to the GUI thread."""
         super().__init__(parent)
+        self._rest = rest
         self._wake = Condition()
         self._waiting: Job | None = None
         self._jobs: list[Job] = []  # those that have not ended, as the GUI thread knows it
@@ -100,6 +102,7 @@ class Worker(QThread):
             except Exception as error:
                 self._posted.emit(job, "failed", [error])
             self._posted.emit(job, "ended", None)
+            self.msleep(round(1000 * self._rest))
 
     def _perform(self, job: Job) -> Any:
         result = job.work(lambda: job.cancelled)

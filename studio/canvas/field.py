@@ -1,5 +1,6 @@
 """The modulus or the solved field as an image: a coarse one at once, and then a fine one."""
 
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -22,6 +23,7 @@ from studio.worker import Cancel, Worker
 Lattice = Callable[[Real, Real], Real]
 
 _COARSE, _FINE = 7.0, 1.25  # pixels between samples
+_PAUSE = 0.03  # seconds before the fine image, which a drag would only cut short
 _BLOCK = 20_000  # samples between looks at whether the image is still wanted
 
 
@@ -42,7 +44,7 @@ class FieldLayer(QObject):
     def __init__(self, view: SectionView, sketcher: Sketcher, results: Results) -> None:
         super().__init__(view)
         self._view, self._sketcher, self._results = view, sketcher, results
-        self._worker = Worker(self)
+        self._worker = Worker(self, rest=0.03)
         self.quantity = "u"
         self.picture: Picture | None = None
         self._asked: object = None
@@ -74,6 +76,7 @@ class FieldLayer(QObject):
         else:
             self._worker.drop()
             self.picture = None
+            self._view.redraw()
             return
         self._worker.submit(partial(_pictures, lattice, name, units, screen), each=self._receive)
 
@@ -83,11 +86,11 @@ class FieldLayer(QObject):
         low, high = np.array(picture.limits) / 10.0**power
         label = quantities.label(picture.quantity, picture.units, power)
         self._view.set_scale(quantities.colours(picture.quantity), low, high, label)
+        self._view.redraw()
         self._mark()
 
     def _mark(self) -> None:
         self._view.notify("Stale: the model has changed" if self.stale else "")
-        self._view.redraw()
 
     def paint(self, painter: QPainter, screen: Screen) -> None:
         painter.fillRect(QRectF(0, 0, screen.width, screen.height), QColor(theme.colours().line))
@@ -112,6 +115,7 @@ def _pictures(
 ) -> Iterator[Picture]:
     values = lattice(*screen.lattice(_COARSE))
     yield _picture(values, name, units, screen, fine=False)
+    time.sleep(_PAUSE)
     x, y = screen.lattice(_FINE)
     strips = []
     for rows in np.array_split(y, len(x) * len(y) // _BLOCK + 1):

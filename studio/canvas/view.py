@@ -74,7 +74,8 @@ class SectionView(Plot):
             self._scale = id(colours), label
             self.bar.setColorMap(pg.ColorMap(None, (255 * colours).astype(np.uint8)))
             self.bar.axis.setLabel(label)
-        self.bar.setLevels((low, high))
+        if not np.allclose(self.bar.levels(), (low, high), 0, 2e-3 * (high - low)):
+            self.bar.setLevels((low, high))
 
     def set_exaggeration(self, factor: float) -> None:
         """Stretch y about the top of the view, which keeps the ground in sight."""

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from solver.arrays import Real
@@ -33,8 +32,9 @@ class AlongPanel(QWidget):
 
     def __init__(self, document: Document, results: Results, *controls: QWidget | None) -> None:
         super().__init__()
-        self.document, self.results, self._worker = document, results, Worker(self)
+        self.document, self.results, self._worker = document, results, Worker(self, rest=0.06)
         self.columns: Columns = {}
+        self.shown = False
         self.view = Plot()
         self.view.box.setMouseEnabled(False, False)
         self.view.plot.showGrid(x=True, y=True, alpha=0.18)
@@ -54,11 +54,13 @@ class AlongPanel(QWidget):
     def draw(self) -> None:
         raise NotImplementedError
 
-    def showEvent(self, event: QShowEvent) -> None:
+    def set_shown(self, shown: bool) -> None:
+        """A panel behind another's tab counts as visible to Qt, so its dock has to say."""
+        self.shown = shown
         self.refresh()
 
     def refresh(self) -> None:
-        if not self.isVisible():
+        if not self.shown:
             return
         solution, (subject, read) = self.results.solution, self.reader()
         asked = solution and solution.progress, subject

@@ -17,7 +17,7 @@ if not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")) and sys.
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 import numpy as np
-from PySide6.QtCore import QEvent, QEventLoop, QObject, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, QObject, QPoint, QTimer
 from PySide6.QtWidgets import QApplication
 
 import resources
@@ -90,12 +90,14 @@ class Paints(QObject):
 def frame_rate(window, start, reach, seconds=2.0):
     """Repaints a second while the mouse, which reports 125 times a second, circles from a place."""
     viewport, paints, began = window.section.viewport(), Paints(), time.perf_counter()
-    end = hold(window, start)
+    end, screen = hold(window, start), window.section.frame
+    first = end
 
     def step():
         nonlocal end
         turn = 2.5 * (time.perf_counter() - began)
-        move(viewport, end := at(window, start + reach * (np.exp(1j * turn) - 1)))
+        offset = reach / screen.dx * (np.exp(-1j * turn) - 1)
+        move(viewport, end := first + QPoint(round(offset.real), round(offset.imag)))
 
     mouse = QTimer(interval=8, timeout=step)
     viewport.installEventFilter(paints)
@@ -174,7 +176,7 @@ def gestures(window, name, model):
     top = complex(*model.ground.points[len(model.ground.points) // 3])
     row(f"Drag a point of the ground, {name}", frame_rate(window, top, 1.5), "30 frames/s")
     window.document.select(None)
-    row(f"Pan, {name}", frame_rate(window, 15 - 20j, 3), "30 frames/s")
+    row(f"Pan, {name}", frame_rate(window, -15 - 12j, 3), "30 frames/s")
     push(window, "Paint")
     row(f"Paint, {name}", frame_rate(window, 15 - 10j, 6), "30 frames/s")
     push(window, "Select")
