@@ -1,0 +1,45 @@
+# PyInstaller's recipe for a desktop bundle, in dist/crust-studio/. See docs/install.md.
+
+import os
+import sys
+from pathlib import Path
+
+from PyInstaller.utils.hooks import collect_data_files
+
+ROOT = Path(SPECPATH).parent
+sys.path.insert(0, str(ROOT))
+os.environ["QT_API"] = os.environ["PYQTGRAPH_QT_LIB"] = "PySide6"
+
+PACKAGES = ("solver", "studio", "resources")
+# Methods and commands are imported by name, which PyInstaller cannot follow.
+modules = [
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+    for package in PACKAGES
+    for path in (ROOT / package).rglob("*.py")
+]
+
+analysis = Analysis(
+    [str(ROOT / "studio" / "__main__.py")],
+    pathex=[str(ROOT)],
+    datas=[
+        *(entry for package in PACKAGES for entry in collect_data_files(package)),
+        *collect_data_files("cmcrameri", includes=["cmaps/*.txt"]),
+        (str(ROOT / "LICENSE"), "."),
+    ],
+    hiddenimports=[*modules, "cmcrameri"],
+    hooksconfig={"matplotlib": {"backends": ["Agg", "PDF", "SVG"]}},
+    excludes=["PyQt5", "PyQt6", "PySide2", "tkinter", "dask", "distributed", "mypy", "pytest"],
+)
+# torch ships its own test programs.
+for entries in (analysis.binaries, analysis.datas):
+    entries[:] = [e for e in entries if Path(e[0]).parts[:2] != ("torch", "test")]
+
+program = EXE(
+    PYZ(analysis.pure),
+    analysis.scripts,
+    name="crust-studio",
+    exclude_binaries=True,
+    console=False,
+    icon=None if sys.platform == "linux" else str(ROOT / "resources/icons/crust-studio.png"),
+)
+COLLECT(program, analysis.binaries, analysis.datas, name="crust-studio")
