@@ -67,16 +67,15 @@ class Comparison:
         that act where the ground is worst.
         """
         worst = self.difference.ravel()[self._ground] / self.on_ground
-        force = np.zeros(self.u.size)
-        np.add.at(force, self._ground, worst**3)
-        force[self._ends] -= force.sum() / 2
-        force = force.reshape(self.u.shape)
+        flat = np.zeros(self.u.size)
+        np.add.at(flat, self._ground, worst**3)
+        flat[self._ends] -= flat.sum() / 2
+        force = flat.reshape(self.u.shape)
         response = self._fine.response(force)
         error = response - self._coarse.response(force @ self._raise.T) @ self._raise
         energy = self._fine.energy
-        return np.sqrt(energy(self.difference) * energy(error)) + self._moduli.unresolved * np.sqrt(
-            energy(self.u) * energy(response)
-        )
+        from_degree = np.sqrt(energy(self.difference) * energy(error))
+        return from_degree + self._moduli.unresolved * np.sqrt(energy(self.u) * energy(response))
 
     def in_strain(self, margin: Real) -> Real:
         """The difference in each triangle's strain on the ground, over the ground's largest.

@@ -51,7 +51,7 @@ class Element:
 def _eased_slopes(mesh: Mesh) -> Complex:
     """The gradients of the reference coordinates, held down across the very thinnest triangles.
 
-    Those are as good as rigid across, and any stiffer they would drown their neighbours in rounding.
+    They are as good as rigid across. Any stiffer, they would drown their neighbours in rounding.
     """
     slopes, aspect = mesh.slopes.copy(), mesh.diameter**2 / np.abs(mesh.jacobian)
     thin = np.flatnonzero(aspect > _STIFFEST)

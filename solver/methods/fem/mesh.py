@@ -136,8 +136,8 @@ def triangulate(section: Section, skeleton: Skeleton, tree: Quadtree) -> Mesh:
     maker = cdt.Triangulation(
         cdt.VertexInsertionOrder.AUTO, cdt.IntersectingConstraintEdges.NOT_ALLOWED, 0.0
     )
-    maker.insert_vertices(as_rows(points))
-    maker.insert_edges(pieces.astype(np.uintc))
+    maker.insert_vertices(as_rows(points))  # type: ignore[call-overload]
+    maker.insert_edges(pieces.astype(np.uintc))  # type: ignore[call-overload]
     maker.erase_outer_triangles()
     topology = MeshTri(as_rows(points).T.copy(), maker.triangles_array()["vertices"].T.copy())
 

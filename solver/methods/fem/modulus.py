@@ -72,7 +72,11 @@ def _unseen(section: Section, mesh: Mesh, log: Real) -> Real:
 
     # A formula's landmarks are far apart along a thin band, so look across each triangle for one.
     marks = np.concatenate([marks[:0], *(r.landmarks for r in section.regions if callable(r.base))])
-    ways = [(np.real, 1), (np.imag, 1j), (section.ground.depth, -1j)]
+    ways: list[tuple[Callable[[Complex], Real], complex]] = [
+        (np.real, 1),
+        (np.imag, 1j),
+        (section.ground.depth, -1j),
+    ]
     for place, heading in ways[: 2 if section.ground.level else 3]:
         triangle, z, share = _crossings(mesh, np.unique(place(marks).round(9)), place, heading)
         band = share * variance(z, triangle[:, None]).max(axis=1)

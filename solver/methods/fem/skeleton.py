@@ -42,9 +42,12 @@ class Skeleton:
         _, first, edge = np.unique(
             pieces @ [len(points), 1], return_index=True, return_inverse=True
         )
-        total = np.stack([np.bincount(edge, column) for column in slip.T], axis=1)
+        total = np.zeros((len(first), 2))
+        np.add.at(total, edge, slip)
         material = np.bincount(edge, source < len(section.edges.start)) > 0
-        return cls(points, pieces[first], material, total.any(axis=1), total, float(reach))
+        return cls(
+            points, pieces[first], material, np.abs(total).sum(axis=1) > 0, total, float(reach)
+        )
 
     @cached_property
     def chords(self) -> Complex:
@@ -53,7 +56,9 @@ class Skeleton:
     @cached_property
     def dislocation(self) -> Real:
         """The slip that ends at each point: a tip's, or what a junction leaves unbalanced."""
-        return np.bincount(self.edges.ravel(), (self.slip * [1, -1]).ravel(), len(self.points))
+        net = np.zeros(len(self.points))
+        np.add.at(net, self.edges, self.slip * [1, -1])
+        return net
 
     def degree(self, which: Mask) -> Index:
         """How many of some edges meet at each point."""
@@ -108,8 +113,9 @@ def _segments(section: Section, reach: float) -> tuple[Complex, Real]:
 
 def _noded(segments: Complex) -> tuple[Complex, Index, Index]:
     """Points, pieces as pairs of them, and the segment from which each piece comes."""
-    points, pieces = segments.ravel(), np.arange(segments.size).reshape(-1, 2)
-    source = np.arange(len(segments))
+    points: Complex = segments.ravel()
+    pieces: Index = np.arange(segments.size).reshape(-1, 2)
+    source: Index = np.arange(len(segments))
     for _ in range(20):
         # Of points that coincide, the first stays: a region's rather than a fault's.
         pairs = KDTree(as_rows(points)).query_pairs(_NEAR, output_type="ndarray")
