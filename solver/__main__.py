@@ -1,6 +1,7 @@
 """`python -m solver`."""
 
 import gc
+import signal
 import sys
 
 from solver.cli import main
@@ -10,6 +11,7 @@ if __name__ == "__main__":
     # as they load and again at exit, would take a sixth of a short solve's time.
     gc.set_threshold(100_000)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # stop as cleanly as on Ctrl-C
     status = main()
     gc.freeze()
     sys.exit(status)

@@ -1,6 +1,9 @@
 """A batch on this machine's cores."""
 
+import os
 import signal
+import threading
+import time
 from collections import deque
 from collections.abc import Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -40,7 +43,16 @@ def on_local_cores(tasks: Sequence[Task], jobs: int | None) -> Generator[Outcome
 
 def _worker() -> loky.ProcessPoolExecutor:
     """It leaves Ctrl-C to this process, and ends by itself if this process is killed."""
-    ignore = (signal.SIGINT, signal.SIG_IGN)
-    return loky.ProcessPoolExecutor(
-        1, timeout=10, initializer=signal.signal, initargs=ignore, env=_ONE_THREAD
-    )
+    parent = os.getpid()
+
+    def start() -> None:  # nested, so that it is sent whole and runs before any slow import
+        def follow_parent() -> None:
+            while os.getppid() == parent:
+                time.sleep(0.5)
+            os._exit(1)
+
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        if os.name == "posix":  # elsewhere, only the timeout ends an orphan
+            threading.Thread(target=follow_parent, daemon=True).start()
+
+    return loky.ProcessPoolExecutor(1, timeout=30, initializer=start, env=_ONE_THREAD)

@@ -105,4 +105,8 @@ def _caption(solution: Solution, exaggeration: float) -> str:
     text = f"{quantities.METHOD_TITLES[solution.method]}{state}."
     if np.isfinite(solution.error_estimate):
         text += f" Estimated error in u: {solution.error_estimate:.1e} of the largest slip."
-    return text if exaggeration == 1 else f"{text} Vertical exaggeration {exaggeration:.2g}."
+    return (
+        text
+        if exaggeration == 1
+        else f"{text} Vertical exaggeration {float(f'{exaggeration:.2g}'):g}."
+    )

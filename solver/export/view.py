@@ -33,10 +33,9 @@ def default_view(solution: Solution, sites: ArrayLike = ()) -> View:
     section, frame = solution.section, solution.section.frame
     endless = any("endless" in line.ends for line in section.faults)
     left, right = solution.section_span(5 if endless else 3)
-    sites = np.asarray(sites, float)
-    if sites.size:
-        margin = 0.03 * (right - left)
-        left, right = min(left, sites.min() - margin), max(right, sites.max() + margin)
+    marks = np.append(solution.section_span(0), sites)
+    margin = 0.04 * np.ptp(marks)
+    left, right = min(left, marks.min() - margin), max(right, marks.max() + margin)
     if "window" in solution.progress.details:  # the paper's network knows nothing outside it
         window = solution.progress.details["window"]
         left, right = max(left, window[0]), min(right, window[1])

@@ -141,7 +141,8 @@ def test_a_worker_that_dies_costs_one_run(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
-def test_ctrl_c_ends_the_workers_without_a_traceback(tmp_path):
+@pytest.mark.parametrize("stop", ["Ctrl-C", "kill"])
+def test_no_worker_outlives_a_batch_that_is_stopped(tmp_path, stop):
     batch = ["batch", LOCKED, "--sweep", "Main.slip=1:200:1", "--method", "fem", "--out", tmp_path]
     process = psutil.Popen(
         [sys.executable, "-m", "solver", *batch, "--figure", "none", "--jobs", "1"],
@@ -154,9 +155,13 @@ def test_ctrl_c_ends_the_workers_without_a_traceback(tmp_path):
         time.sleep(0.05)
     (worker,) = workers(process)
     assert worker.environ()["OMP_NUM_THREADS"] == "1"
-    os.killpg(process.pid, signal.SIGINT)  # as a terminal does
-    assert process.communicate(timeout=60)[1] == "Interrupted.\n"
-    assert (process.returncode, worker.is_running()) == (130, False)
+    if stop == "kill":
+        process.kill()
+    else:
+        os.killpg(process.pid, signal.SIGINT)  # as a terminal does
+    stderr = process.communicate(timeout=25)[1]  # it ends once the worker has let go of the pipe
+    assert "Traceback" not in stderr
+    assert process.returncode == (-signal.SIGKILL if stop == "kill" else 130)
 
 
 def test_a_cluster_gets_linked_files_and_sends_back_the_same_results(gridded, tmp_path):
