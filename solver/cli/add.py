@@ -79,7 +79,7 @@ def _relief(model: Model, args: argparse.Namespace) -> Model:
 
     points = read_relief(args.file, **importing.overrides(args))
     model = add_relief(model, points)
-    importing.report(points, "points", args)
+    importing.report(points, "point", args)
     return model
 
 
@@ -89,7 +89,7 @@ def _rock(model: Model, args: argparse.Namespace) -> Model:
     seismic = read_seismic(args.file, args.density, args.depths, **importing.overrides(args))
     deepest = {} if args.deepest is None else {"deepest": args.deepest}
     model = add_rock(model, seismic, args.datum, grid_file=_beside(args, "modulus"), **deepest)
-    importing.report(seismic, "rows", args)
+    importing.report(seismic, "row", args)
     return model
 
 
@@ -99,5 +99,5 @@ def _profile(model: Model, args: argparse.Namespace) -> Model:
     sites = read_profile(args.file, args.sigma, **importing.overrides(args))
     keys = {"name": args.file.stem, "line_of_sight": args.line_of_sight}
     model = add_observations(model, sites.rows, sites.unit, _beside(args, "sites"), **keys)
-    importing.report(sites, "sites", args)
+    importing.report(sites, "site", args)
     return model

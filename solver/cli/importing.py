@@ -60,15 +60,11 @@ def asking() -> Iterator[None]:
         raise InputError(f"{asked.problems[0].message} {hint}.", source=asked.source) from None
 
 
-def report(found: "Imported", what: str, args: argparse.Namespace) -> None:
+def report(found: "Imported", noun: str, args: argparse.Namespace) -> None:
     """Say what was read, and what was not."""
-    skipped = found.skipped
-    print(f"Read {found.rows.index.nunique():,} {what} from {found.path}.")
-    if not args.list_skipped:  # repeats are many and harmless, so they are only counted
-        skipped = skipped[~skipped.str.startswith("it repeats")]
-        if repeats := len(found.skipped) - len(skipped):
-            print(f"{repeats:,} repeated rows count once.")
-    shown = skipped if args.list_skipped else skipped[:_SHOWN]
+    print(found.tally(noun))
+    skipped = found.skipped if args.list_skipped else found.unusable
+    shown = skipped if args.list_skipped else skipped.iloc[:_SHOWN]
     for line, cause in shown.items():
         print(f"Skipped line {line}: {cause}.", file=sys.stderr)
     if len(shown) < len(skipped):

@@ -50,7 +50,7 @@ def run(args: argparse.Namespace) -> int:
     profile = project(sites, swath)
     prepare_folder(args.out.parent, [args.out.name], [args.velocities])
     write_table(dict(profile.iloc[:, : None if args.normal else 4].items()), args.out)
-    importing.report(sites, "sites", args)
+    importing.report(sites, "site", args)
     left, right = compass_ends(swath.strike)
     print(
         f"Wrote the {len(profile):,} in the swath to {args.out}: "

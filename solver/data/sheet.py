@@ -68,6 +68,26 @@ class Imported:
     unit: str = ""  # of velocities, or of a profile's values
     notes: tuple[str, ...] = ()
 
+    @property
+    def repeats(self) -> pd.Series:
+        """The skipped rows that only repeat others. They are many, and harmless."""
+        return self.skipped[self.skipped.str.startswith("it repeats")]
+
+    @property
+    def unusable(self) -> pd.Series:
+        return self.skipped.drop(self.repeats.index)
+
+    def tally(self, noun: str) -> str:
+        """How many of `noun` were read, and how many rows were not."""
+        counts = (
+            ("Read {} {}.", self.rows.index.nunique(), noun),
+            ("Left out {} repeated {}.", len(self.repeats), "row"),
+            ("{} {} cannot be used.", len(self.unusable), "row"),
+        )
+        return " ".join(
+            form.format(f"{n:,}", word + "s" * (n > 1)) for form, n, word in counts if n
+        )
+
 
 @dataclass(frozen=True, eq=False)
 class Sheet:

@@ -88,25 +88,33 @@ def _descend(problem: Inversion, geometry: Real) -> Generator[Step, None, tuple[
         yield Step("Fitting", problem.chi2(first))
         if not len(geometry):
             return first, True
-        best = _least_squares(problem, first)
+        lower, upper = problem.unknowns.limits(problem.unknowns.geometry)
+        best = _least_squares(problem, first, lower, upper)
+        if traces := _traces(problem):
+            for index in traces:
+                best = _best_gap(problem, best, index)
+                lower[index], upper[index] = _gap(
+                    problem, best.geometry[index], lower[index], upper[index]
+                )
+            best = _least_squares(problem, best, lower, upper)
         geometry = best.geometry
         if first.cost - best.cost < _SETTLED * _margin(problem, best):
             return best, True
     return best, False
 
 
-def _least_squares(problem: Inversion, first: Trial) -> Trial:
+def _least_squares(problem: Inversion, first: Trial, lower: Real, upper: Real) -> Trial:
     """Gauss-Newton in the geometry alone, with the slips solved for at each trial."""
     from scipy.optimize import least_squares  # slow to import, and only a fit needs it
 
-    lower, upper = problem.unknowns.limits(problem.unknowns.geometry)
     scales, quick = problem.scales(first.geometry), problem.greens.quick
+    hair = 1e-4 * np.minimum(scales, upper - lower)
 
     def geometry(move: Real) -> Real:
         """A fault within a hair of a bound lies on it: a tip just under the ground is costly."""
         values = first.geometry + (move - 1) * scales
         for bound in (lower, upper):
-            values = np.where(np.abs(values - bound) < 1e-4 * scales, bound, values)
+            values = np.where(np.abs(values - bound) < hair, bound, values)
         return values
 
     def residual(move: Real) -> Real:
@@ -127,6 +135,37 @@ def _least_squares(problem: Inversion, first: Trial) -> Trial:
     stop = {"xtol": 1e-5, "ftol": 1e-7} if quick else {"xtol": 1e-3, "ftol": 1e-4}
     found = least_squares(residual, np.ones(len(scales)), jacobian, bounds, max_nfev=12, **stop)
     return min(first, problem.trial(geometry(found.x)), key=lambda trial: trial.cost)
+
+
+def _traces(problem: Inversion) -> list[int]:
+    """The free positions of faults that break the ground. The misfit steps as one passes a site."""
+    breaking = {line.index for line in problem.greens.base.section.faults if "trace" in line.ends}
+    geometry = enumerate(problem.unknowns.geometry)
+    return [i for i, which in geometry if which.key == "position" and which.fault in breaking]
+
+
+def _gap(problem: Inversion, x: float, low: float, high: float) -> tuple[float, float]:
+    """The range of a trace between its two nearest sites, over which the misfit is smooth."""
+    left = problem.x[problem.x <= x].max(initial=low)
+    right = problem.x[problem.x > x].min(initial=high)
+    margin = 1e-3 * (right - left)
+    return (min(left + margin, x), max(right - margin, x)) if margin else (low, high)
+
+
+def _best_gap(problem: Inversion, best: Trial, index: int) -> Trial:
+    """Carry a trace past 1, 2, 4, ... sites to either side, for as long as that helps."""
+    x = np.unique(problem.x)
+    gaps = ((x[1:] + x[:-1]) / 2).clip(*problem.unknowns.bounds[problem.unknowns.geometry[index]])
+    hops = np.outer(2 ** np.arange(max(int(np.log2(len(x))) - 3, 1)), (-1, 1)).ravel()
+    start = None
+    while best is not start:
+        start = best
+        places = np.searchsorted(x, start.geometry[index]) - 1 + hops
+        for position in gaps[places[(places >= 0) & (places < len(gaps))]]:
+            guess = np.where(np.arange(len(start.geometry)) == index, position, start.geometry)
+            with suppress(InputError):
+                best = min(best, problem.trial(guess), key=lambda trial: trial.cost)
+    return best
 
 
 def _scan(problem: Inversion, best: Trial) -> Generator[Step, None, Trial]:

@@ -15,7 +15,7 @@ from solver.errors import InputError
 from solver.files import read_text
 from solver.model import limits
 from solver.tables.headings import Heading, factor
-from solver.tables.layout import COMMENT, COMMENT_MARKS, SPACES, THOUSANDS, Layout, find_layout
+from solver.tables.layout import SPACES, THOUSANDS, Layout, find_layout
 
 _HEAD_LINES, _TAIL_LINES, _END_CHARACTERS = 400, 40, 400_000
 _WIDEST = 1_000  # columns
@@ -77,21 +77,23 @@ class TextTable:
     def misaligned(self) -> pd.Series:
         """Why the cells of some rows cannot be matched to the columns, by line."""
         layout, cells = self.layout, self._cells
-        causes = pd.Series(dtype=str)
+        total = cells.index[-1:][_words(cells[0].iloc[-1:]).str.lower().str.rstrip("s:") == "total"]
+        causes = [pd.Series("it is a total, and not a measurement", total, dtype=str)]
         if layout.separator == SPACES and any(layout.numeric):
             # Between blanks, a lost cell lets those after it slip into the wrong columns.
             last = max(np.flatnonzero(layout.numeric))
             short = cells[layout.width - 1].isna() & self.numbers(last).isna()
             if last > 1:
-                causes = pd.Series("it has fewer fields than the other rows", cells.index[short])
+                cause = "it has fewer fields than the other rows"
+                causes.append(pd.Series(cause, cells.index[short], dtype=str))
         if self.headings:
             extra = cells[layout.width].dropna().astype(str)
             cause = f"it has more fields than the {layout.width} that the header names"
             if layout.separator == ",":
                 cause += " (decimal commas need semicolons or tabs between the columns)"
             extra = extra[~extra.str.match(r"\s*(#|$)")]
-            causes = pd.concat([causes, pd.Series(cause, extra.index, dtype=str)])
-        return causes
+            causes.append(pd.Series(cause, extra.index, dtype=str))
+        return pd.concat(causes)
 
     @cached_property
     def _cells(self) -> pd.DataFrame:
@@ -141,10 +143,7 @@ def read_table(path: Path, known: Collection[str] = ()) -> TextTable:
     if layout.width > _WIDEST:
         raise InputError(f"the table is over the limit of {_WIDEST:,} columns.", source=path)
     preamble = "".join(line + "\n" for line in head[: layout.start])
-    text = text[len(preamble) :]
-    if any(mark in text for mark in COMMENT_MARKS):
-        text = COMMENT.sub("", text)
-    table = TextTable(path, layout, preamble, text.encode())
+    table = TextTable(path, layout, preamble, layout.uncommented(text[len(preamble) :]).encode())
     if not layout.width or table.lines.empty:
         raise InputError("the file has no rows of numbers.", source=path)
     return table

@@ -11,7 +11,8 @@ from solver.tables.headings import Heading, unit_named, units_mentioned
 SPACES = " "  # as a separator: any run of blanks
 COMMENT_MARKS = "#%*!>`"
 # A spreadsheet's #N/A or #DIV/0! is a bad cell, and must not hide its row as a comment would.
-COMMENT = re.compile(rf"^[ \t]*(?!#N/A|#[A-Z/0]+[!?])[{COMMENT_MARKS}].*", re.MULTILINE)
+_COMMENT = r"(?m)^[ \t]*(?!#N/A|#[A-Z/0]+[!?])[%s].*"
+_is_comment = re.compile(_COMMENT % COMMENT_MARKS).match
 THOUSANDS = r"[-+]?[1-9]\d{0,2}%s\d{3}"  # 1,234 or 1.234 may be a thousand and more
 
 _NUMBER = r"[-+−]?(?:\d+(?:[.,]\d+|\.)?|\.\d+)(?:[eEdD][-+]?\d+)?"
@@ -31,11 +32,16 @@ class Layout:
     width: int  # columns
     numeric: tuple[bool, ...]  # whether each column mostly holds numbers
 
+    def uncommented(self, rows: str) -> str:
+        """Rows with their comments emptied. In a spreadsheet's, a name may begin with a star."""
+        marks = "#%`" if self.separator in ",;" else COMMENT_MARKS
+        return re.sub(_COMMENT % marks, "", rows) if any(m in rows for m in marks) else rows
+
 
 def find_layout(head: Sequence[str], tail: Sequence[str], known: Collection[str]) -> Layout:
     """The layout of a table, from its first and last lines. `known` holds keys of headings."""
     head = [line[:_LONGEST] for line in head]
-    sample = [line[:_LONGEST] for line in (*head, *tail) if not COMMENT.match(line)]
+    sample = [line[:_LONGEST] for line in (*head, *tail) if not _is_comment(line)]
     separator = _separator(sample, known)
     rows = [split(line, separator) for line in sample]
     counts = sorted(filter(None, map(_count, rows)))
@@ -77,9 +83,7 @@ def _count(row: Sequence[str]) -> int:
 
 def _is_row(line: str, separator: str, usual: int) -> bool:
     cells = split(line, separator)
-    return (
-        not COMMENT.match(line) and len(cells) >= usual - 1 and 2 * _count(cells) >= max(usual, 1)
-    )
+    return not _is_comment(line) and len(cells) >= usual - 1 and 2 * _count(cells) >= max(usual, 1)
 
 
 def _separator(lines: Sequence[str], known: Collection[str]) -> str:
@@ -131,7 +135,7 @@ def _header_line(
         if not names or _count(names) or all(map(unit_named, filter(None, names))):
             continue
         found = sum(Heading.of(name).key in known for name in names)
-        comment, fits = bool(COMMENT.match(line)), len(names) == usual
+        comment, fits = bool(_is_comment(line)), len(names) == usual
         # Among blanks, words only stand over their columns if there are as many of each.
         aligned = fits or found == len(names) or not (comment or separator == SPACES)
         if found and aligned and (above or not comment):
@@ -157,7 +161,7 @@ def _with_units(
             units[keys.index(label.rstrip(":"))] = named[0]
     below = lines[start].lstrip(COMMENT_MARKS) if start < len(lines) else ""
     cells = split(below, separator)
-    if not _count(cells) and any(unit_named(cell) or cell[:1] in ("(", "[") for cell in cells):
+    if not _count(cells) and any(unit_named(cell) or cell[:1] in ("(", "[", "-") for cell in cells):
         start += 1
         if separator != SPACES or len(cells) == len(units):
             units[: len(cells)] = map(unit_named, cells)

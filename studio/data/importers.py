@@ -19,7 +19,7 @@ _SIGMA_TIP = "For a file that has no sigmas. It takes the place of any that it h
 
 
 class VelocityDialog(SourceDialog):
-    kind, noun = velocities.VELOCITIES, "sites"
+    kind, noun = velocities.VELOCITIES, "site"
 
     def __init__(self, parent: QWidget, path: Path) -> None:
         super().__init__(parent, path, "Import GNSS velocities", "Next: the Swath")
@@ -37,7 +37,7 @@ class VelocityDialog(SourceDialog):
 
 
 class ProfileDialog(SourceDialog):
-    kind, noun = profiles.PROFILE, "sites"
+    kind, noun = profiles.PROFILE, "site"
 
     def __init__(self, parent: QWidget, path: Path) -> None:
         super().__init__(parent, path, "Import a profile")
@@ -62,7 +62,7 @@ class ProfileDialog(SourceDialog):
 
 
 class ReliefDialog(SourceDialog):
-    kind, noun = relief.RELIEF, "points"
+    kind, noun = relief.RELIEF, "point"
 
     def __init__(self, parent: QWidget, path: Path) -> None:
         super().__init__(parent, path, "Import relief")

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
@@ -44,7 +45,7 @@ class SourceDialog(QDialog):
     """A subclass gives `kind`, adds its options, and interprets and draws what is read."""
 
     kind: Kind
-    noun = "rows"
+    noun = "row"
 
     def __init__(self, parent: QWidget, path: Path, title: str, verb: str = "Import") -> None:
         super().__init__(parent, windowTitle=f"{title}: {path.name}")
@@ -112,6 +113,11 @@ class SourceDialog(QDialog):
         if self.go.isEnabled():
             super().accept()
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter ends the typing of a number, and not the dialog."""
+        if not (isinstance(self.focusWidget(), TextEditor) and event.text() == "\r"):
+            super().keyPressEvent(event)
+
     def dispose(self) -> None:
         close_workers(self)
         self.deleteLater()
@@ -177,12 +183,8 @@ class SourceDialog(QDialog):
         self.reading, found = reading, reading.found
         if reading.sheet and reading.preview is not None:
             self._show_sheet(reading.sheet, reading.preview)
-        skipped = found.skipped if found else pd.Series(dtype=str)
-        # Repeats are many and harmless, and must not bury the rest.
-        shown = skipped.sort_values(key=lambda s: s.str.startswith("it repeats"), kind="stable")[
-            :_LISTED
-        ]
-        self.skipped.fill(["Line", "Why it is skipped"], [], list(shown.items()))
+        skipped = pd.concat([found.unusable, found.repeats]) if found else pd.Series(dtype=str)
+        self.skipped.fill(["Line", "Why it is skipped"], [], list(skipped.iloc[:_LISTED].items()))
         self.skipped.verticalHeader().hide()
         self.tabs.setTabText(1, f"Skipped rows ({len(skipped):,})")
         self.picture.plot.clear()
@@ -197,15 +199,7 @@ class SourceDialog(QDialog):
                 text[0].upper() + text[1:], "warning" if isinstance(error, Question) else "error"
             )
         elif found:
-            repeats = skipped.str.startswith("it repeats").sum()
-            counts = f"{found.rows.index.nunique():,} {self.noun} are read."
-            counts += f" {repeats:,} repeated rows count once." if repeats else ""
-            counts += (
-                f" {len(skipped) - repeats:,} rows cannot be used."
-                if len(skipped) > repeats
-                else ""
-            )
-            self._say(" ".join([counts, *found.notes]), "text")
+            self._say(" ".join([found.tally(self.noun), *found.notes]), "text")
 
     def _show_sheet(self, sheet: Sheet, preview: pd.DataFrame) -> None:
         labels = [sheet.table.label(column) for column in preview.columns]

@@ -50,6 +50,8 @@ def test_a_table_gives_the_same_numbers_however_it_is_saved(tmp_path, text):
         ("x,y,modulus\n1,5,2,5,3,5\n", "line 2: it has more fields.*decimal commas"),
         ("x\ty\tmodulus\n1\t2\t1,250\n", "line 2.*thousands"),
         ("x;y;modulus\n1,5;2,5;1.250\n", "line 2.*thousands"),
+        ("name,x,y,modulus\n*A,1,2,3\nTotal,1,2,3\n", "line 3: it is a total"),
+        ("name,x,y,modulus\n*A,1,b,3\nB,1,2,3\n", "line 2: y"),
         ("x,y,mu\n1,2,3\n", 'no column "modulus". The header has: x, y, mu'),
         ("x,y,X,modulus\n1,2,3,4\n", "2 columns are named x"),
         ("1,2,3\n4,5,6\n", "no header"),

@@ -90,6 +90,18 @@ def test_a_dipping_rupture_in_layers_under_a_hill_is_recovered(path):
     assert not result.warnings
 
 
+def test_a_trace_finds_its_place_among_close_sites(path):
+    truth, x = (
+        uniform(Fault(name="Main", points=((0, 0), (3, -12)), slip=30)),
+        np.sinh(np.linspace(-8, 8, 70)) / 25,
+    )
+    keys = {"Main.slip": -3, "Main.position": -15, "Main.dip": 125}
+    result = fit(
+        observing(with_values(truth, keys), path, x, solver.solve(truth).at(x).u, 0.1, keys)
+    )
+    assert values(result) == pytest.approx([30, 0, np.degrees(np.arctan(4))], abs=0.01)
+
+
 def test_two_faults_and_two_data_sets_with_their_own_offsets(tmp_path):
     def u(x):
         return arctangent(x, -20, 10, -15) + arctangent(x, -12, 6, 20)
