@@ -39,14 +39,25 @@ class Comparison:
         self.unknowns = self._fine.unknowns + 3 * len(mesh)
         self.u = self._gauged(fine)
         self.difference = self.u - self._gauged(coarse)
+        # Detail within a triangle acts as its arithmetic mean at any degree, where the truth may be
+        # as soft as the harmonic mean. That doubt is kept apart, or the two could cancel.
+        self._doubt = np.zeros_like(fine)
+        if (unresolved := self._moduli.unresolved).any():
+            softening = unresolved[:, None] * self._fine.forces(fine)
+            self._doubt = self._gauged(self._fine.response(softening))
 
     def _gauged(self, u: Real) -> Real:
         return u - u.ravel()[self._ends].mean()
 
     @cached_property
+    def _parts(self) -> Real:
+        """The difference and the doubt along the ground."""
+        return np.stack([u.ravel()[self._ground] for u in (self.difference, self._doubt)])
+
+    @cached_property
     def on_ground(self) -> float:
-        """The largest difference along the ground."""
-        return float(np.abs(self.difference.ravel()[self._ground]).max())
+        """The largest difference along the ground, with the doubt added."""
+        return float(np.abs(self._parts).sum(axis=0).max())
 
     @cached_property
     def from_box(self) -> float:
@@ -58,15 +69,17 @@ class Comparison:
     @cached_property
     def local(self) -> Real:
         """The difference on each triangle, less the part that comes from elsewhere."""
-        return np.ptp(self.difference, axis=1) / 2
+        return (np.ptp(self.difference, axis=1) + np.ptp(self._doubt, axis=1)) / 2
 
     def blame(self) -> Real:
-        """Each triangle's part in the largest differences along the ground, up to a factor.
+        """Each triangle's part in the largest differences along the ground.
 
         By reciprocity, it is the product of the errors there in u and in the response to forces
         that act where the ground is worst.
         """
-        worst = self.difference.ravel()[self._ground] / self.on_ground
+        worst = (
+            np.copysign(np.abs(self._parts).sum(axis=0), self._parts.sum(axis=0)) / self.on_ground
+        )
         flat = np.zeros(self.u.size)
         np.add.at(flat, self._ground, worst**3)
         flat[self._ends] -= flat.sum() / 2
@@ -74,8 +87,13 @@ class Comparison:
         response = self._fine.response(force)
         error = response - self._coarse.response(force @ self._raise.T) @ self._raise
         energy = self._fine.energy
-        from_degree = np.sqrt(energy(self.difference) * energy(error))
-        return from_degree + self._moduli.unresolved * np.sqrt(energy(self.u) * energy(response))
+        blames = (
+            np.sqrt(energy(self.difference) * energy(error)),
+            self._moduli.unresolved * np.sqrt(energy(self.u) * energy(response)),
+        )
+        # Each is a bound, and one may be far looser than the other: scale them to what was found.
+        found = np.abs(self._parts).max(axis=1)
+        return found @ np.stack([blame / (blame.sum() or 1) for blame in blames])
 
     def in_strain(self, margin: Real) -> Real:
         """The difference in each triangle's strain on the ground, over the ground's largest.

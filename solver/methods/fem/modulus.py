@@ -24,11 +24,6 @@ class Moduli:
 
 
 def sample(section: Section, mesh: Mesh, checkpoint: Callable[[], None]) -> Moduli:
-    """The modulus for both solutions.
-
-    Detail within a triangle acts as its arithmetic mean at any degree, where the truth may be as
-    low as the harmonic mean. The coarse solution gets the latter, so that the two disagree.
-    """
     points, misfit = _samples()
     values = np.empty((len(mesh), points.shape[1]))
     for first in range(0, len(mesh), _BLOCK):
@@ -44,7 +39,7 @@ def sample(section: Section, mesh: Mesh, checkpoint: Callable[[], None]) -> Modu
         seen = np.maximum(seen, 1 + np.abs(detail).max(axis=1) ** 2 / 4)
         unresolved = np.log(seen + _unseen(section, mesh, log))
     fine, coarse = np.split(values, [len(quartic().weights)], axis=1)
-    return Moduli(fine, coarse * np.exp(-unresolved)[:, None], unresolved)
+    return Moduli(fine, coarse, unresolved)
 
 
 @cache
