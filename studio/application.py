@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from types import TracebackType
 
+from pydantic import ValidationError
 from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QLocale, QTimer
 from PySide6.QtGui import QIcon
@@ -15,6 +16,8 @@ from PySide6.QtWidgets import QApplication
 
 import resources
 from solver import __version__
+from solver.errors import InputError
+from solver.model.reading import explain
 from studio import NAME, dialogs, storage, theme
 from studio.window import MainWindow
 
@@ -63,7 +66,13 @@ def report(
     window: MainWindow, kind: type[BaseException], error: BaseException, trace: TracebackType | None
 ) -> None:
     """Show an unexpected exception. The model stays open, and a copy of it is put by."""
-    details = "".join(traceback.format_exception(kind, error, trace))
+    if isinstance(error, InputError | ValidationError):  # an edit that goes past a limit of size
+        cause = error if isinstance(error, InputError) else InputError(*explain(error))
+        title, text, details = "That cannot be done", str(cause), ""
+    else:
+        title = "Something went wrong"
+        text = f"{kind.__name__}: {error}\n\nYour model is unharmed, and can still be saved."
+        details = "".join(traceback.format_exception(kind, error, trace))
     sys.__excepthook__(kind, error, trace)
     if window.property("reporting"):  # a fault in painting comes again with every repaint
         return
@@ -74,8 +83,7 @@ def report(
             window.section.tool.cancel()
             window.recovery.write()
         finally:
-            text = f"{kind.__name__}: {error}\n\nYour model is unharmed, and can still be saved."
-            dialogs.tell(window, "Something went wrong", text, details)
+            dialogs.tell(window, title, text, details)
             window.setProperty("reporting", False)
 
     QTimer.singleShot(0, window, show)

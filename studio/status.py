@@ -35,6 +35,7 @@ class StatusBar(QStatusBar):
         self.reading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.reading.setContentsMargins(6, 0, 0, 0)
         self.state.setContentsMargins(6, 0, 6, 0)
+        self._cursor: complex | None = None
         self.setSizeGripEnabled(False)
         self.addWidget(self.reading, 1)
         self.addPermanentWidget(self.tasks)
@@ -44,11 +45,14 @@ class StatusBar(QStatusBar):
         sketcher.changed.connect(self._update)
 
     def read_out(self, z: complex | None) -> None:
+        self._cursor = z
         sources = self._document.model, self._sketcher.section, self._results.current
         work = partial(_reading, z, *sources, self._field.quantity)
         self._worker.submit(work, interrupt=False, done=self.reading.setText)
 
     def _update(self) -> None:
+        if self._cursor is not None:
+            self.read_out(self._cursor)
         text, colour = self._state()
         self.state.setText(text)
         self.state.set_colour(colour)
@@ -81,6 +85,8 @@ class StatusBar(QStatusBar):
         if check := results.verification:
             other = quantities.METHOD_TITLES[check.other.method].lower()
             text += f" · largest difference from {other} {_percent(check.difference)}"
+            if not check.other.converged:
+                return f"{text} (not converged)", "warning"
             return text, "good" if check.agrees else "error"
         return text, "text"
 

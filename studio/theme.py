@@ -75,6 +75,29 @@ def apply(choice: str) -> None:
     state.changed.emit()
 
 
+def style_sheet() -> str:
+    """Coloured notes, and flatter bars and tabs than Fusion's own."""
+    c = colours()
+    tones = ("muted", "warning", "error", "good")
+    labels = "".join(f'QLabel[tone="{tone}"] {{ color: {getattr(c, tone)}; }}' for tone in tones)
+    return f"""{labels}
+        QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
+        QCheckBox::indicator:unchecked {{ border: 1px solid {c.muted}; background: {c.base}; }}
+        QToolBar {{ background: {c.window}; border: none; border-bottom: 1px solid {c.line};
+                   padding: 2px 4px; spacing: 1px; }}
+        QToolBar::separator {{ background: {c.line}; width: 1px; margin: 8px 4px; }}
+        QToolBar > QToolButton {{ border: none; border-radius: 5px; padding: 3px 2px 1px; }}
+        QToolBar > QToolButton:hover {{ background: {c.line}; }}
+        QToolBar > QToolButton:checked, QToolBar > QToolButton:pressed {{
+            background: #40{c.accent[1:]}; }}
+        QMainWindow > QTabBar {{ qproperty-drawBase: 0; }}
+        QMainWindow > QTabBar::tab {{ padding: 4px 7px; color: {c.muted};
+                                     border-top: 2px solid transparent; }}
+        QMainWindow > QTabBar::tab:selected {{ color: {c.text}; border-top-color: {c.accent}; }}
+        QStatusBar {{ border-top: 1px solid {c.line}; }}
+    """
+
+
 def _palette(c: Colours) -> QPalette:
     role = QPalette.ColorRole
     palette = QPalette(QColor(c.button), QColor(c.window))
@@ -97,7 +120,10 @@ def _palette(c: Colours) -> QPalette:
 
 @cache
 def icon(name: str, colour: str = "") -> QIcon:
-    return qtawesome.icon(name, color=colour or colours().text, color_disabled=colours().line)
+    c = colours()
+    return qtawesome.icon(
+        name, color=colour or c.text, color_disabled=(c.muted, 120), color_selected=c.base
+    )
 
 
 def set_icon(holder: QAction | QAbstractButton, name: str) -> None:

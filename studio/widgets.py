@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPalette, QWheelEvent
+from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -26,19 +26,14 @@ class Note(QLabel):
         super().__init__(text)
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setWordWrap(True)
-        self._colour = colour
-        theme.notifier().changed.connect(self._recolour)
-        self._recolour()
+        self.setProperty("tone", colour)  # the theme's style sheet colours it
 
     def set_colour(self, colour: str) -> None:
-        if colour != self._colour:
-            self._colour = colour
-            self._recolour()
-
-    def _recolour(self) -> None:
-        palette = QPalette()
-        palette.setColor(self.foregroundRole(), QColor(getattr(theme.colours(), self._colour)))
-        self.setPalette(palette)
+        if colour != self.property("tone"):
+            self.setProperty("tone", colour)
+            self.style().unpolish(self)
+            self.style().polish(self)
+            self.update()
 
 
 class ElidedLabel(Note):

@@ -7,17 +7,17 @@ from pathlib import Path
 from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QImageReader
 from PySide6.QtWidgets import (
+    QAbstractButton,
     QDockWidget,
     QMainWindow,
     QMenu,
     QSizePolicy,
     QSplitter,
     QTabWidget,
-    QToolBar,
     QWidget,
 )
 
-from studio import NAME, data, storage, widgets
+from studio import NAME, data, storage, theme, widgets
 from studio.canvas import overlays
 from studio.canvas.drawing import Drawing
 from studio.canvas.field import FieldLayer
@@ -45,10 +45,11 @@ from studio.recovery import Recovery
 from studio.results import Results
 from studio.sketcher import Sketcher
 from studio.status import StatusBar
+from studio.toolbar import tool_bar
 from studio.worker import close_workers
 
 _Area = Qt.DockWidgetArea
-_MENUS = ("File", "Edit", "View", "Model", "Data", "Solve", "Help")
+_MENUS = ("&File", "&Edit", "&View", "&Model", "&Data", "&Solve", "E&xamples", "&Help")
 
 
 class MainWindow(QMainWindow):
@@ -64,11 +65,15 @@ class MainWindow(QMainWindow):
         self._make_panels()
         self._make_commands()
         self._lay_out()
+        self._dock_panels()
+        self.problems.counted.connect(self._count_problems)
+        theme.notifier().changed.connect(self._restyle)
         self.document.changed.connect(self._retitle)
         self.document.history.cleanChanged.connect(self._retitle)
         self.document.noted.connect(self.say)
         self.setAcceptDrops(True)
         data.install(self)
+        self._restyle()
         self._first_layout = self.saveState()
         self._restore_layout()
         self.document.open(blank())
@@ -125,7 +130,9 @@ class MainWindow(QMainWindow):
             self.properties.register(table, partial(page, document))
 
     def _make_commands(self) -> None:
-        self.menus: dict[str, QMenu] = {n: self.menuBar().addMenu(f"&{n}") for n in _MENUS}
+        self.menus: dict[str, QMenu] = {
+            n.replace("&", ""): self.menuBar().addMenu(n) for n in _MENUS
+        }
         self.data_menu = self.menus["Data"]
         self.files = FileCommands(self, self.menus["File"])
         self.exports = ExportCommands(self, self.menus["File"])
@@ -150,53 +157,33 @@ class MainWindow(QMainWindow):
         self.hint.setContentsMargins(8, 3, 8, 3)
         self.setCentralWidget(widgets.column(self.views.bar(), self._plots, self.hint, spacing=0))
         self.setStatusBar(self.status)
-        self.addToolBar(self._tool_bar())
+        self.addToolBar(tool_bar(self))
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+
+    def _dock_panels(self) -> None:
         self.setTabPosition(_Area.AllDockWidgetAreas, QTabWidget.TabPosition.South)
         self.addDockWidget(_Area.LeftDockWidgetArea, self._dock("Model", self.tree))
         upper, lower = self._dock("Properties", self.properties), self._dock("Loss", self.loss)
         self.addDockWidget(_Area.RightDockWidgetArea, upper)
         self.addDockWidget(_Area.RightDockWidgetArea, lower)
-        problems = self._dock("Problems", self.problems)
-        for dock in (
-            problems,
-            self._dock("Probe", self.probe),
-            self._dock("Stress", self.fault_stress),
-        ):
-            self.tabifyDockWidget(lower, dock)
+        tabs = {"Problems": self.problems, "Probe": self.probe, "Stress": self.fault_stress}
+        for title, widget in tabs.items():
+            self.tabifyDockWidget(lower, self._dock(title, widget))
         lower.raise_()
         for panel in (self.probe, self.fault_stress):
             self._docks[panel].visibilityChanged.connect(panel.set_shown)
             self._docks[panel].visibilityChanged.connect(self.section.redraw)
         self.resizeDocks([upper, lower], [400, 230], Qt.Orientation.Vertical)
         self.resizeDocks([self._docks[self.tree], upper], [165, 300], Qt.Orientation.Horizontal)
-        self.problems.counted.connect(
-            lambda n: problems.setWindowTitle(f"Problems ({n})" if n else "Problems")
-        )
 
-    def _tool_bar(self) -> QToolBar:
-        bar = QToolBar("Tools", self, movable=False, iconSize=QSize(20, 20))
-        bar.setObjectName("Tools")
-        bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
-        solving, edits = self.solving, self.edits
-        edits.undo.setIconText("Undo")
-        edits.redo.setIconText("Redo")
-        for actions in (
-            (edits.undo, edits.redo),
-            *([self.tools.actions[tool] for tool in group] for group in self.tools.groups),
-        ):
-            bar.addActions(actions)
-            bar.addSeparator()
-        bar.addWidget(widgets.row(solving.method, margin=4))
-        bar.addActions([solving.solve, solving.stop, solving.live, solving.verify])
-        bar.addSeparator()
-        bar.addActions([solving.pin, solving.half_space, solving.unpin])
-        bar.addSeparator()
-        bar.addAction(self.exports.quick)
-        for action in bar.actions():
-            if not action.isSeparator() and (button := bar.widgetForAction(action)):
-                button.setMinimumWidth(max(50, button.sizeHint().width()))
-        return bar
+    def _count_problems(self, count: int) -> None:
+        """Problems come to the front as they arise, and give way again once they are mended."""
+        dock, model = self._docks[self.problems], self.document.model
+        dock.setWindowTitle(f"Problems ({count})" if count else "Problems")
+        if count and (model.faults or model.boundaries):
+            dock.raise_()
+        elif not dock.visibleRegion().isEmpty():
+            self._docks[self.loss].raise_()
 
     def _dock(self, title: str, widget: QWidget) -> QDockWidget:
         self._docks[widget] = dock = QDockWidget(title, self)
@@ -248,6 +235,12 @@ class MainWindow(QMainWindow):
         ):
             if isinstance(state := kept.value(key), QByteArray):
                 restore(state)
+
+    def _restyle(self) -> None:
+        self.setStyleSheet(theme.style_sheet())
+        for name, icon in (("close", "mdi6.close"), ("float", "mdi6.dock-window")):
+            for button in self.findChildren(QAbstractButton, f"qt_dockwidget_{name}button"):
+                button.setIcon(theme.icon(icon))  # Fusion's own are black in any theme
 
     def _retitle(self) -> None:
         self.setWindowTitle(f"{self.document.title.replace('[*]', '')}[*] — {NAME}")

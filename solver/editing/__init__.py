@@ -2,11 +2,12 @@
 
 from solver.editing.conversion import convert_units
 from solver.editing.freehand import handles
+from solver.editing.ground import draw_ground
 from solver.editing.links import free_path, gather_links
 from solver.editing.materials import claim, keep_materials
 from solver.editing.objects import GROUND, Ref, add, fresh_name, get, put, remove
 from solver.editing.patches import erase_hard, footprint_edges, paint_hard
-from solver.editing.shapes import add_layer, draw_ground, duplicate, moved, reshape
+from solver.editing.shapes import add_layer, duplicate, moved, reshape
 from solver.editing.twin import half_space, same_physics
 
 __all__ = [

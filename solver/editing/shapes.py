@@ -11,7 +11,7 @@ from solver.editing.materials import claim, keep_materials
 from solver.editing.objects import GROUND, Ref, add, as_points, fresh_name, get, put, rounded, tidy
 from solver.editing.outlines import drawn_points, outline, relief_of, whole
 from solver.editing.slip import keep_sense
-from solver.model import Boundary, Ground, Model
+from solver.model import Boundary, Model
 from solver.model.schema import Line
 
 _ATTACHED = 1e-5  # an end this share of its curve's size from another curve is on it
@@ -81,17 +81,6 @@ def _follow_boundary(model: Model, ref: Ref, before: Boundary) -> Model:
             followed = _with_ends(line, np.where(follow, nearest, ends))
             model = put(model, Ref("boundaries", index), followed)
     return model
-
-
-def draw_ground(model: Model, z: Complex, smooth: bool) -> Model:
-    """Replace the stretch of ground that some points, with x increasing, span."""
-    old = model.ground.points if model.ground else ()
-    gap = 0.02 * (z[-1].real - z[0].real)
-    left = tuple(point for point in old if point[0] < z[0].real - gap)
-    right = tuple(point for point in old if point[0] > z[-1].real + gap)
-    if model.ground and (left or right):
-        smooth = model.ground.smooth
-    return reshape(model, GROUND, Ground(points=left + as_points(z) + right, smooth=smooth))
 
 
 def add_layer(model: Model, point: tuple[float, float], width: float) -> tuple[Model, Ref]:

@@ -1,18 +1,21 @@
 """The model over the field: sky, ground, boundaries, faults, labels, handles and problems."""
 
+from functools import lru_cache
+
 import numpy as np
 import shapely
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPolygonF
 
 from solver.arrays import Complex, as_complex, as_rows
 from solver.editing import GROUND, Ref, get, slip
 from solver.editing.outlines import outline, relief_of
 from solver.geometry import Section
-from solver.model import Fault, Model
-from solver.model.units import unit_of
+from solver.geometry.curves import Relief
+from solver.model.schema import Fault, Ground, Line
 from studio import theme
 from studio.canvas import picking
+from studio.canvas.labels import paint_labels
 from studio.canvas.screen import (
     HIGHLIGHT,
     INK,
@@ -25,11 +28,9 @@ from studio.canvas.screen import (
     polygon,
 )
 from studio.document import Document
-from studio.plots.base import draw_tag
 from studio.sketcher import Sketcher
 
 _MOST_HANDLES = 150  # in view; more are shown as dots
-_TAG = QColor(255, 255, 255, 190)
 
 
 class Drawing:
@@ -49,15 +50,16 @@ class Drawing:
         self._paint_region(painter, screen)
         for ref in reversed(picking.curves(model)):
             width = {"ground": 1.6, "boundaries": 1.1, "faults": 2.4}[ref.table]
-            parts = screen.visible(screen.curve(model, ref))
+            parts = _visible(screen, get(model, ref))
             if ref == selection:
                 draw_line(painter, parts, HIGHLIGHT, width + 0.8)
             else:
                 draw_line(painter, parts, INK, width)
+        relief = relief_of(model.ground)
         for fault in model.faults:
-            _paint_sense(painter, screen, model, fault)
-        if self.labels:
-            self._paint_labels(painter, screen)
+            _paint_sense(painter, screen, relief, fault)
+        if self.labels and self._sketcher.section:
+            paint_labels(painter, screen, self._sketcher.section)
         if selection:
             self._paint_handles(painter, screen, selection)
         self._paint_problems(painter, screen)
@@ -81,32 +83,9 @@ class Drawing:
         for index in self._selected_regions(section):
             path = _area(screen, shapely.transform(section.regions[index].polygon, to_pixels))
             hatch = QColor(HIGHLIGHT)
-            hatch.setAlpha(110)
+            hatch.setAlpha(80)
             painter.fillPath(path, QBrush(hatch, Qt.BrushStyle.BDiagPattern))
             painter.strokePath(path, pen(HIGHLIGHT, 5, 170))
-
-    def _paint_labels(self, painter: QPainter, screen: Screen) -> None:
-        """The name and modulus of each material at its point, where there is room."""
-        model, taken = self._document.model, list[QRectF]()
-        if self._document.previewing and self._sketcher.section:
-            model = self._sketcher.section.model  # in which the points have followed their regions
-        font = painter.font()
-        font.setPointSizeF(0.88 * font.pointSizeF())
-        painter.setFont(font)
-        for material in model.materials:
-            number = isinstance(material.modulus, float)
-            modulus = f"{material.modulus:g} {unit_of('modulus', model.units)}" if number else ""
-            text = " · ".join(filter(None, [material.name[:30], modulus.strip()]))
-            if (
-                material.at
-                and text
-                and screen.shows(np.array(at := screen.pixel(complex(*material.at))))
-            ):
-                patch = QRectF(painter.fontMetrics().boundingRect(text)).adjusted(-7, -2, 7, 2)
-                patch.moveCenter(point(at))
-                if not any(patch.intersects(other) for other in taken):
-                    taken.append(patch)
-                    draw_tag(painter, point(at), text, INK, _TAG)
 
     def _paint_handles(self, painter: QPainter, screen: Screen, ref: Ref) -> None:
         model = self._document.model
@@ -134,6 +113,11 @@ class Drawing:
                 painter.drawEllipse(point(pixel), 11, 11)
 
 
+@lru_cache(maxsize=1024)  # a drag leaves most curves as they were
+def _visible(screen: Screen, curve: Ground | Line | None) -> list[QPolygonF]:
+    return screen.visible(screen.outline(curve))
+
+
 def _area(screen: Screen, pixels: shapely.Polygon) -> QPainterPath:
     """The part in view of a polygon that is given in pixels."""
     path = QPainterPath()
@@ -143,11 +127,12 @@ def _area(screen: Screen, pixels: shapely.Polygon) -> QPainterPath:
     return path
 
 
-def sense_marks(screen: Screen, model: Model, fault: Fault) -> tuple[complex, complex] | None:
+@lru_cache(maxsize=512)
+def sense_marks(screen: Screen, relief: Relief, fault: Fault) -> tuple[complex, complex] | None:
     """The pixels of the marks for the side that comes toward the viewer, and for the other."""
     if len(outline(fault)) < 2:
         return None
-    relief, t = relief_of(model.ground), np.linspace(0.1, 0.9, 17)
+    t = np.linspace(0.1, 0.9, 17)
     z, normal, amount = slip.along(fault, relief, t)
     pixels: Complex = screen.pixels(z)
     usable = screen.shows(pixels, -12) & (relief.depth(z) > 0) & np.isfinite(amount) & (amount != 0)
@@ -159,8 +144,8 @@ def sense_marks(screen: Screen, model: Model, fault: Fault) -> tuple[complex, co
     return pixels[i] + 15 * side / abs(side), pixels[i] - 15 * side / abs(side)
 
 
-def _paint_sense(painter: QPainter, screen: Screen, model: Model, fault: Fault) -> None:
-    if marks := sense_marks(screen, model, fault):
+def _paint_sense(painter: QPainter, screen: Screen, relief: Relief, fault: Fault) -> None:
+    if marks := sense_marks(screen, relief, fault):
         toward, away = map(point, marks)
         painter.setPen(pen(INK, 1.3))
         painter.setBrush(QColor(PAPER))

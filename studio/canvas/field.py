@@ -22,7 +22,7 @@ from studio.worker import Cancel, Worker
 
 Lattice = Callable[[Real, Real], Real]
 
-_COARSE, _FINE = 7.0, 1.25  # pixels between samples
+_COARSE, _FINE = 6.0, 1.25  # pixels between samples
 _PAUSE = 0.03  # seconds before the fine image, which a drag would only cut short
 _BLOCK = 20_000  # samples between looks at whether the image is still wanted
 
@@ -40,6 +40,7 @@ class Picture:
 
 class FieldLayer(QObject):
     changed = Signal()  # the quantity that is asked for
+    shown = Signal()  # a new picture
 
     def __init__(self, view: SectionView, sketcher: Sketcher, results: Results) -> None:
         super().__init__(view)
@@ -66,9 +67,10 @@ class FieldLayer(QObject):
         name = self.quantity if solution else "modulus"
         self._mark()
         source = section if name == "modulus" or not solution else solution.progress
-        if (source, name, screen) == self._asked:
+        final = name == "modulus" or not self._results.solving  # else the solver needs the time
+        if (source, name, screen, final) == self._asked:
             return
-        self._asked = source, name, screen
+        self._asked = source, name, screen, final
         if solution and name != "modulus":
             lattice, units = partial(quantities.lattice, solution, name), solution.model.units
         elif section:
@@ -78,7 +80,8 @@ class FieldLayer(QObject):
             self.picture = None
             self._view.redraw()
             return
-        self._worker.submit(partial(_pictures, lattice, name, units, screen), each=self._receive)
+        work = partial(_pictures, lattice, name, units, screen, final)
+        self._worker.submit(work, each=self._receive)
 
     def _receive(self, picture: Picture) -> None:
         self.picture = picture
@@ -88,6 +91,7 @@ class FieldLayer(QObject):
         self._view.set_scale(quantities.colours(picture.quantity), low, high, label)
         self._view.redraw()
         self._mark()
+        self.shown.emit()
 
     def _mark(self) -> None:
         self._view.notify("Stale: the model has changed" if self.stale else "")
@@ -111,10 +115,12 @@ def _modulus(section: Section, x: Real, y: Real) -> Real:
 
 
 def _pictures(
-    lattice: Lattice, name: str, units: Units | None, screen: Screen, cancelled: Cancel
+    lattice: Lattice, name: str, units: Units | None, screen: Screen, final: bool, cancelled: Cancel
 ) -> Iterator[Picture]:
     values = lattice(*screen.lattice(_COARSE))
     yield _picture(values, name, units, screen, fine=False)
+    if not final:
+        return
     time.sleep(_PAUSE)
     x, y = screen.lattice(_FINE)
     strips = []

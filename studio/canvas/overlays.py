@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QObject, QPointF, Qt
-from PySide6.QtGui import QColor, QImage, QImageReader, QPainter
+from PySide6.QtGui import QColor, QImage, QImageReader, QPainter, QPen
 
 from solver.arrays import Complex
 from solver.errors import InputError
@@ -134,7 +134,7 @@ def _mesh_picture(
             z = pixels(solution.progress.field.collocation_points())
             z = z[screen.shows(z)]
             for colour, width in ((PAPER, 3.6), (INK, 2.2)) if len(z) < 3000 else ((INK, 1.2),):
-                dot = pen(colour, width)
+                dot = QPen(pen(colour, width))
                 dot.setCapStyle(Qt.PenCapStyle.RoundCap)
                 painter.setPen(dot)
                 for block in np.array_split(z, len(z) // 500 + 1):

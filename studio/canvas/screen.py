@@ -1,6 +1,7 @@
 """From the model's lengths to pixels and back, and drawing in pixels."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pyqtgraph as pg
@@ -9,8 +10,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
 from solver.arrays import Complex, Real, as_complex, as_rows
-from solver.editing import GROUND, Ref, get, outlines
-from solver.model import Model
+from solver.editing import Ref, get, outlines
+from solver.model.schema import Ground, Line, Model
 
 # The field's colours are the same in both themes, so those of the lines over it are too.
 INK, PAPER, HIGHLIGHT = "#15181d", "#ffffff", "#0a84ff"
@@ -64,11 +65,14 @@ class Screen:
 
     def curve(self, model: Model, ref: Ref) -> Complex:
         """The ground, a fault, a boundary or a stroke's path, out to the sides of the view."""
-        if ref == GROUND:
-            return outlines.ground_outline(outlines.relief_of(model.ground), self.left, self.right)
-        if ref.table == "strokes":
-            return as_complex(get(model, ref).points)
-        return outlines.whole(get(model, ref), self.left, self.bottom, self.right)
+        item = get(model, ref)
+        return as_complex(item.points) if ref.table == "strokes" else self.outline(item)
+
+    def outline(self, curve: Ground | Line | None) -> Complex:
+        """None is level ground."""
+        if isinstance(curve, Line):
+            return outlines.whole(curve, self.left, self.bottom, self.right)
+        return outlines.ground_outline(outlines.relief_of(curve), self.left, self.right)
 
     def visible(self, z: Complex) -> list[QPolygonF]:
         """The parts of a polyline in view, without detail that is finer than a pixel."""
@@ -88,6 +92,7 @@ def polygon(pixels: Complex) -> QPolygonF:
     return pg.functions.arrayToQPolygonF(pixels.real, pixels.imag)
 
 
+@lru_cache(maxsize=64)
 def pen(colour: str, width: float, alpha: int = 255, dashed: bool = False) -> QPen:
     tint = QColor(colour)
     tint.setAlpha(alpha)
@@ -99,7 +104,7 @@ def draw_line(
     painter: QPainter, parts: list[QPolygonF], colour: str, width: float, dashed: bool = False
 ) -> None:
     """A line with a pale rim, which shows on any colour of the field."""
-    for each in (pen(PAPER, width + 1.6, 150), pen(colour, width, dashed=dashed)):
+    for each in (pen(PAPER, width + 1.8, 190), pen(colour, width, dashed=dashed)):
         painter.setPen(each)
         for part in parts:
             painter.drawPolyline(part)

@@ -12,7 +12,7 @@ from solver.editing.outlines import drawn_points, outline, relief_of
 from solver.model import Model
 from studio import theme
 from studio.canvas.screen import Screen
-from studio.plots.base import LEFT, RIGHT, Layer, Plot, Strip, style_axis
+from studio.plots.base import LEFT, MARGIN, RIGHT, Layer, Plot, Strip, label_axis, style_axis
 from studio.tools.base import Pointer, Tool
 
 _LEFT_BUTTON, _RIGHT_BUTTON = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
@@ -34,17 +34,15 @@ class SectionView(Plot):
         self._last = 0j
         self._dragging = False
         self.plot.getAxis("left").setWidth(LEFT)
-        self.plot.layout.setContentsMargins(0, 4, 0, 0)
+        self.plot.layout.setContentsMargins(MARGIN, 4, 0, 4)
         self.bar = pg.ColorBarItem(width=12, interactive=False, colorMapMenu=False)
         self.bar.setFixedWidth(RIGHT)
         self.bar.layout.setContentsMargins(8, 0, 0, 0)
-        self.bar.axis.enableAutoSIPrefix(False)
-        self.bar.axis.setWidth(RIGHT - 24)
+        self.bar.axis.setWidth(RIGHT - 27)
         self.bar.getAxis("left").hide()
         self.plot.layout.addItem(self.bar, 2, 3)
         self._scale: object = None
         self.box.disableAutoRange()
-        self.box.setAspectLocked(True)
         self.box.setLimits(minXRange=1e-6, maxXRange=1e12)
         self.box.sigRangeChanged.connect(self._moved)
         self.box.sigResized.connect(self._moved)
@@ -73,18 +71,16 @@ class SectionView(Plot):
         if self._scale != (id(colours), label):
             self._scale = id(colours), label
             self.bar.setColorMap(pg.ColorMap(None, (255 * colours).astype(np.uint8)))
-            self.bar.axis.setLabel(label)
+            label_axis(self.bar.axis, label)
         if not np.allclose(self.bar.levels(), (low, high), 0, 2e-3 * (high - low)):
             self.bar.setLevels((low, high))
 
     def set_exaggeration(self, factor: float) -> None:
-        """Stretch y about the top of the view, which keeps the ground in sight."""
+        """Stretch y about y = 0, which keeps the ground in sight."""
         screen, shrink = self.frame, self.exaggeration / factor
         level = np.clip(0.0, screen.bottom, screen.top)
         self.exaggeration = factor
-        self.box.setAspectLocked(True, 1 / factor)
-        y = level + shrink * (np.array([screen.bottom, screen.top]) - level)
-        self.box.setRange(xRange=(screen.left, screen.right), yRange=y, padding=0)
+        self.show_span(screen.left, screen.right, level + shrink * (screen.top - level))
 
     def show_span(self, left: float, right: float, top: float) -> None:
         screen = self.frame
@@ -92,7 +88,10 @@ class SectionView(Plot):
         self.box.setRange(xRange=(left, right), yRange=(top - height, top), padding=0)
 
     def show_box(self, corner: complex, opposite: complex) -> None:
-        self.box.setRange(xRange=(corner.real, opposite.real), yRange=(corner.imag, opposite.imag))
+        screen, size = self.frame, opposite - corner
+        across = (screen.right - screen.left) / abs(size.real)
+        down = (screen.top - screen.bottom) / abs(size.imag)
+        self.zoom(0.92 * min(across, down), (corner + opposite) / 2)
 
     def fit(self, model: Model) -> None:
         """Show the faults and the rock that they strain; without any, all that is drawn."""
@@ -102,14 +101,17 @@ class SectionView(Plot):
         z = z if len(z) else drawn_points(model)
         usual = {"km": 15.0, "m": 15e3}[model.units.length] if model.units else 1.0
         z = z if len(z) else np.array([-1j * usual])
-        depth = float(np.abs(relief.depth(z)).max()) or np.ptp(z.real) / 4 or usual
-        margin = depth * (2.5 if endless else 2.2)
+        depths = np.abs(relief.depth(z))
+        locked = endless and depths.min() > 0.05 * depths.max()
+        depth = float(depths.min() if locked else depths.max()) or np.ptp(z.real) / 4 or usual
+        margin = depth * (5 if endless else 2.2)
         left, right = z.real.min() - margin, z.real.max() + margin
         top = max(relief.height(np.linspace(left, right, 200)).max(), z.imag.max())
         shape = screen.width / screen.height * self.exaggeration
         half = max(right - left, 1.5 * (top - z.imag.min()) * shape / self.exaggeration) / 2
         middle = (left + right) / 2
-        self.show_span(middle - half, middle + half, top + 0.16 * 2 * half / shape)
+        sky = 0.14 if model.faults else 0.25  # of the height; a new drawing has room for hills
+        self.show_span(middle - half, middle + half, top + sky * 2 * half / shape)
 
     def zoom(self, factor: float, centre: complex | None = None) -> None:
         """Magnify the view, and bring a point to its middle."""
@@ -137,11 +139,17 @@ class SectionView(Plot):
         follow()
 
     def _moved(self) -> None:
+        screen = self.frame
+        # pyqtgraph's own lock on the aspect would change x whenever the height changes.
+        if abs(screen.dx / screen.dy / self.exaggeration - 1) > 1e-6:
+            self.show_span(screen.left, screen.right, screen.top)
         self.redraw()
         self.view_changed.emit()
 
     def _restyle_bar(self) -> None:
         style_axis(self.bar.axis)
+        self.bar.axis.setStyle(maxTickLevel=0)
+        self.bar.axis.setTickDensity(1.6)
 
     def _paint(self, painter: QPainter, _: QRectF) -> None:
         screen = self.frame

@@ -37,6 +37,7 @@ def command(
     if icon:
         theme.set_icon(action, icon)
     action.setCheckable(checked is not None)
+    action.setIconVisibleInMenu(checked is None)  # an icon would hide its tick
     action.setChecked(bool(checked))
 
     def triggered() -> None:

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QPoint
-from PySide6.QtGui import QCursor
+from PySide6.QtGui import QAction, QCursor
 from PySide6.QtWidgets import QMenu
 
 from solver import editing
@@ -22,28 +22,17 @@ class EditCommands(Commands):
     def __init__(self, window: "MainWindow", menu: QMenu) -> None:
         super().__init__(window)
         history = self.document.history
-        self.undo = command(menu, "&Undo", lambda: self._step(history.undo), "Ctrl+Z", "mdi6.undo")
-        self.redo = command(
-            menu, "&Redo", lambda: self._step(history.redo), "Ctrl+Shift+Z Ctrl+Y", "mdi6.redo"
-        )
+        self.undo = command(menu, "&Undo", self._undo, "Ctrl+Z", "mdi6.undo")
+        self.redo = command(menu, "&Redo", self._redo, "Ctrl+Shift+Z Ctrl+Y", "mdi6.redo")
         menu.addSeparator()
         self.duplicate = command(menu, "D&uplicate", self._duplicate, "Ctrl+D", "mdi6.content-copy")
         self.delete = command(menu, "&Delete", self._delete, "Del Backspace", "mdi6.delete-outline")
         self.clear_paint = command(menu, "Clear Soft &Paint", self._clear_paint)
         menu.addSeparator()
-        snapping = window.snapping
-        for text, key, keys in (
-            ("&Curves", "to_curves", "Ctrl+Shift+C"),
-            ("&Grid", "to_grid", "Ctrl+G"),
-        ):
-            action = command(
-                menu,
-                f"Snap to {text}",
-                lambda on, k=key: self._snap(k, on),
-                keys,
-                checked=getattr(snapping, key),
-            )
-            window.remember(key, action)
+        self.snaps = (
+            self._snap_command(menu, "Snap to &Curves", "to_curves", "Ctrl+Shift+C", "mdi6.magnet"),
+            self._snap_command(menu, "Snap to &Grid", "to_grid", "Ctrl+G", "mdi6.grid"),
+        )
         for signal in (history.indexChanged, self.document.selected, self.document.opened):
             signal.connect(self._update)
         window.tools.select.menu_wanted.connect(self._show_menu)
@@ -61,13 +50,23 @@ class EditCommands(Commands):
         self.delete.setEnabled(not kept and bool(ref and editing.get(model, ref)))
         self.clear_paint.setEnabled(bool(model.strokes))
 
-    def _step(self, step: Any) -> None:
-        self.window.section.tool.cancel()
-        step()
+    def _undo(self) -> None:
+        if not self.window.section.tool.take_back():
+            self.window.section.tool.cancel()
+            self.document.history.undo()
 
-    def _snap(self, key: str, on: bool) -> None:
-        setattr(self.window.snapping, key, on)
-        self.window.section.redraw()
+    def _redo(self) -> None:
+        self.window.section.tool.cancel()
+        self.document.history.redo()
+
+    def _snap_command(self, menu: QMenu, text: str, key: str, keys: str, icon: str) -> QAction:
+        def snap(on: bool) -> None:
+            setattr(self.window.snapping, key, on)
+            self.window.section.redraw()
+
+        action = command(menu, text, snap, keys, icon, checked=getattr(self.window.snapping, key))
+        self.window.remember(key, action)
+        return action
 
     def _duplicate(self) -> None:
         if ref := self.document.selection:

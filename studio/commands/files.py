@@ -28,7 +28,7 @@ class FileCommands(Commands):
         command(menu, "&Open…", self.choose, "Ctrl+O", "mdi6.folder-open-outline")
         self.recent_menu = menu.addMenu("Open &Recent")
         self.recent_menu.aboutToShow.connect(self._list_recent)
-        self.examples_menu = menu.addMenu("E&xamples")
+        self.examples_menu = window.menus["Examples"]
         self.examples_menu.aboutToShow.connect(self._list_examples)
         menu.addSeparator()
         command(menu, "&Save", self.save, "Ctrl+S", "mdi6.content-save-outline")

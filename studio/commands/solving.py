@@ -46,7 +46,7 @@ class SolveCommands(Commands):
         self.pin = command(menu, "&Pin Result", self._pin, "Ctrl+P", "mdi6.pin-outline", tip)
         tip = "Pin the profile of the same faults in uniform rock under level ground"
         self.half_space = command(
-            menu, "Pin &Half-Space", self._pin_twin, "Ctrl+H", "mdi6.function", tip
+            menu, "Pin &Half-Space", self._pin_twin, "Ctrl+Shift+H", "mdi6.function", tip
         )
         self.unpin = command(
             menu, "&Clear Pins", self.results.clear_pins, "Ctrl+Shift+P", "mdi6.pin-off-outline"

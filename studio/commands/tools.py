@@ -48,6 +48,7 @@ class ToolCommands(Commands):
         self.layer.added.connect(self._ask_modulus)
         self.document.opened.connect(self.rest)
         self.document.changed.connect(self._update)
+        self.document.selected.connect(self._hint)
         window.tree.itemPressed.connect(self.rest)
 
     def _command(self, menu: QMenu, tool: Tool) -> QAction:
@@ -64,12 +65,16 @@ class ToolCommands(Commands):
         window, field = self.window, self.window.field
         self.actions[tool].setChecked(True)
         window.section.set_tool(tool)
-        window.hint.setText(tool.hint)
         window.properties.show_options(f"{tool.title} tool", tool.options)
+        if tool.options:
+            self.document.select(None)
+        self._hint()
         if focus:
             window.section.setFocus()
-        if tool.options or tool is self.probe:
-            window.raise_panel(window.properties if tool.options else window.probe)
+        if tool.options:
+            window.raise_panel(window.properties)
+        if tool is self.probe:
+            window.raise_panel(window.probe)
         if tool in (self.paint, self.erase, self.pick):
             self._shown_before = self._shown_before or field.quantity
             field.set_quantity("modulus")
@@ -77,6 +82,9 @@ class ToolCommands(Commands):
             if field.quantity == "modulus":
                 field.set_quantity(self._shown_before)
             self._shown_before = None
+
+    def _hint(self) -> None:
+        self.window.hint.setText(self.window.section.tool.present_hint())
 
     def _update(self) -> None:
         self.actions[self.scale].setEnabled(self.document.model.backdrop is not None)

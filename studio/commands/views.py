@@ -67,8 +67,9 @@ class ViewCommands(Commands):
 
     def bar(self) -> QWidget:
         """The same choices, for over the plots."""
-        buttons = [QToolButton() for _ in range(3)]
-        for button, action in zip(buttons, (self.mesh, self.points, self.fit), strict=True):
+        actions = *self.window.edits.snaps, self.mesh, self.points, self.fit
+        buttons = [QToolButton() for _ in actions]
+        for button, action in zip(buttons, actions, strict=True):
             button.setDefaultAction(action)
             button.setAutoRaise(True)
         names = [widgets.ElidedLabel(text, "muted") for text in ("Profile", "  Section")]

@@ -150,7 +150,6 @@ class SlipPlot(Plot):
         self._handles = pg.ScatterPlotItem(size=9)
         self._handles.setZValue(1)
         self.plot.addItem(self._handles)
-        self.plot.layout.setContentsMargins(0, 6, 8, 0)
         self.plot.showGrid(x=True, y=True, alpha=0.18)
         self.box.setMouseEnabled(False, False)
         self.setFixedHeight(120)

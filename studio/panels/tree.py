@@ -32,8 +32,8 @@ class ModelTree(QTreeWidget):
         super().__init__()
         self._document, self._sketcher = document, sketcher
         self.setHeaderHidden(True)
-        self.setMinimumWidth(150)
-        self.setIndentation(14)
+        self.setMinimumWidth(160)
+        self.setIndentation(12)
         self.setUniformRowHeights(True)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setIconSize(QSize(16, 16))
@@ -87,6 +87,7 @@ class ModelTree(QTreeWidget):
             for ref in (Ref(table, index) for index in range(count)):
                 if ref not in self._refs:
                     self._refs[ref] = QTreeWidgetItem(group)
+                    self._refs[ref].setIcon(0, theme.icon("mdi6.circle-small", "#8a919c"))
                 self._refs[ref].setText(0, name_of(model, ref))
             group.setHidden(not count and table in ("strokes", "observations"))
         self._refs[Ref("backdrop")].setHidden(model.backdrop is None)

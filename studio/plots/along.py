@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import fields
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
@@ -12,12 +11,12 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from solver.arrays import Real
 from solver.export import quantities
+from solver.model import Units
 from solver.model.schema import describe
 from solver.model.units import unit_of
 from solver.solution import Samples, Solution
 from studio import theme, widgets
 from studio.document import Document
-from studio.forms.editors import PointEditor
 from studio.plots.base import Curves, Plot
 from studio.results import Results
 from studio.worker import Worker
@@ -38,7 +37,6 @@ class AlongPanel(QWidget):
         self.view = Plot()
         self.view.box.setMouseEnabled(False, False)
         self.view.plot.showGrid(x=True, y=True, alpha=0.18)
-        self.view.plot.layout.setContentsMargins(0, 6, 10, 0)
         self.curves = Curves(self.view)
         self.save = widgets.icon_button("mdi6.export", self._export, "Export as CSV…")
         bar = widgets.row(*controls, self.save, margin=3)
@@ -109,34 +107,12 @@ class ProbePanel(AlongPanel):
         super().__init__(document, results, self.quantity, None)
         self.setObjectName("probe")
         self.line: tuple[complex, complex] | None = None
-        self.ends = PointEditor(), PointEditor()
-        self._typed = widgets.row(
-            widgets.Note("From"), self.ends[0], widgets.Note("to"), self.ends[1], margin=3
-        )
-        self._typed.hide()
-        if layout := self.layout():
-            layout.addWidget(self._typed)
-        for i, editor in enumerate(self.ends):
-            editor.entered.connect(partial(self._type_end, i))
         document.opened.connect(lambda: self.set_line(None))
 
     def set_line(self, line: tuple[complex, complex] | None) -> None:
         self.line = line
-        self._typed.setVisible(line is not None)
-        for editor, z in zip(self.ends, line or (), strict=False):
-            editor.show_value((z.real, z.imag))
         self.moved.emit()
         self.refresh()
-
-    def _type_end(self, index: int, point: Any) -> None:
-        if (
-            self.line
-            and point
-            and all(isinstance(value, float) and np.isfinite(value) for value in point)
-        ):
-            z = complex(*point)
-            self.line = (self.line[0], z) if index else (z, self.line[1])
-        self.set_line(self.line)
 
     def reader(self) -> tuple[object, Callable[[Solution], Columns] | None]:
         return self.line, partial(_along_line, *self.line) if self.line else None
@@ -147,7 +123,7 @@ class ProbePanel(AlongPanel):
         if not self.line:
             empty = "Choose the Probe tool, and drag a line across the section."
         power = self.plot("distance", name, name, empty)
-        self.view.label("left", quantities.label(name, units, power))
+        self.view.label("left", _unit(name, units, power))
         self.view.label("bottom", "Distance", unit_of("length", units))
 
 
@@ -173,14 +149,19 @@ class FaultStressPanel(AlongPanel):
     def draw(self) -> None:
         model = self.document.model
         named = model.faults[self._index : self._index + 1]
-        self._name.setText(describe("faults", self._index, named[0].name) if named else "")
+        name = (named[0].name or describe("faults", self._index)) if named else "a fault"
+        self._name.setText(f" Shear stress change on {name}")
         empty = (
             "The change of shear stress along the selected fault appears here once it is solved."
         )
         power = self.plot("t", "shear_stress", "stress_xz", empty)
-        label = quantities.label("stress_xz", model.units, power)
-        self.view.label("left", label.replace("Stress", "Shear stress").replace(" xz", ""))
+        self.view.label("left", _unit("stress_xz", model.units, power))
         self.view.label("bottom", "t, from the first point to the last")
+
+
+def _unit(name: str, units: Units | None, power: int) -> str:
+    """The plot is too low for more of a label, and its quantity is named over it."""
+    return quantities.label(name, units, power).partition("(")[2].removesuffix(")")
 
 
 def _along_line(start: complex, end: complex, solution: Solution) -> Columns:

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QFrame, QGraphicsItem
 from solver.arrays import Real
 from studio import theme
 
-LEFT, RIGHT = 62, 78  # pixels beside every plot that shares x, so that they line up
+MARGIN, LEFT, RIGHT = 6, 60, 78  # pixels beside every plot that shares x, so that they line up
 
 
 class Plot(pg.PlotWidget):
@@ -25,9 +25,7 @@ class Plot(pg.PlotWidget):
         self.plot.hideButtons()
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setAcceptDrops(False)  # a dropped file goes to the window
-        for side in ("left", "bottom"):
-            self.plot.getAxis(side).enableAutoSIPrefix(False)  # or km would turn into kkm
-            self.plot.getAxis(side).setStyle(maxTickLevel=1, tickLength=4)
+        self.plot.layout.setContentsMargins(MARGIN, 6, 10, 4)
         self._labels: dict[str, str] = {}
         self._badge = self._message = ""
         self._notices = Layer(self.box, self._paint_notices, 100)
@@ -38,7 +36,7 @@ class Plot(pg.PlotWidget):
         text = f"{text} ({unit})" if unit else text
         if self._labels.get(side) != text:
             self._labels[side] = text
-            self.plot.getAxis(side).setLabel(html.escape(text))
+            label_axis(self.plot.getAxis(side), text)
 
     def notify(self, badge: str = "", message: str = "") -> None:
         if (badge, message) != (self._badge, self._message):
@@ -62,7 +60,8 @@ class Plot(pg.PlotWidget):
             flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
             painter.drawText(area.adjusted(8, 0, -8, 0), flags, self._message)
         if self._badge:
-            centre = QPointF(area.center().x(), area.top() + 16)
+            width = painter.fontMetrics().horizontalAdvance(self._badge)
+            centre = QPointF(area.right() - width / 2 - 14, area.bottom() - 17)
             draw_tag(painter, centre, self._badge, colours.base, colours.warning)
 
 
@@ -73,7 +72,7 @@ class Strip(Plot):
         super().__init__()
         self.plot.getAxis("left").setWidth(LEFT)
         self.plot.getAxis("bottom").setStyle(showValues=False)
-        self.plot.layout.setContentsMargins(0, 6, RIGHT, 2)
+        self.plot.layout.setContentsMargins(MARGIN, 6, RIGHT, 2)
         self.plot.showGrid(x=True, y=True, alpha=0.18)
         self.box.setMouseEnabled(x=True, y=False)
         self.box.disableAutoRange(axis="x")
@@ -118,6 +117,7 @@ class Curves:
         """Each curve is a label, x, y and a pen."""
         old, self.lines = self.lines, {}
         for label, x, y, pen in curves:
+            pen.setWidthF(pen.widthF() * self._plot.devicePixelRatioF())  # it is in device pixels
             if label not in old:
                 old[label] = pg.PlotCurveItem(antialias=True)
                 old[label].setSegmentedLineMode(
@@ -126,6 +126,10 @@ class Curves:
                 self._plot.plot.addItem(old[label])
             self.lines[label] = old.pop(label)
             self.lines[label].setData(x, y, pen=pen, connect="finite", antialias=True)
+            # The first line lies over the others, but under a dashed one that is to match it.
+            self.lines[label].setZValue(
+                -len(self.lines) / 100 if pen.style() == Qt.PenStyle.SolidLine else 0
+            )
         for line in old.values():
             self._plot.plot.removeItem(line)
         self._legend.update()
@@ -133,25 +137,34 @@ class Curves:
     def _paint_legend(self, painter: QPainter, area: QRectF) -> None:
         if len(self.lines) < 2:
             return
-        metrics, colours = painter.fontMetrics(), theme.colours()
-        width, height = max(map(metrics.horizontalAdvance, self.lines)) + 34, metrics.height()
-        rows = -(-len(self.lines) // self._columns)
-        frame = QRectF(6, 2, width * -(-len(self.lines) // rows), height * rows + 4)
+        metrics, colours, labels = painter.fontMetrics(), theme.colours(), list(self.lines)
+        rows, height = -(-len(labels) // self._columns), metrics.height()
+        columns = [labels[i : i + rows] for i in range(0, len(labels), rows)]
+        key = 20 if self._columns == 1 else 11
+        widths = [max(map(metrics.horizontalAdvance, column)) + key + 10 for column in columns]
+        frame = QRectF(6, 2, sum(widths), height * rows + 4)
         if self.corner == Qt.AlignmentFlag.AlignRight:
             frame.moveRight(area.right() - 2)
         behind = QColor(colours.base)
         behind.setAlpha(210)
         painter.fillRect(frame, behind)
-        for i, (label, line) in enumerate(self.lines.items()):
-            x, y = frame.left() + width * (i // rows), frame.top() + 2 + height * (i % rows)
-            painter.setPen(line.opts["pen"])
-            painter.drawLine(QPointF(x + 3, y + height / 2), QPointF(x + 23, y + height / 2))
+        for i, label in enumerate(labels):
+            x, y = frame.left() + 3 + sum(widths[: i // rows]), 4 + height * (i % rows)
+            painter.setPen(self.lines[label].opts["pen"])
+            painter.drawLine(QPointF(x, y + height / 2), QPointF(x + key, y + height / 2))
             painter.setPen(QColor(colours.text))
-            painter.drawText(QPointF(x + 28, y + metrics.ascent()), label)
+            painter.drawText(QPointF(x + key + 4, y + metrics.ascent()), label)
+
+
+def label_axis(axis: pg.AxisItem, text: str) -> None:
+    axis.setLabel(html.escape(text))
+    axis.resizeEvent()  # nothing else centres a label that has changed
 
 
 def style_axis(axis: pg.AxisItem) -> None:
     colours = theme.colours()
+    axis.enableAutoSIPrefix(False)  # or km would turn into kkm
+    axis.setStyle(maxTickLevel=1, tickLength=4)
     axis.setPen(colours.muted)
     axis.setTextPen(colours.text)
 

@@ -8,6 +8,7 @@ from studio import theme
 from studio.plots.base import Curves, Plot
 from studio.results import Record, Results
 
+_TERMS = ("PDE", "FS", "MB-u", "MB-T", "DS-u", "DS-T")  # each keeps its colour
 _MOST = 600  # points on a curve
 
 
@@ -16,11 +17,10 @@ class LossPlot(Plot):
         super().__init__(axisItems={"left": _Powers("left"), "bottom": _Steps("bottom")})
         self._results = results
         self._drawn: list[Record] | None = None
-        self.curves = Curves(self, columns=2)
+        self.curves = Curves(self, columns=3)
         self.curves.corner = Qt.AlignmentFlag.AlignRight
         self.box.setMouseEnabled(False, False)
         self.plot.showGrid(y=True, alpha=0.18)
-        self.plot.layout.setContentsMargins(0, 6, 8, 0)
         self._dots = pg.ScatterPlotItem(size=6, pen=None)
         self.plot.addItem(self._dots)
         results.changed.connect(self._update)
@@ -38,11 +38,11 @@ class LossPlot(Plot):
             dict.fromkeys(name for _, losses in history[:1] + history[-1:] for name in losses)
         )
         curves = []
-        for i, name in enumerate(names):
+        for name in names:
             rows = np.array([(step, loss[name]) for step, loss in history if loss.get(name, 0) > 0])
             if len(rows):
                 rows = np.vstack([rows[: -1 : len(rows) // _MOST + 1], rows[-1]])
-                colour = colours.series[i % len(colours.series)]
+                colour = colours.series[_TERMS.index(name) if name in _TERMS else -1]
                 pen = pg.mkPen(
                     colours.text if name in ("total", "validation") else colour, width=1.5
                 )
@@ -61,7 +61,7 @@ class LossPlot(Plot):
         if curves:
             values = np.concatenate([y for _, _, y, _ in curves])
             low, high = np.floor(values.min()), np.ceil(values.max())
-            room = (len(curves) + 1) // 2 * 0.13 * max(high - low, 1)  # for the legend
+            room = (len(curves) + 2) // 3 * 0.17 * max(high - low, 1)  # for the legend
             self.box.setRange(
                 xRange=(history[0][0], max(history[-1][0], 2)), yRange=(low, high + room)
             )

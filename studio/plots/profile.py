@@ -79,7 +79,7 @@ class ProfilePlot(Strip):
             elif i == 0:
                 pen = pg.mkPen(colours.muted if self._stale else colours.series[0], width=2.2)
             else:
-                pen = pg.mkPen(colours.series[1], width=2, style=Qt.PenStyle.DashLine)
+                pen = pg.mkPen(colours.series[1], width=2.2, dash=(2, 4))
             curves.append((label, samples.x, values / 10.0**power, pen))
         self.curves.show(curves)
         if columns and np.isfinite(columns[0]).any():  # the legend goes over the lower end
@@ -91,7 +91,7 @@ class ProfilePlot(Strip):
             "Stale: the model has changed" if self._stale else "",
             ""
             if curves or self._document.model.observations
-            else "The profile along the ground appears here once a fault is solved.",
+            else "The profile along the ground appears here once a fault is drawn and solved.",
         )
         self.changed.emit()
 

@@ -49,7 +49,6 @@ class Bench:
 
 class Tool(QObject):
     finished = Signal()  # its work is done, and Select may take over
-    hinted = Signal()
 
     title = icon = shortcut = hint = ""
     cursor = Qt.CursorShape.CrossCursor
@@ -59,6 +58,9 @@ class Tool(QObject):
         self.document, self.view, self.snapping = bench.document, bench.view, bench.snapping
         self.options: QWidget | None = None  # shown under Properties while the tool is in use
         self.pointer: Pointer | None = None  # where the cursor hovers
+
+    def present_hint(self) -> str:
+        return self.hint
 
     def enter(self) -> None:
         pass
@@ -70,6 +72,10 @@ class Tool(QObject):
     def cancel(self) -> None:
         """Give up the gesture in progress."""
         self.document.preview(None)
+
+    def take_back(self) -> bool:
+        """Undo a part of the gesture in progress. False if there is none."""
+        return False
 
     def hover(self, pointer: Pointer | None) -> None:
         self.pointer = pointer

@@ -105,12 +105,14 @@ class DrawTool(Tool):
         key = Qt.Key
         return {
             **dict.fromkeys((key.Key_Return, key.Key_Enter), self.finish),
-            **dict.fromkeys((key.Key_Backspace, key.Key_Delete), self._take_back),
+            **dict.fromkeys((key.Key_Backspace, key.Key_Delete), self.take_back),
             key.Key_Escape: self.cancel,
         }
 
-    def _take_back(self) -> None:
-        self.points = self.points[:-1]
+    def take_back(self) -> bool:
+        placed, self.points = bool(self.points), self.points[:-1]
+        self.view.redraw()
+        return placed
 
     def cancel(self) -> None:
         self.points, self._path = [], []

@@ -1,12 +1,14 @@
 """The line probe, and the scaling of a backdrop by two points."""
 
+from collections.abc import Sequence
+
 import numpy as np
-from pydantic import Field
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QDialog, QVBoxLayout
 
 from solver.editing import Ref
 from solver.editing.backdrop import scaled_by
+from solver.editing.objects import as_points
 from solver.errors import InputError
 from solver.model.base import Point, Table
 from studio import dialogs, widgets
@@ -18,6 +20,20 @@ from studio.plots.base import draw_tag
 from studio.tools.base import Bench, Pointer, Tool
 
 
+class _Ends(Table):
+    first: Point
+    second: Point
+
+    @classmethod
+    def of(cls, places: Sequence[complex]) -> "_Ends":
+        first, second = as_points(np.array(places))
+        return cls(first=first, second=second)
+
+    @property
+    def places(self) -> tuple[complex, complex]:
+        return complex(*self.first), complex(*self.second)
+
+
 class ProbeTool(Tool):
     title, icon, shortcut = "Probe", "mdi6.ruler", "R"
     hint = "Drag a line to plot a field along it. Drag an end to move it; a click removes the line."
@@ -26,7 +42,17 @@ class ProbeTool(Tool):
         super().__init__(bench)
         self._panel = panel
         self._fixed, self._reverse = 0j, False
-        panel.moved.connect(self.view.redraw)
+        self.form = Form(_Ends, labels={"first": "From", "second": "To"})
+        self.form.edited.connect(lambda ends: panel.set_line(ends.places))
+        note = widgets.Note("The line is plotted under Probe, below. Its ends snap to the curves.")
+        self.options = widgets.column(self.form, note)
+        panel.moved.connect(self.enter)
+
+    def enter(self) -> None:
+        self.form.setVisible(self._panel.line is not None)
+        if self._panel.line:
+            self.form.show_table(_Ends.of(self._panel.line), self.document.model.units)
+        self.view.redraw()
 
     def _end(self, pointer: Pointer, *neighbours: complex) -> complex:
         return self.snap(pointer, picking.curves(self.document.model), neighbours)[0]
@@ -54,11 +80,6 @@ class ProbeTool(Tool):
             draw_handles(painter, screen.pixels(ends[1:]))
 
 
-class _Marks(Table):
-    first: Point = Field(description="The true x and y of the first point")
-    second: Point = Field(description="The true x and y of the second point")
-
-
 class ScaleTool(Tool):
     title, icon = "Scale backdrop", "mdi6.image-size-select-large"
     hint = "Click two points of the picture whose x and y you know, such as opposite corners."
@@ -84,11 +105,10 @@ class ScaleTool(Tool):
                     self.view.show_box(complex(*backdrop.top_left), complex(*backdrop.bottom_right))
             self.finished.emit()
 
-    def _ask(self, screen: Screen) -> list[complex] | None:
+    def _ask(self, screen: Screen) -> Sequence[complex] | None:
         shown = [picking.Snapping().free(screen, screen.pixel(z)) for z in self._marks]
-        form = Form(_Marks)
-        first, second = ((z.real, z.imag) for z in shown)
-        form.show_table(_Marks(first=first, second=second), self.document.model.units)
+        form = Form(_Ends)
+        form.show_table(_Ends.of(shown), self.document.model.units)
         form.edited.connect(lambda marks: form.show_table(marks, self.document.model.units))
         dialog = QDialog(self.view)
         dialog.setWindowTitle("Scale the backdrop")
@@ -98,7 +118,7 @@ class ScaleTool(Tool):
             return None
         if not form.error.isHidden():
             raise InputError(form.error.text())
-        return [complex(*form.table.first), complex(*form.table.second)]
+        return form.table.places
 
     def paint(self, painter: QPainter, screen: Screen) -> None:
         pixels = screen.pixels(np.array(self._marks, complex))

@@ -13,10 +13,17 @@ from solver.editing.outlines import relief_of
 from solver.model import Ground, Model
 from studio.canvas import picking
 from studio.canvas.picking import Snapping
+from studio.document import blank
 from studio.sketcher import Sketcher
 from studio.tools.base import Bench, Keys, Pointer, Tool
 
 NOUNS = {"ground": "ground", "faults": "fault", "boundaries": "boundary", "strokes": "stroke"}
+
+_HINTS = {
+    "faults": "Drag the fault or its points. Double-click it to add a point; right-click for more.",
+    "boundaries": "Click inside a region to give it a modulus. Drag the boundary or its points.",
+    "materials": "Type the region's name and modulus under Properties.",
+}
 
 
 class SelectTool(Tool):
@@ -33,6 +40,10 @@ class SelectTool(Tool):
         super().__init__(bench)
         self._sketcher = sketcher
         self._held: tuple[Ref, int | None, Pointer] | None = None  # a curve or one of its points
+
+    def present_hint(self) -> str:
+        ref = self.document.selection
+        return _HINTS.get(ref.table, self.hint) if ref else self.hint
 
     def under(self, pointer: Pointer) -> tuple[Ref | None, int | None]:
         """The curve under the cursor, the selected one first, and any point of it there."""
@@ -116,9 +127,12 @@ class SelectTool(Tool):
 
     def _select_region(self, pointer: Pointer) -> None:
         section, model, z = self._sketcher.section, self.document.model, pointer.place
-        if section is None or not model.materials or relief_of(model.ground).depth(np.array(z)) < 0:
+        if section is None or relief_of(model.ground).depth(np.array(z)) < 0:
             self.document.select(None)
             return
+        if not model.materials:  # a file may lack one
+            model = model.replace(materials=blank().materials)
+            self.document.edit(model, "Add material")
         region = section.regions[section.region_of(section.frame.scaled(np.array([z])))[0]]
         spot = Snapping(False, False).free(pointer.screen, pointer.pixel)
         index = min(region.material, len(model.materials) - 1)

@@ -135,6 +135,17 @@ def test_freehand_ground_that_doubles_back_still_has_x_increasing():
     assert (np.diff(z.real) > 0).all()
 
 
+@pytest.mark.parametrize("old_smooth", [True, False])
+@pytest.mark.parametrize("new_smooth", [True, False])
+def test_a_second_hill_has_the_shape_drawn_and_leaves_the_first_alone(old_smooth, new_smooth):
+    first = Ground(points=[(-30, 0), (-26, 3), (-20, 0)], smooth=old_smooth)
+    second = Ground(points=[(20, 0), (24, 4), (30, 0)], smooth=new_smooth)
+    model = editing.draw_ground(Model(ground=first), relief_of(second).points, new_smooth)
+    x = np.linspace(-40, 40, 161)
+    both = relief_of(first).height(x) + relief_of(second).height(x)
+    assert relief_of(model.ground).height(x) == pytest.approx(both, abs=0.3)
+
+
 def test_two_marks_scale_a_backdrop_in_x_and_y_apart():
     picture = Backdrop(image="section.png", top_left=(0, 0), bottom_right=(10, -10))
     scaled = scaled_by(picture, [1 - 1j, 9 - 9j], [-40, 40 - 16j], 0.1)

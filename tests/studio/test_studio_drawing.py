@@ -237,7 +237,7 @@ def test_dragging_one_end_past_the_height_of_the_other_keeps_the_motion_of_the_s
     def top_comes_toward_us():
         settle(window)
         model = window.document.model
-        toward, away = sense_marks(window.section.frame, model, model.faults[0])
+        toward, away = sense_marks(window.section.frame, relief_of(None), model.faults[0])
         above, below = window.results.current.at([0, 0], [-7, -13]).u
         assert (toward.imag < away.imag) == (above > below)
         return above > below

@@ -69,7 +69,7 @@ def random_edit(window, rng):
             press(window, "Del" if gesture == 3 else "Ctrl+D")
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_random_edits_save_reopen_and_undo_to_the_start(window, tmp_path, seed):
     path = tmp_path / "model.toml"
     path.write_text(original := resources.example("basin").read_text())

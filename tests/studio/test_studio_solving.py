@@ -7,6 +7,7 @@ from PySide6.QtTest import QTest
 
 import solver
 from solver.editing import Ref
+from solver.export.quantities import QUANTITIES
 from solver.model.paper import PaperSettings
 from solver.tables import read_columns
 from studio.document import blank
@@ -103,19 +104,22 @@ def test_the_field_comes_coarse_then_fine_with_a_sharp_jump_and_an_empty_sky(win
     row = fine.values[np.abs(y[:, 0] + 3).argmin()]
     assert np.diff(row).max() == pytest.approx(1, abs=0.02)
     assert np.isnan(fine.values[y[:, 0] > 0.1]).all()
+    window.field.shown.connect(lambda: seen.append(window.field.picture))
     press(window, "Ctrl+=")
-    wait_until(lambda: seen.append(window.field.picture) or seen[-1].fine and seen[-1] is not fine)
+    settle(window)
+    assert [picture.fine for picture in seen] == [False, True]
     assert seen[-1].screen.dx == pytest.approx(fine.screen.dx / 1.5)
 
 
-@pytest.mark.parametrize("key", "134567")
-def test_every_field_can_be_shown(window, key):
+def test_every_field_can_be_shown(window):
     load(window, "basin")
-    press(window, key)
-    settle(window)
-    picture = window.field.picture
-    assert picture.quantity == window.views.field.value != "u"
-    assert np.isfinite(picture.values).mean() > 0.5
+    shown = []
+    for key in "1234567":
+        press(window, key)
+        settle(window)
+        shown.append(window.field.picture.quantity)
+        assert np.isfinite(window.field.picture.values).mean() > 0.5
+    assert shown == list(QUANTITIES)
 
 
 def test_a_singular_tip_does_not_wash_out_the_colours(window):
@@ -172,7 +176,7 @@ def test_verify_draws_the_other_method_dashed_and_the_mesh_can_be_shown(window):
     load(window, "basin")
     push(window, "Verify")
     settle(window)
-    assert window.profile.curves.lines["Finite elements"].opts["pen"].style().name == "DashLine"
+    assert window.profile.curves.lines["Finite elements"].opts["pen"].dashPattern()
     assert window.results.verification.difference < 1e-3
     assert "largest difference" in window.status.state.text()
     choose(window.solving.method, "Finite elements")

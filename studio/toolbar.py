@@ -1,0 +1,35 @@
+"""The tool bar: the commonest commands, in the order in which they are used."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QToolBar
+
+from studio import widgets
+
+if TYPE_CHECKING:
+    from studio.window import MainWindow
+
+
+def tool_bar(window: "MainWindow") -> QToolBar:
+    bar = QToolBar("Tools", window, movable=False, iconSize=QSize(20, 20))
+    bar.setObjectName("Tools")
+    bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+    solving, edits, tools = window.solving, window.edits, window.tools
+    edits.undo.setIconText("Undo")
+    edits.redo.setIconText("Redo")
+    bar.addActions([edits.undo, edits.redo])
+    for group in tools.groups:
+        bar.addSeparator()
+        bar.addActions([tools.actions[tool] for tool in group])
+    bar.addSeparator()
+    bar.addWidget(widgets.row(solving.method, margin=4))
+    bar.addActions([solving.solve, solving.stop, solving.live, solving.verify])
+    bar.addSeparator()
+    bar.addActions([solving.pin, solving.half_space, solving.unpin])
+    bar.addSeparator()
+    bar.addAction(window.exports.quick)
+    for action in bar.actions():
+        if not action.isSeparator() and (button := bar.widgetForAction(action)):
+            button.setMinimumWidth(max(48, button.sizeHint().width()))
+    return bar
