@@ -1,0 +1,98 @@
+"""The networks at one step of their training, as a field."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import shapely
+import torch
+from torch import Tensor
+
+from solver.arrays import Complex, Index, Real, as_complex
+from solver.geometry import Section, build
+from solver.methods.contract import Field
+from solver.methods.network.threads import one_thread
+from solver.methods.paper.loss import Equations
+from solver.methods.paper.network import Architecture, forward, input_jet
+from solver.methods.paper.polar import Polar
+
+# A polyline's normal is wrong to first order, and the loss cannot fall below what that leaves.
+_TRAINING_TOLERANCE = 1e-5
+_BLOCK = 2048  # points that fit in the cache
+
+
+@dataclass(frozen=True, eq=False)
+class Domain:
+    """A section, and the same with finer curves for training. There is a network for each region.
+
+    Sides and regions are told apart on the caller's section, so that the field jumps exactly
+    where the caller draws the fault.
+    """
+
+    section: Section
+    fine: Section
+
+    @classmethod
+    def of(cls, section: Section) -> "Domain":
+        return cls(section, build(section.model, min(_TRAINING_TOLERANCE, section.tolerance)))
+
+    @cached_property
+    def polar(self) -> Polar:
+        return Polar.of(self.section)
+
+    @cached_property
+    def network_of_region(self) -> Index:
+        inside = shapely.point_on_surface([region.polygon for region in self.section.regions])
+        return self.fine.region_of(as_complex(shapely.get_coordinates(inside)))
+
+
+@dataclass(frozen=True, eq=False)
+class PaperField(Field):
+    """It is NaN beyond the window. It also holds what training needs to go on from here."""
+
+    domain: Domain
+    architecture: Architecture
+    weights: Tensor  # one row for each network, on the CPU
+    anchor: float  # u is zero on average at the ground this far to the left and right of the tip
+    points: Complex  # the last step's, in the window
+    step: int
+    memory: dict  # the optimiser's
+    transfer: str  # where the starting weights came from, if not from the seed
+
+    def evaluate(self, z: Complex) -> tuple[Real, Complex]:
+        inside = self.domain.polar.in_window(z)
+        u, gradient = np.full(len(z), np.nan), np.full(len(z), complex(np.nan, np.nan))
+        (value, outward, around), r, radial = self._jet(z[inside], 3)
+        u[inside] = value - self._constant
+        gradient[inside] = (outward - 1j * around) * radial / r
+        return u, gradient
+
+    def residual(self, z: Complex) -> Real:
+        """That of the loss's PDE term."""
+        domain, values = self.domain, np.full(len(z), np.nan)
+        inside = domain.polar.in_window(z)
+        coefficients = Equations(domain.section, domain.polar).equilibrium(z[inside]).coefficients
+        values[inside] = (coefficients * self._jet(z[inside], 4)[0]).sum(axis=0)
+        return values
+
+    def collocation_points(self) -> Complex:
+        return self.points
+
+    @cached_property
+    def _constant(self) -> float:
+        x = self.domain.polar.tip.real + np.array([-self.anchor, self.anchor])
+        return self._jet(x + 1j * self.domain.section.ground.height(x), 1)[0].mean()
+
+    @one_thread()
+    def _jet(self, z: Complex, components: int) -> tuple[Real, Real, Complex]:
+        """The first components of the jet of u, then r and the unit vector along r."""
+        r, theta, radial = self.domain.polar(z)
+        networks = self.domain.network_of_region[self.domain.section.region_of(z)]
+        jet = np.empty((components, len(z)))
+        for network in np.unique(networks):
+            matrices = self.architecture.matrices(self.weights[network])
+            own = np.flatnonzero(networks == network)
+            for part in np.array_split(own, len(own) // _BLOCK + 1):
+                inputs = torch.from_numpy(input_jet(r[part], theta[part])[:components])
+                jet[:, part] = forward(matrices, inputs.to(self.weights)).numpy()
+        return jet, r, radial

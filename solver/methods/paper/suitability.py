@@ -1,0 +1,58 @@
+"""Which models the polar network can take."""
+
+import numpy as np
+import shapely
+
+from solver.arrays import as_rows
+from solver.errors import Problem
+from solver.geometry import Section
+from solver.geometry.findings import Findings
+from solver.methods.paper.polar import Polar
+
+MOST_REGIONS = 100  # each has a network of its own
+
+_ADVICE = ' Use the method "auto", which takes any model.'
+
+
+def objection(section: Section) -> Problem | None:
+    """Why the paper's network cannot solve this section, if it cannot."""
+    count = len(section.model.faults)
+    if count > 1:
+        cause = f"The paper's network takes a single fault, and this model has {count}."
+        return Problem(cause + _ADVICE, "faults", 1)
+    if len(section.regions) > MOST_REGIONS:
+        cause = f"The paper's method trains a network for each region, {MOST_REGIONS} at most, "
+        return Problem(f"{cause}and this model has {len(section.regions)}.{_ADVICE}", "boundaries")
+    if found := _wrong_shape(section):
+        findings = Findings(section.model)
+        findings.add("faults", 0, found[0] + _ADVICE, section.frame.position(found[1]))
+        return findings.problems[0]
+    return None
+
+
+def _wrong_shape(section: Section) -> tuple[str, complex] | None:
+    line = section.faults[0]
+    if len(section.faults) > 1:
+        cause = "leaves the rock and enters it again at {at}, but the paper's network takes a "
+        return cause + "fault in one piece.", section.faults[1].vertices[0]
+    if (tips := line.ends.count("tip")) != 1:
+        cause = (
+            f"has {'two tips' if tips else 'no tip'}, but the paper's network has its pole at a "
+            "single tip: one end must lie in the rock, and the other reach the ground or "
+            "continue for ever."
+        )
+        return cause, line.vertices[np.abs(line.vertices).argmin()]
+    polar = Polar.of(section)
+    if (polar.advance < 0).any():
+        cause = (
+            "is hooked: at {at} it turns back toward its tip. The paper's network needs a fault "
+            "that crosses each circle about the tip once."
+        )
+        return cause, polar.cut[(polar.advance < 0).argmax()]
+    if "trace" in line.ends:
+        trace, sky = polar.cut[-2:]
+        ray = np.array([trace + 1e-5 * (sky - trace) / abs(sky - trace), sky])
+        if shapely.intersects(shapely.linestrings(as_rows(ray)), section.ground.line):
+            cause = "comes out at {at}, in a valley below its tip, where the branch cut of the "
+            return cause + "paper's network cannot go on through the air.", trace
+    return None

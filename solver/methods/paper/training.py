@@ -1,0 +1,168 @@
+"""Training, from a job to its progress records."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from time import perf_counter
+
+import numpy as np
+import torch
+
+from solver.arrays import Complex
+from solver.errors import InputError
+from solver.methods.contract import Job, Progress
+from solver.methods.network.threads import one_thread
+from solver.methods.paper.batch import Batch, batches
+from solver.methods.paper.field import Domain, PaperField
+from solver.methods.paper.gauss_newton import DRAWN, GaussNewton
+from solver.methods.paper.loss import Equations, Residuals
+from solver.methods.paper.network import Architecture
+from solver.methods.paper.optimisers import Adam
+from solver.methods.paper.polar import HORIZON, WINDOW, Polar
+from solver.methods.paper.reference import Reference
+from solver.methods.paper.sampling import Sampler
+from solver.methods.paper.start import start_of
+from solver.methods.paper.suitability import objection
+
+_REPORT_SECONDS = 0.15
+_REPORTS_PER_VALIDATION = 5
+_POINTS = 4096  # in the rock, drawn at a time: the geometry costs little more for many batches
+
+
+def run(job: Job) -> Iterator[Progress]:
+    if problem := objection(job.section):
+        raise InputError(problem, source=job.section.model.source.path)
+    settings = job.settings.paper
+    if settings.device == "cuda" and not torch.cuda.is_available():
+        raise InputError(
+            'The device "cuda" needs an NVIDIA GPU and a CUDA build of PyTorch, and PyTorch '
+            f'{torch.__version__} finds none here. Use the device "cpu".'
+        )
+    # A second thread gains little at these sizes, and costs twentyfold on a busy machine.
+    records = _train(job)
+    while True:
+        with one_thread():
+            progress = next(records, None)
+        if progress is None:
+            return
+        yield progress
+
+
+def _train(job: Job) -> Iterator[Progress]:
+    """Train until the loss is under its target on fresh points, and then on the fixed grids too."""
+    settings, training = job.settings.paper, Training(job)
+    target, last = settings.loss_target, training.step + settings.step_limit
+    reports, due = 0, 0.0
+    for batch, points in training.batches():
+        job.checkpoint()
+        training.step += 1
+        residuals = training.optimiser.measure(batch)
+        losses = batch.losses(residuals)
+        losses["total"] = total = sum(losses.values())
+        ending = training.step == last or not math.isfinite(total)
+        reporting = perf_counter() >= due
+        if total < target or ending or (reporting and reports % _REPORTS_PER_VALIDATION == 0):
+            losses["validation"] = training.validate()
+        met = total < target and losses["validation"] < target
+        if met or ending:
+            yield training.verdict(losses, points, met)
+            return
+        if reporting:
+            yield training.progress(losses, points)
+            reports, due = reports + 1, perf_counter() + _REPORT_SECONDS
+        training.optimiser.update(batch, residuals)
+
+
+class Training:
+    def __init__(self, job: Job) -> None:
+        self.job, settings = job, job.settings.paper
+        self.published = settings.recipe == "published"
+        self.domain = Domain.of(job.section)
+        architecture = Architecture(settings.layers, settings.width)
+        start = start_of(job, self.domain, architecture)
+        self.step, self.transfer = start.step, start.transfer
+        self.rng = np.random.default_rng([job.settings.seed, self.step + 1])
+        weights = start.weights.to(settings.device, copy=True)
+        memory = {name: kept.to(settings.device, copy=True) for name, kept in start.memory.items()}
+        recipe = Adam if self.published else GaussNewton
+        self.optimiser = recipe(architecture, weights, memory, self.rng, job.checkpoint)
+
+        job.checkpoint()
+        section = self.domain.fine
+        polar = Polar.of(section)
+        self.sampler = Sampler(section, polar, settings, 1 if self.published else DRAWN)
+        grids = self.sampler.grids()
+        typical = float(np.exp(np.log(section.modulus(grids.rock)).mean()))
+        self.equations = Equations(section, polar, typical)
+        beyond = self._beyond(np.random.default_rng(0), 1, scale=3)
+        self._validation = next(batches(self.equations(grids), beyond, weights))
+        self._validation_loss = math.nan
+        job.checkpoint()
+        self.reference = Reference(job, self.domain.polar)
+
+    def batches(self) -> Iterator[tuple[Batch, Complex]]:
+        """Fresh points for every step, with those in the window for display."""
+        count = max(_POINTS // self.sampler.rock_points, 1)
+        while True:
+            points = self.sampler.window(self.rng, count)
+            shown = np.hstack([points.rock, points.fault.z, points.ground.z, points.boundary.z])
+            beyond = self._beyond(self.rng, count)
+            made = batches(self.equations(points), beyond, self.optimiser.weights)
+            yield from zip(made, shown, strict=True)
+
+    def _beyond(self, rng: np.random.Generator, count: int, scale: int = 1) -> list[Residuals]:
+        """The far-field condition: the same equations, from the window's edge to the horizon."""
+        return [] if self.published else [*self.equations(self.sampler.beyond(rng, count, scale))]
+
+    def validate(self) -> float:
+        residuals = self._validation.residuals(self.optimiser.architecture, self.optimiser.weights)
+        self._validation_loss = float(residuals.square().sum())
+        return self._validation_loss
+
+    def progress(self, losses: dict[str, float], points: Complex) -> Progress:
+        field = PaperField(
+            self.domain,
+            self.optimiser.architecture,
+            self.optimiser.weights.to("cpu", copy=True),
+            WINDOW if self.published else HORIZON / 2,
+            points,
+            self.step,
+            {name: kept.to("cpu", copy=True) for name, kept in self.optimiser.memory.items()},
+            self.transfer,
+        )
+        corners = self.domain.polar.centre + WINDOW * np.array([-1, 1 - 1j])
+        left, right = self.job.section.frame.unscaled(corners)
+        details = {
+            "steps": self.step,
+            "window": [float(left.real), float(right.real), float(right.imag)],
+            "validation_loss": self._validation_loss,
+            "transfer": self.transfer,
+            "reference": self.reference.method,
+        }
+        error = self.reference.error(field)
+        return Progress("paper", self.step, field, losses, error, details=details)
+
+    def verdict(self, losses: dict[str, float], points: Complex, met: bool) -> Progress:
+        """The last record, which says whether training converged, and if not why."""
+        progress, settings = self.progress(losses, points), self.job.settings
+        if met and progress.error_estimate <= settings.target:
+            return replace(progress, converged=True)
+        if met and self.published:
+            note = (
+                "The loss met its target, but the error is over the tolerance: the published loss "
+                'leaves a tilt of u free. The recipe "gauss-newton" does not.'
+            )
+        elif met:
+            note = (
+                "The loss met its target, but the error is over the tolerance. Lower the loss "
+                'target, or use the method "auto".'
+            )
+        elif math.isfinite(losses["total"]):
+            note = (
+                f"At the limit of {settings.paper.step_limit:,} steps the loss is "
+                f"{max(losses['total'], losses['validation']):.1e}, over its target of "
+                f'{settings.paper.loss_target:g}. Train on, or use the method "auto".'
+            )
+        else:
+            note = 'Training diverged. Start afresh with another seed, or use the method "auto".'
+        return replace(progress, note=note)
