@@ -114,6 +114,7 @@ class MainWindow(QMainWindow):
             ProbePanel(document, results),
             FaultStressPanel(document, results),
         )
+        self.properties.finished.connect(self.section.setFocus)  # where letters choose tools
         pages: dict[str, Callable[[Document], QWidget]] = {
             "": partial(settings.ModelPage, tasks=self.tasks),
             "ground": curves.GroundPage,

@@ -59,7 +59,7 @@ class Drawing:
         for fault in model.faults:
             _paint_sense(painter, screen, relief, fault)
         if self.labels and self._sketcher.section:
-            paint_labels(painter, screen, self._sketcher.section)
+            paint_labels(painter, screen, self._sketcher.section, self._sketcher.problems)
         if selection:
             self._paint_handles(painter, screen, selection)
         self._paint_problems(painter, screen)

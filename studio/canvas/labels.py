@@ -1,5 +1,7 @@
 """The name and modulus of each material, where they hide no fault and no other label."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import shapely
 from PySide6.QtCore import QRectF
@@ -7,6 +9,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from solver.arrays import as_complex, as_rows
 from solver.editing import Ref
+from solver.errors import Problem
 from solver.geometry import Section
 from solver.model import Material, Model
 from solver.model.units import unit_of
@@ -19,9 +22,16 @@ _CLEAR = 24  # pixels beside a fault, where its marks are
 _MOST = 60
 
 
-def paint_labels(painter: QPainter, screen: Screen, section: Section) -> None:
+def paint_labels(
+    painter: QPainter, screen: Screen, section: Section, problems: Sequence[Problem]
+) -> None:
     model = section.model
-    placed = [(i, m) for i, m in enumerate(model.materials) if m.at and _text(m, model)][:_MOST]
+    unsound = {problem.index for problem in problems if problem.table == "materials"}
+    placed = [
+        (index, material)
+        for index, material in enumerate(model.materials)
+        if material.at and index not in unsound and _text(material, model)
+    ][:_MOST]
     if not placed:
         return
     font = painter.font()

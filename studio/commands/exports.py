@@ -74,7 +74,8 @@ class ExportCommands(Commands):
         self.write("table", _TABLES, f"-{name}.csv", lambda s, p: export.write_table(read(s), p))
 
     def folder(self) -> None:
-        options = self._figure_options() | {"verify": self.results.verification is not None}
+        options = self._figure_options()
+        options["verify"] = self.results.verification is not None
 
         def write(solution: Solution, folder: Path) -> None:
             export.write_results(solution, folder, observations=_observed(solution), **options)

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
 
 from solver import editing
@@ -55,6 +56,8 @@ class Page(QWidget):
 
 
 class Properties(QScrollArea):
+    finished = Signal()  # Enter or Esc was pressed in one of its fields
+
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
@@ -74,6 +77,12 @@ class Properties(QScrollArea):
 
     def sizeHint(self) -> QSize:
         return QSize(300, 420)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape):
+            self.finished.emit()
+        else:
+            super().keyPressEvent(event)
 
     def register(self, table: str, page: QWidget | Callable[[], QWidget]) -> None:
         """The page for the objects of a table, or a function that makes it when it is needed."""

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QFrame, QGraphicsItem
 from solver.arrays import Real
 from studio import theme
 
-MARGIN, LEFT, RIGHT = 6, 60, 78  # pixels beside every plot that shares x, so that they line up
+MARGIN, LEFT, RIGHT = 6, 68, 78  # pixels beside every plot that shares x, so that they line up
 
 
 class Plot(pg.PlotWidget):

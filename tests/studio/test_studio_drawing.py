@@ -64,6 +64,7 @@ def test_a_buried_fault_and_a_layer_drawn_from_nothing_match_the_closed_form(
     push(window, "Layer")
     click(window, 15 - 4.2j)
     type_into(QApplication.focusWidget(), "10")
+    assert window.section.hasFocus()  # or the next tool's key would be typed into the field
     settle(window)
     answers(tmp_path / "profile")
     press(window, "Ctrl+Shift+E")

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication, QTextBrowser, QToolBar
 
 import resources
 import solver
+from solver.editing import Ref
 from solver.editing.outlines import drawn_points
 from solver.export.bundle import linked_files
 from studio import application, storage
@@ -275,3 +276,53 @@ def test_help_lists_the_shortcuts_and_the_signs(window):
 def test_no_two_commands_share_a_shortcut(window):
     keys = [key.toString() for action in window.findChildren(QAction) for key in action.shortcuts()]
     assert len(keys) == len(set(keys)) > 30
+
+
+UNSOUND = """format = 1
+name = "<b>&</b>"
+ground = { points = [[5, 0], [0, 1], [0, 2]], smooth = true }
+backdrop = { image = "missing.png", top_left = [0, 0], bottom_right = [0, 0] }
+faults = [
+  { points = [], slip = [] },
+  { points = [[1, -1]], slip = "1 +", end = "down" },
+  { points = [[0, 9], [0, 5]], slip = "log(-1)" },
+  { points = [[0, 0], [3, -6], [0, 0]], slip = [[0.5, 1], [0.2, 2]], smooth = true },
+]
+boundaries = [
+  { points = [] },
+  { points = [[1, -1], [1, -1]], closed = true, smooth = true },
+  { points = [[1, -1], [4, -2]], closed = true, smooth = true, start = "left" },
+]
+materials = [
+  { at = [0, 0], modulus = -1 },
+  { modulus = { grid = "missing.csv" } },
+  { at = [0, 50], modulus = "x" },
+]
+strokes = [{ points = [[0, 0], [9, -9]], radius = 1e-6, modulus = 3 }]
+"""
+
+
+def test_a_drawing_with_every_kind_of_problem_can_be_shown_edited_and_saved(window, tmp_path):
+    (path := tmp_path / "unsound.toml").write_text(UNSOUND)
+    window.files.open(path)
+    settle(window)
+    model = window.document.model
+    assert len(window.problems.problems) > 8 and window.results.solution is None
+    for table in ("faults", "boundaries", "materials", "strokes"):
+        for index in range(len(getattr(model, table))):
+            window.document.select(Ref(table, index))
+            window.grab()
+            for keys in ("Ctrl+D", "Del"):
+                press(window, keys)
+            window.document.history.setIndex(0)
+    for ref in (Ref("ground"), Ref("backdrop")):
+        window.document.select(ref)
+        window.grab()
+    for tool in "FBGLP":
+        press(window, tool)
+        drag(window, -3 - 3j, -9 - 6j) if tool != "L" else click(window, -4j)
+        window.section.setFocus()
+    settle(window)
+    press(window, "Ctrl+S")
+    assert solver.load(path) == window.document.model
+    assert window.document.history.count() == 5

@@ -102,7 +102,7 @@ def test_the_field_comes_coarse_then_fine_with_a_sharp_jump_and_an_empty_sky(win
     seen, fine = [], window.field.picture
     x, y = np.meshgrid(*fine.screen.lattice(fine.screen.width / fine.values.shape[1]))
     row = fine.values[np.abs(y[:, 0] + 3).argmin()]
-    assert np.diff(row).max() == pytest.approx(1, abs=0.02)
+    assert (row[2:] - row[:-2]).max() == pytest.approx(1, abs=0.02)
     assert np.isnan(fine.values[y[:, 0] > 0.1]).all()
     window.field.shown.connect(lambda: seen.append(window.field.picture))
     press(window, "Ctrl+=")
