@@ -107,6 +107,25 @@ def test_slips_add_where_faults_overlap_and_cross():
     assert_honest(solve(model(*faults)), sum(parts))
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_curves_that_all_but_coincide(seed):
+    """Points on a lattice, jittered by about the distance at which they count as one."""
+    rng = np.random.default_rng(seed)
+
+    def ends():
+        x, y = rng.choice(3, 2, replace=False) / 2, -rng.choice([0.5, 1], 2)
+        return (np.stack([x, y], axis=1) + rng.normal(0, 2e-7, (2, 2))).tolist()
+
+    faults = [Fault(points=ends(), slip=1) for _ in range(4)]
+    lines = [Boundary(points=sorted(ends()), start="left", end="right") for _ in range(4)]
+    exact = sum(
+        (1 if fault.listed_downward else -1) * sign * np.arctan((X - x) / -y) / np.pi
+        for fault in faults
+        for sign, (x, y) in zip((1, -1), fault.points, strict=True)
+    )
+    assert_honest(solve(model(*faults, boundaries=lines), 1e-2), exact)
+
+
 def test_the_jump_is_the_slip():
     solution = solve(model(SURFACE.replace(slip=[(0, 1), (0.4, 2), (1, 0)]), host="2 + tanh(x)"))
     depth = np.linspace(0.01, 0.99, 50)

@@ -9,12 +9,15 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from solver.arrays import Complex, Index, Mask, Real, as_rows
+from solver.arrays import Complex, Index, Mask, Real, as_complex, as_rows
+from solver.errors import InputError
 from solver.geometry import Section
 from solver.geometry.frame import SNAP
 from solver.methods.fem.guides import guides
 
-_NEAR = 2 * SNAP  # lines closer than this are made to coincide
+# Lines closer than the first of these are made to coincide. Moving one can bring it near another,
+# so in a knot of about that size it may never settle; the knot is then tried at another size.
+_NEAR = SNAP * np.array([2, 0.3, 7, 0.05, 30])
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +36,11 @@ class Skeleton:
         # The box disturbs u by about 1 / reach.
         reach = 2 ** np.ceil(np.log2(max(section.frame.reach, min(100 / section.tolerance, 1e7))))
         drawn, slip = _segments(section, reach)
-        points, pieces, source = _noded(drawn)
+        noded = next(filter(None, (_noded(drawn, near) for near in _NEAR)), None)
+        if noded is None:
+            cause = "Finite elements cannot untangle curves that all but coincide. Make them meet."
+            raise InputError(cause, source=section.model.source.path)
+        points, pieces, source = noded
         chord = np.diff(drawn)[source]
         share = ((points[pieces] - drawn[source, :1]) / chord).real.clip(0, 1)
         slip = slip[source, :1] + share * np.diff(slip)[source]
@@ -111,14 +118,15 @@ def _segments(section: Section, reach: float) -> tuple[Complex, Real]:
     return rows.view(complex)[..., 0], np.concatenate(slips)
 
 
-def _noded(segments: Complex) -> tuple[Complex, Index, Index]:
+def _noded(segments: Complex, near: float) -> tuple[Complex, Index, Index] | None:
     """Points, pieces as pairs of them, and the segment from which each piece comes."""
     points: Complex = segments.ravel()
     pieces: Index = np.arange(segments.size).reshape(-1, 2)
     source: Index = np.arange(len(segments))
-    for _ in range(20):
+    for _ in range(10):
+        points = _squared_off(points, pieces)
         # Of points that coincide, the first stays: a region's rather than a fault's.
-        pairs = KDTree(as_rows(points)).query_pairs(_NEAR, output_type="ndarray")
+        pairs = KDTree(as_rows(points)).query_pairs(near, output_type="ndarray")
         label = groups(len(points), *pairs.T)
         points, pieces = points[np.unique(label, return_index=True)[1]], label[pieces].astype(int)
         kept = pieces[:, 0] != pieces[:, 1]
@@ -126,24 +134,39 @@ def _noded(segments: Complex) -> tuple[Complex, Index, Index]:
 
         lines = shapely.linestrings(as_rows(points[pieces]))
         tree = shapely.STRtree(lines)
-        piece, point, share = _touching(points, pieces, tree)
+        piece, point, share = _touching(points, pieces, tree, near)
         if len(piece):
             pieces, parent = split(pieces, piece, point, share)
             source = source[parent]
         elif len(crossings := _crossings(points, pieces, *tree.query(lines))):
             points = np.append(points, crossings)
         else:
-            break
-    return points, pieces, source
+            return points, pieces, source
+    return None
 
 
-def _touching(points: Complex, pieces: Index, tree: shapely.STRtree) -> tuple[Index, Index, Real]:
+def _squared_off(points: Complex, pieces: Index) -> Complex:
+    """With every endless piece exactly level or upright again, after its inner end has moved.
+
+    Two that part by a hair over the whole way to the box would be one line to within rounding.
+    """
+    rows = as_rows(points)
+    on_box = np.abs(rows) == np.abs(rows).max()
+    pairs = np.concatenate([pieces, pieces[:, ::-1]])
+    outer, inner = pairs[on_box[pairs[:, 0]].any(axis=1) & ~on_box[pairs[:, 1]].any(axis=1)].T
+    rows[outer] = np.where(on_box[outer], rows[outer], rows[inner])
+    return as_complex(rows)
+
+
+def _touching(
+    points: Complex, pieces: Index, tree: shapely.STRtree, near: float
+) -> tuple[Index, Index, Real]:
     """The pieces that pass through a point, the points, and how far along they lie."""
     x, y = points.real, points.imag
-    point, piece = tree.query(shapely.box(x - _NEAR, y - _NEAR, x + _NEAR, y + _NEAR))
+    point, piece = tree.query(shapely.box(x - near, y - near, x + near, y + near))
     start, end = points[pieces[piece]].T
     local = (points[point] - start) / (end - start)
-    on = (np.abs(local.imag * (end - start)) < _NEAR) & (local.real > 0) & (local.real < 1)
+    on = (np.abs(local.imag * (end - start)) < near) & (local.real > 0) & (local.real < 1)
     on &= (pieces[piece] != point[:, None]).all(axis=1)
     return piece[on], point[on], local.real[on]
 
