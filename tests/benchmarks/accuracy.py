@@ -26,6 +26,7 @@ from solver.geometry.curves import Relief
 from solver.model import dumps
 from solver.solving import load_method
 from solver.verification import ground_stations
+from tests.benchmarks.timing import CASES, header, row
 from tests.random_sections import random_section
 
 _CLEAR = 0.02  # of the faults, for points inside the rock
@@ -163,11 +164,38 @@ def report(trials, crashes, peers, tolerance):
     return not (crashes or wrong)
 
 
+def cases(settings):
+    """Print a table of the errors on the cases that have a reference solution."""
+    header("case", "answered by", "converged", "estimate", "ground", "inside", "strain", "CPU s")
+    times = []
+    for path in sorted(CASES.rglob("*.toml")):
+        known = np.genfromtxt(path.with_suffix(".reference.csv"), delimiter=",", names=True)
+        model, ground = solver.load(path), known["on_ground"] == 1
+        solver.problems(model)  # reads any grid file
+        start = time.process_time()
+        solution = solver.solve(model, **settings)
+        times.append(time.process_time() - start)
+        field = solution.at(known["x"], known["y"])
+        error = np.abs(field.u - known["u"]) / solution.section.largest_slip
+        true, found = (f["strain_xz"] + 1j * f["strain_yz"] for f in (known, vars(field)))
+        strain = np.abs(found - true)[ground].max() / np.abs(true)[ground].max()
+        shares = solution.error_estimate, error[ground].max(), error[~ground].max()
+        cells = *(f"{share:.1e}" for share in shares), f"{strain:.2%}", times[-1]
+        row(path.stem, solution.method, solution.converged, *cells)
+    _spread("\nCPU seconds", times, ".2f")
+
+
 def _arguments():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     add = parser.add_argument
     add("--seeds", default="0:100", help="such as 0:500 or 3,17,40:50")
-    add("--method", default="auto", choices=("auto", "network", "fem", "none"))
+    add("--cases", action="store_true", help="use the reference cases instead of seeds")
+    add(
+        "--method",
+        default="auto",
+        choices=("auto", "network", "fem", "none"),
+        help="none only fills the cache",
+    )
     add("--tolerance", type=float, default=1e-3)
     add("--max-seconds", type=float, help="the method's time budget")
     add("--truth", type=float, default=1e-4, help="the tolerance of the truth")
@@ -185,6 +213,8 @@ def main():
     settings = {key: getattr(args, key) for key in ("method", "tolerance", "max_seconds")}
     if args.method != "none":
         load_method(args.method)
+    if args.cases:
+        return cases(settings)
     trials, crashes, peers = [], [], {}
     for seed in seeds:
         try:
