@@ -11,6 +11,7 @@ from solver.geometry.findings import Findings
 from solver.model import formula, limits
 from solver.model.grid import read_grid
 from solver.model.schema import Boundary, Fault, Grid, Line, Material, Model
+from solver.model.units import Units
 
 Cause = tuple[str, tuple[float, float] | None]
 
@@ -32,7 +33,7 @@ def check_objects(model: Model, findings: Findings) -> None:
         for cause in line_causes(boundary):
             findings.add("boundaries", index, *cause)
     for index, material in enumerate(model.materials):
-        for cause in _material_causes(material, first=index == 0):
+        for cause in _material_causes(material, index == 0, model.units):
             findings.add("materials", index, *cause)
     for index, stroke in enumerate(model.strokes):
         if arc_lengths(as_complex(stroke.points))[-1] > limits.STROKE_RADII * stroke.radius:
@@ -89,7 +90,7 @@ def _slip_causes(fault: Fault) -> Iterator[Cause]:
             yield f": t must increase down the slip table, but does not in row {row}.", first
 
 
-def _material_causes(material: Material, first: bool) -> Iterator[Cause]:
+def _material_causes(material: Material, first: bool, units: Units | None) -> Iterator[Cause]:
     at, modulus = material.at, material.modulus
     if first and at is not None:
         yield 'must have no "at": the first material fills all that no other claims.', at
@@ -99,7 +100,7 @@ def _material_causes(material: Material, first: bool) -> Iterator[Cause]:
         yield from _formula_causes("modulus", modulus, formula.MODULUS_VARIABLES, at)
     elif isinstance(modulus, Grid):
         try:
-            read_grid(modulus.grid)
+            read_grid(modulus.grid, units)
         except InputError as error:
             yield f": modulus grid {error}", at
     elif modulus <= 0:

@@ -1,7 +1,7 @@
 """The exact curves of a model, and polylines that follow them to a given error."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -22,15 +22,16 @@ class Curve:
         self.knots, self.points = knots, points
         self._spline = _spline(knots, points, ends) if ends else None
 
-    @classmethod
-    def of(cls, line: Line) -> "Curve":
+    @staticmethod
+    @lru_cache(maxsize=1024)  # an edit changes one curve, and each is needed several times
+    def of(line: Line) -> "Curve":
         """The curve of a fault or boundary that has at least one point."""
         points = distinct(as_complex(line.points))
         closed = getattr(line, "closed", False)
         if closed and points[0] != points[-1]:
             points = np.append(points, points[0])
         ends = "periodic" if closed else "not-a-knot"
-        return cls(arc_lengths(points), points, ends if line.smooth and len(points) > 2 else None)
+        return Curve(arc_lengths(points), points, ends if line.smooth and len(points) > 2 else None)
 
     @property
     def smooth(self) -> bool:
@@ -47,18 +48,24 @@ class Curve:
         parts = int(np.clip(4000 // len(self.knots), 2, 24))
         return self.at(_subdivide(self.knots, np.full(len(self.knots) - 1, parts)))
 
-    def polyline(self, allowance: Allowance) -> Complex:
-        """Vertices on the curve, the listed points among them, with every chord close to it."""
+    def polyline(self, allowance: Allowance, share: float = 1.0) -> Complex:
+        """Vertices on the curve, the listed points among them, with every chord close to it.
+
+        A chord also keeps within `share` of the curve's own width, since a thin lens of soft rock
+        acts in proportion to its thickness.
+        """
         if not self.smooth:
             return self.points
-        s = self.knots
+        s, spread = self.knots, self.outline - self.outline.mean()
+        width = np.ptp((spread / np.exp(0.5j * np.angle((spread**2).sum()))).imag)
+        most = max(share * width, 1e-8 * np.ptp(s))
         for _ in range(8):
             z = self.at(s)
             chord = np.diff(z)
             inner = self.at(s[:-1] + np.diff(s) * np.array([[1 / 3], [2 / 3]]))
             length = np.abs(chord) + 1e-300
             stray = 9 / 8 * np.abs(((inner - z[:-1]) * chord.conj()).imag).max(axis=0) / length
-            allowed = allowance(z)
+            allowed = np.minimum(allowance(z), most)
             # A turn of at most 0.2 at each vertex keeps a spline from showing corners.
             excess = np.maximum(
                 np.sqrt(stray / np.minimum(allowed[1:], allowed[:-1])), 40 * stray / length
@@ -92,8 +99,8 @@ def distinct(z: Complex) -> Complex:
     """A polyline without its repeated vertices."""
     if len(z) < 2:
         return z
-    steps = np.abs(np.diff(z))
-    return z[np.append(True, steps > 1e-13 * np.median(np.abs(z - z[0])))]
+    steps = np.abs(z[1:] - z[:-1])
+    return z[np.append(True, steps > 1e-13 * steps.max())]
 
 
 def continued(z: Complex, line: Line, left: float, bottom: float, right: float) -> Complex:

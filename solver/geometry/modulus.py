@@ -53,7 +53,7 @@ def make_region(
     model, base = findings.model, None
     modulus, landmarks = model.materials[material].modulus, [np.zeros(0, complex)]
     if isinstance(modulus, Grid):
-        grid = read_grid(modulus.grid)
+        grid = read_grid(modulus.grid, model.units)
         base = lambda z: grid(frame.unscaled(z))  # noqa: E731
         landmarks.append(frame.scaled(_bends(grid.x + 1j * grid.y[:, None], grid.log_modulus.T)))
     elif isinstance(modulus, str):

@@ -16,9 +16,11 @@ from solver.geometry.faults import FaultLine, fault_lines
 from solver.geometry.findings import Findings
 from solver.geometry.frame import SNAP, Frame, GroundLine
 from solver.geometry.modulus import Region, make_region
+from solver.geometry.sampling import allowance_for, ground_line
 from solver.model import limits
 from solver.model.schema import Fault, Model
 
+_SLIP_SHARE = 0.2  # of the tolerance: the largest error of a slip formula as a table
 _ABOVE = "lies wholly above the ground. y points up, so a depth is a negative y."
 
 
@@ -40,7 +42,7 @@ class Section:
         model = self.model
         curved = any(c.smooth for c in (model.ground, *model.faults, *model.boundaries) if c)
         tabulated = any(isinstance(fault.slip, str) for fault in model.faults)
-        return 0.1 * self.tolerance * (curved + tabulated)
+        return self.tolerance * (0.1 * curved + _SLIP_SHARE * tabulated)
 
     @cached_property
     def edges(self) -> Segments:
@@ -88,7 +90,7 @@ class Section:
         checks.check_faults(model, findings)
         findings.raise_any()
         curves = [Curve.of(fault) for fault in faults]
-        allowance = _allowance(curves, Relief(model.ground), self.frame, self.tolerance)
+        allowance = allowance_for(model, Relief(model.ground), self.frame, self.tolerance)
         lines, slip = _faults(curves, allowance, self.frame, self.ground, self.tolerance, findings)
         findings.raise_any()
         return replace(self, model=model, faults=lines, largest_slip=slip)
@@ -118,13 +120,15 @@ def assemble(model: Model, tolerance: float, findings: Findings) -> Section:
     relief = Relief(model.ground)
     fault_curves = [Curve.of(fault) for fault in model.faults]
     frame, span = _frame(model, fault_curves, relief, findings)
-    allowance = _allowance(fault_curves, relief, frame, tolerance)
-    ground = _ground_line(model, relief, allowance, frame)
+    allowance = allowance_for(model, relief, frame, tolerance)
+    ground = ground_line(model, relief, allowance, frame)
     faults, slip = _faults(fault_curves, allowance, frame, ground, tolerance, findings)
 
     reach = frame.reach
     boundaries = [
-        continued(frame.scaled(Curve.of(line).polyline(allowance)), line, -reach, -reach, reach)
+        continued(
+            frame.scaled(Curve.of(line).polyline(allowance, tolerance)), line, -reach, -reach, reach
+        )
         for line in model.boundaries
     ]
     polygons = regions.divide(ground, boundaries, reach, findings)
@@ -169,41 +173,6 @@ def _frame(
     return frame, frame.scaled(z)
 
 
-def _allowance(
-    curves: Sequence[Curve], relief: Relief, frame: Frame, tolerance: float
-) -> Allowance:
-    """Moving a curve by e changes u by about e |grad u|, which falls off from the faults' ends."""
-    ends = [np.array([frame.origin])] if not curves else []
-    for curve in curves:
-        z = curve.outline
-        depth = relief.depth(z)
-        i = np.flatnonzero(depth[1:] * depth[:-1] < 0)[:4]
-        ends += [z[[0, -1]], z[i] + (z[i + 1] - z[i]) * depth[i] / (depth[i] - depth[i + 1])]
-    points = np.concatenate(ends)
-
-    def allowance(z: Complex) -> Real:
-        blocks = np.array_split(z, len(z) * len(points) // 10**6 + 1)
-        distance = np.concatenate([np.abs(b[:, None] - points).min(axis=1) for b in blocks])
-        return 0.3 * tolerance * (distance + 1e-3 * frame.length)
-
-    return allowance
-
-
-def _ground_line(model: Model, relief: Relief, allowance: Allowance, frame: Frame) -> GroundLine:
-    z = relief.polyline(allowance)
-    if relief.smooth:  # a curve that ends on the spline must end on the polyline too
-        ends = as_complex(
-            [c.points[i] for c in (*model.faults, *model.boundaries) for i in (0, -1)]
-        )
-        x = ends.real[np.abs(relief.depth(ends)) < regions.GAP * frame.length]
-        x = np.unique(x[np.abs(x[:, None] - z.real).min(axis=1) > SNAP * frame.length])
-        z = np.sort(np.append(z, x + 1j * relief.height(x)))
-    z = frame.scaled(z)
-    z = np.concatenate([[complex(-frame.reach, z[0].imag)], z, [complex(frame.reach, z[-1].imag)]])
-    flat = np.diff(z.imag) == 0
-    return GroundLine(z[np.concatenate([[True], ~(flat[1:] & flat[:-1]), [True]])])
-
-
 def _faults(
     curves: Sequence[Curve],
     allowance: Allowance,
@@ -215,9 +184,9 @@ def _faults(
     """The faults' parts in the rock, and the largest slip, by which theirs is divided."""
     lines: list[FaultLine] = []
     for index, curve in enumerate(curves):
-        listed = frame.scaled(curve.polyline(allowance))
+        listed = frame.scaled(curve.polyline(allowance, tolerance))
         known = len(findings.problems)
-        parts = fault_lines(index, listed, frame, ground, 0.3 * tolerance, findings)
+        parts = fault_lines(index, listed, frame, ground, _SLIP_SHARE * tolerance, findings)
         if not parts and len(findings.problems) == known:
             findings.add("faults", index, _ABOVE, findings.model.faults[index].points[0])
         lines += parts

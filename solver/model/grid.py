@@ -8,6 +8,7 @@ import numpy as np
 from solver.arrays import Complex, Real
 from solver.errors import InputError
 from solver.model import limits
+from solver.model.units import Units, unit_of
 
 
 class ModulusGrid:
@@ -32,19 +33,21 @@ class ModulusGrid:
         return np.exp(self._spline(np.stack([x, y], axis=-1)))
 
 
-def read_grid(path: Path) -> ModulusGrid:
+def read_grid(path: Path, units: Units | None) -> ModulusGrid:
     """Read a table with the columns x, y and modulus. It is read again only if it changes."""
     if not path.is_file():
         raise InputError("there is no such file.", source=path)
     status = path.stat()
-    return _read(path, status.st_mtime_ns, status.st_size)
+    return _read(path, units, status.st_mtime_ns, status.st_size)
 
 
 @lru_cache(maxsize=8)
-def _read(path: Path, *_version: int) -> ModulusGrid:
+def _read(path: Path, units: Units | None, *_version: int) -> ModulusGrid:
     from solver.tables import read_columns  # pandas is slow to import, and most models lack a grid
 
-    table = read_columns(path, ("x", "y", "modulus")).drop_duplicates()
+    names = ("x", "y", "modulus")
+    wanted = {name: unit_of(name, units) for name in names} if units else None
+    table = read_columns(path, names, units=wanted).drop_duplicates()
     if len(table) > limits.GRID_CELLS:
         raise InputError(f"the grid is over the limit of {limits.GRID_CELLS:,} cells.", source=path)
     for wrong, cause in (
