@@ -1,35 +1,72 @@
-"""The fast physics-informed network."""
+"""The fast physics-informed network: a shallow network on each of many patches of rock.
+
+The slip's own field is built in (`slip`). Boxes (`boxes`, `layout`, `detail`) cut the regions into
+`patches`, each with the same hidden layer (`neurons`). A round trains the output weights
+(`equilibrium`, `training`), measures the error (`assessment`), and adds patches (`growth`).
+"""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count
+from time import perf_counter
 
-import numpy as np
+from solver.methods.contract import Job, Progress
+from solver.methods.network.assessment import Assessor
+from solver.methods.network.corners import Corners
+from solver.methods.network.field import HalfSpaceField, NetworkField
+from solver.methods.network.growth import grow
+from solver.methods.network.layout import first_boxes
+from solver.methods.network.load import Load
+from solver.methods.network.patches import Patches, cut
+from solver.methods.network.threads import one_thread
+from solver.methods.network.training import Trainer
 
-from solver.arrays import Complex, Real
-from solver.geometry import Section
-from solver.methods.contract import Field, Job, Progress
-from solver.methods.network.slip import SlipField
-
-
-class HalfSpaceField(Field):
-    """The slip's own field: exact for level, uniform rock."""
-
-    def __init__(self, section: Section) -> None:
-        self.slip = SlipField(section)
-        self.constant = self.slip(section.in_rock(np.array([-1e9, 1e9], complex)))[0].imag.mean()
-
-    def evaluate(self, z: Complex) -> tuple[Real, Complex]:
-        value, slope = self.slip(z)
-        return value.imag - self.constant, 1j * slope.conj()
-
-    def respond(self, section: Section) -> Progress:
-        return _progress(section)
-
-
-def _progress(section: Section) -> Progress:
-    exact = section.ground.level and len(section.regions) == 1 and section.regions[0].uniform
-    error = section.sampling_error if exact else 1.0
-    return Progress("network", 1, HalfSpaceField(section), {"PDE": 0.0, "FS": 0.0}, error, exact)
+_PATCH_MEGABYTES, _SEGMENT_MEGABYTES = 0.45, 0.03  # measured at a round's peak
+_POLISHING = 4  # rounds that strain and the interior may add once u on the ground is good
+_STALLED = 8  # rounds in which the error must halve
 
 
 def run(job: Job) -> Iterator[Progress]:
-    yield _progress(job.section)
+    """The first round is held only to the memory budget; later ones to the time budget too."""
+    started, section, settings = perf_counter(), job.section, job.settings
+    progress = HalfSpaceField(section).progress()
+    if progress.converged:
+        yield progress
+        return
+    load, corners = Load(section), Corners(section)
+    with one_thread():
+        most = int(settings.max_megabytes / _PATCH_MEGABYTES)
+        boxes, kinks = first_boxes(load, corners, most, job.checkpoint)
+    errors: list[float] = []
+    seconds_per_megabyte = 0.0
+    for step in count(1):
+        began = perf_counter()
+        patches = None if boxes.full else cut(section, boxes.frozen())
+        if not patches or (size := _megabytes(patches)) > settings.max_megabytes:
+            limit = f"its memory budget of {settings.max_megabytes:g} MB"
+            break
+        if errors and began - started + 1.3 * size * seconds_per_megabyte > settings.max_seconds:
+            limit = f"its time budget of {settings.max_seconds:g} s"
+            break
+        with one_thread():
+            field = NetworkField(Assessor(Trainer(patches, job.checkpoint), corners), load)
+        progress = replace(field.progress(), step=step)
+        seconds_per_megabyte = (perf_counter() - began) / size
+        errors.append(progress.error_estimate)
+        polished = sum(error <= section.tolerance for error in errors) > _POLISHING
+        if progress.converged and (field.assessment.satisfied or polished):
+            yield progress
+            return
+        paused = perf_counter()
+        yield replace(progress, converged=False)
+        started += perf_counter() - paused  # the caller's time is not the network's
+        if step > _STALLED and not min(errors[-_STALLED:]) < 0.5 * min(errors[:-_STALLED]):
+            limit = "the point where more neurons stop helping"
+            break
+        grow(boxes, patches, field.assessment, kinks)
+        job.checkpoint()
+    yield replace(progress, note="" if progress.converged else f"The network reached {limit}.")
+
+
+def _megabytes(patches: Patches) -> float:
+    return _PATCH_MEGABYTES * len(patches) + _SEGMENT_MEGABYTES * len(patches.segments.left)

@@ -1,0 +1,158 @@
+"""A k-d tree of boxes over the whole section, fine near chosen spots and coarse far from them."""
+
+from bisect import bisect
+from collections.abc import Iterable, Sequence
+from math import asinh, sinh
+from typing import NamedTuple
+
+import numpy as np
+
+from solver.arrays import Complex, Index, Real
+
+SMALLEST = 2e-8  # no box is cut below this size
+_CREDIT = 0.2  # a spot counts as this share of its own size farther away than it is
+
+
+class Spot(NamedTuple):
+    """A place where boxes must be no larger than `size`, and from which they may grow."""
+
+    x: float
+    y: float
+    size: float
+    corner: bool = False  # of the drawing; the smallest boxes then meet on it
+
+
+def spots_at(z: Complex, sizes: Real, corner: bool) -> list[Spot]:
+    return [
+        Spot(x, y, size, corner) for x, y, size in np.column_stack([z.real, z.imag, sizes]).tolist()
+    ]
+
+
+class Boxes:
+    def __init__(self, reach: float, top: float, guides: Sequence[list[float]], most: int) -> None:
+        """`guides` are the sorted x of upright edges and y of level ones, which cuts prefer."""
+        self._guides, self._most = guides, most
+        self.bounds = [(-reach, -reach, reach, top)]  # left, bottom, right, top
+        self._axis, self._cut, self._child = [0], [0.0], [0]  # a leaf has child 0
+
+    def __len__(self) -> int:
+        return (len(self.bounds) + 1) // 2
+
+    @property
+    def full(self) -> bool:
+        """Whether there are so many boxes that cutting has stopped short."""
+        return len(self.bounds) >= 2 * self._most
+
+    def split(self, box: int, axis: int, cut: float, slack: float) -> int:
+        """Cut a leaf, on a guide if one is within `slack`. Returns the first of the two halves."""
+        guides = self._guides[axis]
+        if guides and slack:
+            after = bisect(guides, cut)
+            nearest = min(guides[max(after - 1, 0) : after + 1], key=lambda g: abs(g - cut))
+            cut = nearest if abs(nearest - cut) < slack else cut
+        x0, y0, x1, y1 = self.bounds[box]
+        self._axis[box], self._cut[box], self._child[box] = axis, cut, len(self.bounds)
+        if axis:
+            self.bounds += [(x0, y0, x1, cut), (x0, cut, x1, y1)]
+        else:
+            self.bounds += [(x0, y0, cut, y1), (cut, y0, x1, y1)]
+        self._axis += [0, 0]
+        self._cut += [0.0, 0.0]
+        self._child += [0, 0]
+        return self._child[box]
+
+    def halve(self, box: int, axis: int) -> tuple[int, int]:
+        """Cut a leaf in two: evenly near the faults, geometrically far from them."""
+        low, high = self.bounds[box][axis], self.bounds[box][axis + 2]
+        cut = sinh((asinh(low) + asinh(high)) / 2)
+        first = self.split(box, axis, cut, 0.3 * min(cut - low, high - cut))
+        return first, first + 1
+
+    def is_leaf(self, box: int) -> bool:
+        return not self._child[box]
+
+    def refine(self, spots: Iterable[Spot]) -> None:
+        """Cut until every box is small enough for every spot."""
+        pending = [(0, list(spots))]
+        while pending and not self.full:
+            box, candidates = pending.pop()
+            x0, y0, x1, y1 = self.bounds[box]
+            size = max(x1 - x0, y1 - y0)
+            # A spot leaves a box alone from this distance, less a part of its own size.
+            clear = 0.7 * _clearance(size)
+            active = [
+                spot
+                for spot in candidates
+                if spot.size < size
+                and x0 - (gap := max(clear - spot.size * _CREDIT, SMALLEST)) <= spot.x <= x1 + gap
+                and y0 - gap <= spot.y <= y1 + gap
+            ]
+            if active and size > SMALLEST:
+                first = self._child[box] or self._split_around(box, active)
+                pending += [(first, active), (first + 1, active)]
+
+    def _split_around(self, box: int, spots: list[Spot]) -> int:
+        x0, y0, x1, y1 = self.bounds[box]
+        axis = int(y1 - y0 > x1 - x0)
+        low, high, across = (y0, y1, x1 - x0) if axis else (x0, x1, y1 - y0)
+        length = high - low
+        first = min(spots, key=lambda spot: spot[axis] + spot.size * _CREDIT)
+        last = max(spots, key=lambda spot: spot[axis] - spot.size * _CREDIT)
+        finest = min(spots, key=lambda spot: spot.size)
+        at = finest[axis]
+        if finest.corner and length < 3 * finest.size and abs(at - (low + high) / 2) < 0.4 * length:
+            return self.split(box, axis, at, 0.0)
+        # Take off as much of one end as can stay in one piece.
+        sense, spot, far = (
+            (1, last, high) if high - last[axis] > first[axis] - low else (-1, first, low)
+        )
+        reach = sense * (far - spot[axis])
+        gap = _clearance(min(max(across, 0.85 * reach), length)) - spot.size * _CREDIT
+        taken = min(reach - max(gap, 0.48 * spot.size), length - 0.48 * min(spot.size, length))
+        if not 0.3 * length < taken < length - 0.3 * min(gap, 0.8 * length):
+            return self.split(box, axis, (low + high) / 2, 0.15 * length)
+        return self.split(box, axis, far - sense * taken, 0.2 * min(taken, length - taken))
+
+    def leaves(self) -> Index:
+        return np.flatnonzero(np.array(self._child) == 0)
+
+    def frozen(self) -> "Tree":
+        return Tree(*map(np.array, (self.bounds, self._axis, self._cut, self._child)))
+
+
+def _clearance(size: float) -> float:
+    """How far a box must keep from a singular point. Far out the field is weak, so less."""
+    distance = size / 3
+    return min(distance, 16 * (distance / 16) ** 0.65)
+
+
+class Tree(NamedTuple):
+    bounds: Real
+    axis: Index
+    cut: Real
+    child: Index
+
+    def cuts(self) -> Real:
+        """The cuts as segments, of shape (n, 2, 2)."""
+        inner = self.child[self.child > 0]
+        return np.stack([self.bounds[inner + 1, :2], self.bounds[inner, 2:]], axis=1)
+
+    def locate(self, z: Complex) -> Index:
+        """The leaf that holds each point."""
+        xy, root = np.ascontiguousarray(z).view(float), 0
+        if len(z):
+            low, high = (z.real.min(), z.imag.min()), (z.real.max(), z.imag.max())
+            while (
+                self.child[root]
+                and not low[self.axis[root]] <= self.cut[root] < high[self.axis[root]]
+            ):
+                root = self.child[root] + (low[self.axis[root]] > self.cut[root])
+        box = np.full(len(z), root)
+        rows = np.arange(len(z) if self.child[root] else 0)
+        at = box[rows]
+        while len(rows):
+            at = self.child[at] + (xy[2 * rows + self.axis[at]] > self.cut[at])
+            done = self.child[at] == 0
+            box[rows[done]] = at[done]
+            rows, at = rows[~done], at[~done]
+        return box

@@ -1,0 +1,147 @@
+"""The first stage of training, where the modulus varies: div(mu grad u) = 0 inside each patch.
+
+The residual is tested against the LOW neurons of lowest degree, in weak form, so that the modulus
+is never differentiated. Setting those moments to zero fixes all but MODES of a patch's weights.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from solver.methods.network import neurons
+from solver.methods.network.load import Load
+from solver.methods.network.neurons import DEGREE, FREE, LOW, tensor
+from solver.methods.network.patches import Patches
+from solver.methods.network.points import Faces, interior_points, sum_rows
+
+
+@dataclass(frozen=True, eq=False)
+class Start:
+    """Weights that balance a load inside the varying patches, to which the modes are added."""
+
+    weights: Tensor
+    work: Tensor  # of the stress of these weights and of u_slip, on each neuron
+    source: Tensor  # the moments of the residual that u_slip leaves
+    doubt: Tensor  # see Equilibrium._doubt
+    value: Tensor  # on the patches' sides
+    traction: Tensor
+
+
+class Equilibrium:
+    """Its tensors have a row for each varying patch, or for each of their sides."""
+
+    def __init__(self, patches: Patches, faces: Faces, modulus: Tensor, unit: float) -> None:
+        """`modulus` is that at all the sides' points, over `unit`."""
+        self._patches, self._unit = patches, unit
+        chosen, sides = (
+            np.flatnonzero(patches.varying),
+            np.flatnonzero(patches.varying[faces.patch]),
+        )
+        self.patch, self.side = tensor(chosen), tensor(sides)
+        owner = faces.patch[sides]
+        self._side_owner = tensor(np.searchsorted(chosen, owner))
+        self._side_modulus = modulus[self.side]
+        self._weight = tensor(faces.sides(faces.weight)[sides])
+        self._value, self._traction = neurons.activations(
+            *patches.coordinates(faces.sides(faces.z)[sides], owner),
+            *patches.local(
+                faces.sides(faces.normal, -1)[sides] * self._side_modulus.numpy(), owner
+            ),
+        )
+
+        self.points = inside = interior_points(patches)
+        self._row_owner = np.searchsorted(chosen, inside.patch)
+        self._modulus = patches.section.modulus(inside.z, patches.region[inside.patch, None]) / unit
+        s, t = (
+            neurons.powers(v, 2 * DEGREE - 2) for v in patches.coordinates(inside.z, inside.patch)
+        )
+        self._powers = s[: DEGREE + 1].clone(), t[: DEGREE + 1].clone()
+        self._stiffness = neurons.stiffness(
+            self._moments(self._modulus * inside.weight, s, t),
+            tensor(patches.half_length[chosen]),
+            tensor(patches.half_width[chosen]),
+        )
+        outflow = (self._value * self._weight[:, None]) @ self._traction.mT
+        self._residual = self._stiffness - sum_rows(outflow, self._side_owner, len(chosen))
+        self._factors = torch.linalg.lu_factor_ex(self._residual[:, :LOW, FREE])[:2]
+
+        harmonic = neurons.harmonic_modes((patches.half_width / patches.half_length)[chosen])
+        self.modes = harmonic.clone()
+        self.modes[:, FREE, 1:] -= self._balancing(self._residual[:, :LOW] @ harmonic[:, :, 1:])
+        self.energy = self.modes.mT @ self._stiffness @ self.modes
+
+    def on_sides(self, weights: Tensor) -> tuple[Tensor, Tensor]:
+        """The values and outward tractions of outputs with weights (patches, outputs, neurons)."""
+        rows = weights[self._side_owner]
+        return rows @ self._value, rows @ self._traction
+
+    def start(self, load: Load, flux: Tensor) -> Start:
+        """`flux` is the outward derivative of u_slip on the patches' sides."""
+        work, level = self._slip_work(load)
+        work += self._around(flux * level[self._side_owner, None])
+        source = work - self._around(flux * self._side_modulus)
+        weights = torch.zeros_like(work)
+        weights[:, FREE] = -self._balancing(source[:, :LOW, None])[:, :, 0]
+        work += (self._stiffness @ weights[:, :, None])[:, :, 0]
+        value, traction = self.on_sides(weights[:, None])
+        return Start(weights, work, source, self._doubt(load, level), value[:, 0], traction[:, 0])
+
+    def imbalance(self, weights: Tensor, start: Start | None) -> Tensor:
+        """The error in u, times the modulus, that each output's residual may cause in its patch.
+
+        It is judged by the moments that were not trained on.
+        """
+        moments = weights @ self._residual[:, LOW:].mT
+        if start:
+            moments += start.source[:, None, LOW:]
+        aspect = tensor(self._patches.half_width / self._patches.half_length)[self.patch, None]
+        return 4 * aspect * moments.abs().amax(2) + (start.doubt[:, None] if start else 0)
+
+    def _doubt(self, load: Load, level: Tensor) -> Tensor:
+        """The same for the error of the Gauss points, where a fault runs between them.
+
+        Across a fault, grad u_slip jumps by the slope of the slip.
+        """
+        patches, (z, change) = self._patches, load.slip_changes
+        doubt = np.zeros(len(patches))
+        if len(z):
+            patch, levels = patches.locate(z), np.zeros(len(patches))
+            levels[self.patch] = level.numpy()
+            excess = patches.section.modulus(z, patches.region[patch]) / self._unit - levels[patch]
+            doubt = np.bincount(patch, 0.02 * change * np.abs(excess), len(patches))
+        return tensor(doubt)[self.patch]
+
+    def _balancing(self, moments: Tensor) -> Tensor:
+        """The weights of the FREE neurons whose residual has these moments."""
+        return torch.linalg.lu_solve(*self._factors, moments).nan_to_num_(0, 0, 0)
+
+    def _around(self, density: Tensor) -> Tensor:
+        """The integral around each patch of a density times each neuron."""
+        rows = (self._value * (density * self._weight)[:, None]).sum(2)
+        return sum_rows(rows, self._side_owner, len(self.patch))
+
+    def _moments(self, density: np.ndarray, s: Tensor, t: Tensor) -> Tensor:
+        rows = (s * tensor(density)).transpose(0, 1) @ t.permute(1, 2, 0)
+        return sum_rows(rows, tensor(self._row_owner), len(self.patch))
+
+    def _slip_work(self, load: Load) -> tuple[Tensor, Tensor]:
+        """The integral of (mu - level) grad u_slip . grad of each neuron, and each patch's level.
+
+        The level is the modulus where u_slip is steepest, which takes the pole of a fault's tip
+        out of the integrand. The level's own part of the work is done on the patch's sides.
+        """
+        inside, modulus, owner = self.points, self._modulus, self._row_owner
+        level = np.empty(len(self.patch))
+        level[owner] = modulus[:, 0]
+        change = np.bincount(owner, np.abs(modulus / level[owner, None] - 1).max(axis=1))
+        used = (change[owner, None] > 1e-6) & (inside.weight > 0)
+        gradient = np.zeros_like(inside.z)
+        gradient[used] = load.gradient(inside.z[used])
+        steepest = np.arange(len(owner)), np.abs(gradient).argmax(axis=1)
+        order = np.argsort(np.abs(gradient[steepest]))
+        level[owner[order]] = modulus[steepest][order]
+        force = gradient * ((modulus - level[owner, None]) * inside.weight)
+        parts = self._patches.local(force, inside.patch)
+        return neurons.work(*(self._moments(part, *self._powers) for part in parts)), tensor(level)

@@ -1,0 +1,36 @@
+"""Growing the network where it is wrong."""
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from solver.arrays import Complex, as_rows
+from solver.methods.network.assessment import Assessment
+from solver.methods.network.boxes import Boxes, spots_at
+from solver.methods.network.patches import Patches
+
+_NEARLY = 0.5  # patches with this excess are refined too, or they would cost another round
+
+
+def grow(boxes: Boxes, patches: Patches, verdict: Assessment, kinks: Complex) -> None:
+    """Make the boxes smaller around poor patches. `kinks` are the known singular points."""
+    poor = np.flatnonzero(verdict.face_excess > _NEARLY)
+    excess, place = verdict.face_excess[poor], verdict.worst[poor]
+    length = 2 * patches.half_length[poor]
+    # Halving a patch cuts a smooth error tenfold, but one at a singular point only in proportion.
+    spots = spots_at(place, length / np.clip(1.5 * excess**0.4, 1.3, 5), corner=False)
+    if len(kinks):
+        distance, nearest = KDTree(as_rows(kinks)).query(as_rows(place), k=[1, 2])
+        alone = distance[:, 1] > 2 * distance[:, 0]
+        size = length / np.where(alone, np.clip((1.5 * excess) ** 1.3, 2, 40), 2)
+        singular = distance[:, 0] < 0.15 * length
+        spots += spots_at(kinks[nearest[singular, 0]], size[singular], corner=True)
+    boxes.refine(spots)
+
+    for box in patches.box[verdict.pde_excess > _NEARLY].tolist():
+        if boxes.is_leaf(box) and not boxes.full:
+            x0, y0, x1, y1 = boxes.bounds[box]
+            short = int(y1 - y0 < x1 - x0)
+            for half in boxes.halve(box, short):
+                # A thin box was made for a modulus that varies across it, and may stay as long.
+                if 0.2 < (y1 - y0) / (x1 - x0) < 5:
+                    boxes.halve(half, 1 - short)

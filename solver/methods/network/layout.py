@@ -1,0 +1,104 @@
+"""The first guess at the boxes, from the drawing alone. Most sections need no second.
+
+The sizes below were tuned on random sections, and only save rounds. Accuracy rests on the assessment that follows each round.
+"""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+import shapely
+
+from solver.arrays import Complex, Real, as_complex, as_rows
+from solver.geometry import Section
+from solver.methods.network.assessment import allowed_strain_error
+from solver.methods.network.boxes import SMALLEST, Boxes, Spot, spots_at
+from solver.methods.network.corners import Corners
+from solver.methods.network.detail import resolve_modulus
+from solver.methods.network.load import Load
+
+
+def first_boxes(
+    load: Load, corners: Corners, most: int, checkpoint: Callable[[], None]
+) -> tuple[Boxes, Complex]:
+    """At most about `most` boxes, and the points at which the network's part of u is singular."""
+    section = load.section
+    start, chord = section.edges.start, section.edges.end - section.edges.start
+    long = np.abs(chord) > 0.3
+    guides = start.real[long & (chord.real == 0)], start.imag[long & (chord.imag == 0)]
+    top = section.ground.top + SMALLEST
+    boxes = Boxes(section.frame.reach, top, [sorted(g.tolist()) for g in guides], most)
+
+    sizes = _corner_sizes(corners.z, corners.bend, load)
+    wanted = sizes < 2 * load.distance(corners.z) + 1
+    sources = list(_sources(load))
+    boxes.refine(sources + spots_at(corners.z[wanted], sizes[wanted], corner=True))
+    for region in section.regions:
+        if not region.uniform:
+            resolve_modulus(boxes, region, load, checkpoint)
+    return boxes, np.append(corners.z, [complex(s.x, s.y) for s in sources if s.corner])
+
+
+def _corner_sizes(z: Complex, bend: Real, load: Load) -> Real:
+    """The error at a corner is in proportion to its box, its bend and the gradient there."""
+    if not len(z):
+        return bend
+    tolerance, depth = load.section.tolerance, load.section.ground.depth(z)
+    beside = z - 1e-3j * (load.distance(z) < 1e-3)
+    strength = bend * (np.abs(load.gradient(beside)).clip(max=30) + 0.1 * load.steepness(z))
+    buried = 1 + 1.5 * np.minimum(depth / 0.1, 1)
+    sizes = 15 * tolerance * buried / (strength * np.maximum(bend, 0.5))
+
+    # On the ground strain asks for more. Its allowed error is shared evenly among the corners,
+    # but for those that stay under their share however large the box.
+    top = np.flatnonzero(depth < 1e-6)
+    if len(top):
+        cost = 0.012 * strength[top] ** 2 * load.strain_weight(z[top]) + 1e-30
+        gaps = np.diff(z.real[top], prepend=-np.inf, append=np.inf)
+        extent = np.minimum(5 * np.minimum(gaps[1:], gaps[:-1]), 1)
+        most = np.sort(cost * extent)
+        left = allowed_strain_error(tolerance) ** 2 - np.cumsum(most) + most
+        wanted = np.maximum((left / np.arange(len(top), 0, -1)).max() / cost, 0.004)
+        sizes[top] = np.where(wanted < extent + 0.004, np.minimum(sizes[top], wanted), sizes[top])
+    return sizes
+
+
+def _sources(load: Load) -> Iterator[Spot]:
+    """Where the faults load the network most sharply."""
+    section, ground, edges = load.section, load.section.ground, load.section.edges
+    sides = as_rows(np.stack([edges.start, edges.end], axis=1)[edges.right >= 0])
+    # A level ground takes no load: the faults' images see to it.
+    lines = [*shapely.linestrings(sides), *([] if ground.level else [ground.line])]
+    outline = shapely.multilinestrings(lines) if lines else None
+    finer = (section.tolerance / 1e-3) ** 0.7
+    yield from (Spot(z.real, 0.0, 1.5) for z in load.ends.tolist())
+    for line in load.lines:
+        for end, kind in zip((0, -1), line.ends, strict=True):
+            z = complex(line.vertices[end])
+            if kind == "tip":
+                yield from _around_tip(z, abs(float(line.slip[end])), outline, section, finer)
+            elif kind == "trace" and not (ground.level and _uniform_at(z, section)):
+                yield Spot(z.real, z.imag, 0.05 * finer, True)
+        if outline and len(sides):
+            met = shapely.get_parts(outline & shapely.linestrings(as_rows(line.vertices)))
+            points = as_complex(shapely.get_coordinates(met[shapely.get_type_id(met) == 0]))
+            depth = ground.depth(points)
+            sizes = np.minimum(0.45, 2 * depth) * finer
+            yield from spots_at(points[depth > 1e-6], sizes[depth > 1e-6], corner=True)
+
+
+def _around_tip(
+    z: complex, slip: float, outline: shapely.Geometry | None, section: Section, finer: float
+) -> Iterator[Spot]:
+    """A tip loads the rock around it where the modulus varies, and the nearest boundary."""
+    depth = float(section.ground.depth(np.array(z)))
+    if not _uniform_at(z, section):
+        yield Spot(z.real, z.imag, min(0.55, 0.02 + 3 * depth) * finer / (slip + 0.2))
+    if outline:
+        x, y = shapely.shortest_line(outline, shapely.Point(z.real, z.imag)).coords[0]
+        gap, least = abs(complex(x, y) - z), 0.018 * finer * min(1, 3 * depth) / (slip + 0.1)
+        yield Spot(x, y, max(3 * gap / (slip + 0.1) ** 0.5, least), corner=gap < least)
+
+
+def _uniform_at(z: complex, section: Section) -> bool:
+    regions = section.regions
+    return all(r.uniform for r in regions) or regions[section.region_of(np.array([z]))[0]].uniform

@@ -1,0 +1,119 @@
+"""The hidden layer that every patch has.
+
+In a patch's own coordinates (s, t), each within [-1, 1] and t across its short side, the neurons
+are the products s^i t^j with i + j <= DEGREE, in order of rising degree. The harmonic modes are
+the combinations Re and Im of (s + i aspect t)^k, which solve the equation in uniform rock.
+"""
+
+from math import comb
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from solver.arrays import Real
+
+DEGREE = 8
+I, J = np.array([(k - j, j) for k in range(DEGREE + 1) for j in range(k + 1)]).T  # noqa: E741
+COUNT = len(I)
+MODES = 2 * DEGREE + 1
+LOW = int((I + J <= DEGREE - 2).sum())  # as many neurons as their Laplacians span
+FREE = torch.from_numpy(np.flatnonzero(J >= 2))  # LOW neurons that can give any Laplacian
+
+_index = {(i, j): n for n, (i, j) in enumerate(zip(I.tolist(), J.tolist(), strict=True))}
+_BELOW_S = torch.tensor([_index.get((i - 1, j), 0) for i, j in _index])
+_BELOW_T = torch.tensor([_index.get((i, j - 1), 0) for i, j in _index])
+_I, _J = torch.from_numpy(I), torch.from_numpy(J)
+_HARMONIC = torch.zeros(COUNT, MODES, dtype=torch.float64)
+for (_i, _j), _n in _index.items():
+    _HARMONIC[_n, max(2 * (_i + _j) - 1 + _j % 2, 0)] = comb(_i + _j, _j) * (-1) ** (_j // 2)
+
+
+def tensor(values: np.ndarray) -> Tensor:
+    return torch.from_numpy(np.ascontiguousarray(values))
+
+
+def powers(s: Real, degree: int = DEGREE) -> Tensor:
+    """s^0 ... s^degree, along a new first axis."""
+    result = np.empty((degree + 1, *s.shape))
+    result[0], result[1] = 1, s
+    for k in range(2, degree + 1):
+        np.multiply(result[k - 1], result[1], out=result[k])
+    return torch.from_numpy(result)
+
+
+def activations(s: Real, t: Real, along_s: Real, along_t: Real) -> tuple[Tensor, Tensor]:
+    """The neurons and along_s d/ds + along_t d/dt of them, each of shape (rows, COUNT, points)."""
+    result = torch.empty(2, COUNT, *s.shape, dtype=torch.float64)
+    value, slope = result
+    value[0], slope[0] = 1, 0
+    xs, ts, ds, dt = map(tensor, (s, t, along_s, along_t))
+    for k in range(1, DEGREE + 1):
+        below, first, last = k * (k - 1) // 2, k * (k + 1) // 2, k * (k + 3) // 2
+        torch.mul(result[:, below:first], xs, out=result[:, first:last])
+        torch.mul(result[:, first - 1], ts, out=result[:, last])
+        slope[first:last].addcmul_(value[below:first], ds)
+        slope[last].addcmul_(value[first - 1], dt)
+    return result.transpose(1, 2).contiguous().unbind()  # type: ignore[return-value]
+
+
+def harmonic_modes(aspect: Real) -> Tensor:
+    """Each patch's modes as weights of the neurons, of shape (patches, COUNT, MODES)."""
+    return _HARMONIC * tensor(aspect[:, None] ** (J // 2 * 2))[:, :, None]
+
+
+def harmonic_activations(
+    s: Real, t: Real, along_s: Real, along_t: Real, aspect: Real
+) -> tuple[Tensor, Tensor]:
+    """Like `activations`, but of the harmonic modes, which complex powers give more cheaply."""
+    aspect = aspect[:, None]
+    z, step = s + 1j * (aspect * t), along_s + 1j * (aspect * along_t)
+    powers = np.empty((2, DEGREE + 1, *s.shape), complex)
+    powers[0, 0], powers[1, 0] = 1, 0
+    for k in range(1, DEGREE + 1):
+        np.multiply(powers[0, k - 1], z, out=powers[0, k])
+        np.multiply(powers[0, k - 1], k * step, out=powers[1, k])
+    result = np.empty((2, len(s), MODES, s.shape[1]))
+    by_mode = result.transpose(0, 2, 1, 3)
+    by_mode[:, 0], by_mode[:, 1::2] = powers[:, 0].real, powers[:, 1:].real
+    np.divide(powers[:, 1:].imag, aspect, out=by_mode[:, 2::2])
+    return torch.from_numpy(result[0]), torch.from_numpy(result[1])
+
+
+def _pairs(power: np.ndarray, di: int, dj: int) -> tuple[Tensor, Tensor]:
+    i, j = (
+        (I[:, None] + I - di).clip(0, 2 * DEGREE - 2),
+        (J[:, None] + J - dj).clip(0, 2 * DEGREE - 2),
+    )
+    return tensor((i * (2 * DEGREE - 1) + j).ravel()), tensor(1.0 * np.outer(power, power).ravel())
+
+
+_SS, _TT = _pairs(I, 2, 0), _pairs(J, 0, 2)
+
+
+def stiffness(moments: Tensor, half_s: Tensor, half_t: Tensor) -> Tensor:
+    """The integrals of mu grad(neuron) . grad(neuron), from those of mu s^i t^j."""
+    flat = moments.flatten(1).T.contiguous()
+    result = (flat / half_s**2)[_SS[0]].mul_(_SS[1][:, None])
+    result.addcmul_((flat / half_t**2)[_TT[0]], _TT[1][:, None])
+    return result.T.contiguous().view(-1, COUNT, COUNT)
+
+
+def work(along_s: Tensor, along_t: Tensor) -> Tensor:
+    """The integrals of f_s d/ds + f_t d/dt of each neuron, from the moments of f_s and f_t."""
+    return _I * along_s[:, (_I - 1).clamp(min=0), _J] + _J * along_t[:, _I, (_J - 1).clamp(min=0)]
+
+
+def derivatives(weights: Tensor) -> tuple[Tensor, Tensor]:
+    """The weights of d/ds and of d/dt of an output."""
+    zero = torch.zeros_like(weights)
+    return zero.index_add(1, _BELOW_S, weights * _I), zero.index_add(1, _BELOW_T, weights * _J)
+
+
+def output(weights: Tensor, s: Real, t: Real) -> Tensor:
+    """Outputs for weights of shape (rows, n, COUNT) at points of shape (rows, points)."""
+    rows, count, size = *weights.shape[:2], DEGREE + 1
+    square = weights.new_zeros(rows, count, size, size)
+    square[:, :, _I, _J] = weights
+    inner = square.view(rows, count * size, size) @ powers(t).transpose(0, 1)
+    return inner.view(rows, count, size, -1).mul_(powers(s).transpose(0, 1)[:, None]).sum(2)

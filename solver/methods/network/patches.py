@@ -1,0 +1,110 @@
+"""Patches: the connected pieces of rock that lie in one box and one region."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import shapely
+
+from solver.arrays import Complex, Index, Real, as_complex, as_rows
+from solver.geometry import Section
+from solver.geometry.adjacency import Segments, shared_segments
+from solver.methods.network.boxes import Tree
+
+_GRID = 2.0**-33  # vertices are rounded to this, so that no patch is a speck of rounding error
+
+
+@dataclass(frozen=True, eq=False)
+class Patches:
+    section: Section
+    tree: Tree
+    polygons: Any
+    box: Index
+    region: Index
+    segments: Segments
+    # The smallest rectangle around each patch, which sets its coordinates s and t.
+    centre: Complex
+    heading: Complex  # of the long side
+    half_length: Real
+    half_width: Real
+
+    def __len__(self) -> int:
+        return len(self.box)
+
+    @cached_property
+    def varying(self) -> np.ndarray:
+        return np.array([not region.uniform for region in self.section.regions])[self.region]
+
+    def local(self, vectors: Complex, patch: Index) -> tuple[Real, Real]:
+        """Rows of vectors in the coordinates of each row's patch."""
+        turned = vectors * self.heading[patch, None].conj()
+        return turned.real / self.half_length[patch, None], turned.imag / self.half_width[
+            patch, None
+        ]
+
+    def coordinates(self, z: Complex, patch: Index) -> tuple[Real, Real]:
+        return self.local(z - self.centre[patch, None], patch)
+
+    def locate(self, z: Complex) -> Index:
+        """The patch that holds each point of the rock."""
+        keys, order, shared = self._by_box_and_region
+        key = self.tree.locate(z) * len(self.section.regions) + self.section.region_of(z)
+        place = np.searchsorted(keys, key).clip(max=len(keys) - 1)
+        patch = order[place]
+        # A box can hold several pieces of one region, and rounding can put a point in none.
+        doubtful = np.flatnonzero((keys[place] != key) | shared[place])
+        if len(doubtful):
+            patch[doubtful] = self._index.nearest(shapely.points(as_rows(z[doubtful])))
+        return patch
+
+    @cached_property
+    def _by_box_and_region(self) -> tuple[Index, Index, np.ndarray]:
+        key = self.box * len(self.section.regions) + self.region
+        keys, order, counts = np.unique(key, return_index=True, return_counts=True)
+        return keys, order, counts > 1
+
+    @cached_property
+    def _index(self) -> shapely.STRtree:
+        return shapely.STRtree(self.polygons)
+
+
+def cut(section: Section, tree: Tree) -> Patches:
+    cuts = shapely.multilinestrings(shapely.linestrings(tree.cuts()))
+    noded = shapely.union(section.outlines, cuts, grid_size=_GRID)
+    polygons = shapely.get_parts(shapely.polygonize([noded]))
+    inside = as_complex(shapely.get_coordinates(shapely.point_on_surface(polygons)))
+    rock = section.ground.depth(inside) > 0
+    polygons, inside = polygons[rock], inside[rock]
+    segments = shared_segments(polygons)
+    frames = _frames(segments, inside)
+    return Patches(
+        section, tree, polygons, tree.locate(inside), section.region_of(inside), segments, *frames
+    )
+
+
+def _frames(segments: Segments, inside: Complex) -> tuple[Complex, Complex, Real, Real]:
+    """Level rectangles, but for thin slanting patches, which get one along their sides."""
+    inner = segments.right >= 0
+    patch = np.concatenate([segments.left, segments.right[inner]])
+    order = np.argsort(patch, kind="stable")
+    patch = patch[order]
+    first = np.flatnonzero(np.diff(patch, prepend=-1))
+    z = np.concatenate([segments.start, segments.end[inner]])[order] - inside[patch]
+    mean = np.add.reduceat(z, first) / np.diff(first, append=len(z))
+    slant = np.sqrt(np.add.reduceat((z - mean[patch]) ** 2, first) + 1e-300)
+    headings = np.stack([np.ones(len(slant)), slant / np.abs(slant)])
+    turned = z * headings.conj()[:, patch]
+    low = np.minimum.reduceat(turned.real, first, 1) + 1j * np.minimum.reduceat(
+        turned.imag, first, 1
+    )
+    high = np.maximum.reduceat(turned.real, first, 1) + 1j * np.maximum.reduceat(
+        turned.imag, first, 1
+    )
+    half = (high - low) / 2
+    area = half.real * half.imag
+    pick = (area[1] < 0.6 * area[0]).astype(int), np.arange(len(slant))
+    heading, half, centre = headings[pick], half[pick], inside + (headings * (high + low) / 2)[pick]
+    upright = half.imag > half.real
+    sides = np.maximum(half.real, half.imag), np.minimum(half.real, half.imag)
+    return centre, np.where(upright, 1j * heading, heading), *sides

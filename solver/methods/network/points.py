@@ -1,0 +1,167 @@
+"""The points at which the network is trained: Gauss points on the patches' sides and inside them.
+
+Points are packed in rows of equal length that each belong to one patch, so that all patches are
+handled by a few batched products. Padding has weight zero.
+"""
+
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numpy as np
+import torch
+from numpy.polynomial import legendre
+from torch import Tensor
+
+from solver.arrays import Complex, Index, Mask, Real, ragged_range
+from solver.methods.network.neurons import DEGREE
+from solver.methods.network.patches import Patches
+
+ORDER = DEGREE + 2
+_COUNTS = np.array([2, 3, ORDER // 2, ORDER])  # by the length of a stretch
+_NODES, _WEIGHTS = np.zeros((2, ORDER + 1, ORDER))
+for _n in _COUNTS:
+    _x, _w = legendre.leggauss(_n)
+    _NODES[_n, :_n], _WEIGHTS[_n, :_n] = (_x + 1) / 2, _w / 2
+
+
+def pack(counts: Index, width: int) -> tuple[Index, Index, Mask]:
+    """Lay consecutive groups of items in rows: each row's group, its items, and which are real."""
+    group, row = ragged_range(-(-counts // width))
+    place = row[:, None] * width + np.arange(width)
+    size = counts[group, None]
+    return (
+        group,
+        (np.cumsum(counts) - counts)[group, None] + np.minimum(place, size - 1),
+        place < size,
+    )
+
+
+def sum_rows(values: Tensor, owner: Tensor, count: int) -> Tensor:
+    """Add up the rows that have the same owner."""
+    return values.new_zeros(count, *values.shape[1:]).index_add_(0, owner, values)
+
+
+def _gauss(share: Real) -> tuple[Index, Index, Real, Real]:
+    """Points for stretches that span `share` of their patch: counts, stretch, place and weight."""
+    counts = _COUNTS[np.searchsorted([0.02, 0.08, 0.3], share)]
+    stretch, k = ragged_range(counts)
+    return counts, stretch, _NODES[counts[stretch], k], _WEIGHTS[counts[stretch], k]
+
+
+@dataclass(frozen=True, eq=False)
+class Faces:
+    """A face is all that two patches share, or all of a patch's side on the ground or far box.
+
+    Rows of inner faces come first. A `side` is a row seen from one patch: every row from its left
+    patch, then the inner rows from their right.
+    """
+
+    z: Complex
+    weight: Real
+    normal: Complex  # out of the left patch
+    face: Index  # of each row
+    inner: int  # the number of rows that have a right patch
+    patch: Index  # of each side
+    start: Complex  # of each segment
+    end: Complex
+    counts: Index  # of points on each segment
+    segment_row: Index  # a row of each segment's face
+    items: Index  # each packed point's place among the points in the segments' order
+
+    def sides(self, values: np.ndarray, sign: int = 1) -> np.ndarray:
+        """Values on the rows, repeated for the sides."""
+        return np.concatenate([values, sign * values[: self.inner]])
+
+    def opposite(self, values: Tensor) -> Tensor:
+        """For each side, the values on the other side of its face; zero where there is none."""
+        inner, rows = self.inner, len(self.z)
+        return torch.cat([values[rows:], torch.zeros_like(values[inner:rows]), values[:inner]])
+
+    @cached_property
+    def first_rows(self) -> Index:
+        """Of each face."""
+        return np.searchsorted(self.face, np.arange(self.face[-1] + 1))
+
+
+def face_points(patches: Patches) -> Faces:
+    segments = patches.segments
+    key = np.where(segments.right < 0, len(patches), segments.right) * len(patches) + segments.left
+    order = np.argsort(key, kind="stable")
+    start, end = segments.start[order], segments.end[order]
+    left, right = segments.left[order], segments.right[order]
+    chord = end - start
+    share = np.zeros(len(chord))
+    for patch in (left, np.where(right < 0, left, right)):
+        share = np.maximum(share, np.hypot(*patches.local(chord[:, None], patch))[:, 0] / 2)
+    counts, segment, place, weight = _gauss(share)
+    opens = np.diff(key[order], prepend=-1) != 0
+    first = np.flatnonzero(opens)
+    face, items, real = pack(np.add.reduceat(counts, first), ORDER)
+    segment, length = segment[items], np.abs(chord)
+    left, right = left[first][face], right[first][face]
+    return Faces(
+        z=start[segment] + chord[segment] * place[items],
+        weight=weight[items] * length[segment] * real,
+        normal=(-1j * chord / length)[segment],
+        face=face,
+        inner=int((right >= 0).sum()),
+        patch=np.concatenate([left, right[right >= 0]]),
+        start=start,
+        end=end,
+        counts=counts,
+        segment_row=np.searchsorted(face, np.cumsum(opens) - 1),
+        items=items,
+    )
+
+
+@cache
+def slope_rule(count: int) -> Real:
+    """From f at a segment's start, Gauss points and end, to df/d(place) at the points.
+
+    The slopes are those whose moments match f's own, integrated by parts. So their sum is exactly
+    the change in f, however sharply f varies between the points.
+    """
+    x, w = legendre.leggauss(count)
+    lagrange = np.linalg.inv(legendre.legvander(x, count - 1))
+    ends = legendre.legval(np.array([-1.0, 1.0]), lagrange)
+    inside = legendre.legval(x, legendre.legder(lagrange)) * w
+    return (np.column_stack([-ends[:, 0], -inside, ends[:, 1]]) / (w[:, None] / 2)).T
+
+
+@dataclass(frozen=True, eq=False)
+class Interior:
+    """Points inside the patches where the modulus varies."""
+
+    z: Complex
+    weight: Real
+    patch: Index  # of each row
+
+
+def interior_points(patches: Patches) -> Interior:
+    """Slice each patch into upright trapezoids at its vertices, and fill each with Gauss points."""
+    segments = patches.segments
+    patch = np.concatenate([segments.left, segments.right])
+    a, b = np.tile(segments.start, 2), np.tile(segments.end, 2)
+    keep = (patch >= 0) & patches.varying[patch] & (a.real != b.real)
+    patch, a, b = patch[keep], a[keep], b[keep]
+    # Complex numbers sort by their real part first: here by patch, then by x.
+    stops, at = np.unique(np.append(patch + 1j * a.real, patch + 1j * b.real), return_inverse=True)
+    at = np.sort(at.reshape(2, -1), axis=0)
+    edge, k = ragged_range(at[1] - at[0])
+    slab = at[0, edge] + k
+    x = stops.imag[[slab, slab + 1]]
+    y = a.imag[edge] + (x - a.real[edge]) * ((b - a).imag / (b - a).real)[edge]
+    order = np.lexsort((y.sum(axis=0), slab))
+    floor, roof = (x + 1j * y)[:, order[0::2]], (x + 1j * y)[:, order[1::2]]
+    patch = patch[edge[order[0::2]]]
+
+    rims = np.column_stack([floor[1] - floor[0], roof[1] - roof[0]])
+    _, trapezoid, place, weight = _gauss(np.hypot(*patches.local(rims, patch)).max(axis=1) / 2)
+    bottom, top = (
+        side[0, trapezoid] + np.diff(side, axis=0)[0, trapezoid] * place for side in (floor, roof)
+    )
+    area = weight * rims[trapezoid, 0].real * (top - bottom).imag
+    group, items, real = pack(np.bincount(patch[trapezoid], minlength=len(patches)), ORDER)
+    z = bottom[items, None] + (top - bottom)[items, None] * _NODES[ORDER]
+    weights = (area[items] * real)[:, :, None] * _WEIGHTS[ORDER]
+    return Interior(z.reshape(-1, ORDER**2), weights.reshape(-1, ORDER**2), group)
