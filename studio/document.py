@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QFileInfo, QObject, QTimer, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from solver import editing
 from solver.editing import Ref
-from solver.model import Material, Model, Units
+from solver.model import Grid, Material, Model, Units
 from studio import storage
 
 
@@ -20,6 +20,7 @@ class Document(QObject):
     changed = Signal()  # the model, also at each step of a drag
     opened = Signal()  # another model, with no history; `changed` follows
     selected = Signal()
+    outdated = Signal()  # a modulus grid has changed on disk; `changed` follows
     noted = Signal(str)  # something that an edit did besides what was asked
 
     def __init__(self, parent: QObject) -> None:
@@ -31,6 +32,11 @@ class Document(QObject):
         self.selection: Ref | None = None
         self.point: int | None = None  # the selected point of the selected curve
         self.spot: tuple[float, float] | None = None  # where a selected region was clicked
+        self._versions: dict[Path, int] = {}
+        # Editors replace a file when they save it, and a file watcher would lose it then.
+        timer = QTimer(self, interval=1000)
+        timer.timeout.connect(self.check_grids)
+        timer.start()
 
     @property
     def previewing(self) -> bool:
@@ -53,6 +59,8 @@ class Document(QObject):
         self.model = self.committed = model
         self.path, self.selection, self.point, self.spot = path, None, None, None
         self.history.clear()
+        self._versions = {}
+        self.check_grids()
         self.opened.emit()
         self.changed.emit()
         self.selected.emit()
@@ -87,6 +95,17 @@ class Document(QObject):
         self.path = path
         self.history.setClean()
         self.changed.emit()
+
+    def check_grids(self) -> None:
+        moduli = (material.modulus for material in self.model.materials)
+        paths = {modulus.grid for modulus in moduli if isinstance(modulus, Grid)}
+        old = self._versions
+        self._versions = {
+            path: QFileInfo(path).lastModified().toMSecsSinceEpoch() for path in paths
+        }
+        if any(old.get(path, version) != version for path, version in self._versions.items()):
+            self.outdated.emit()
+            self.changed.emit()
 
     def select(
         self, ref: Ref | None, point: int | None = None, spot: tuple[float, float] | None = None

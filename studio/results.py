@@ -42,7 +42,8 @@ class Results(QObject):
         self._asked: Model | None = None  # the newest model that was sent to be solved
         self._quick = False  # that model was a step of a drag
         self._job: Job | None = None
-        document.opened.connect(self._forget)
+        document.opened.connect(self._start)
+        document.outdated.connect(self._forget)
         document.changed.connect(self._follow)
 
     @property
@@ -62,7 +63,9 @@ class Results(QObject):
     @property
     def following(self) -> bool:
         """Whether the solution is at most a moment behind a fault that is being dragged."""
-        return self._document.previewing and self._asked is self._document.model
+        return (
+            self._document.previewing and self._asked is self._document.model and not self.refusal
+        )
 
     @property
     def verification(self) -> "Verification | None":
@@ -89,6 +92,7 @@ class Results(QObject):
     def solve(self, previous: Solution | None = None, asked: bool = True) -> None:
         """Solve the model as it stands. The paper's network may start from `previous`."""
         model = self._document.model
+        self.refusal = ""
         base = None if asked else self._base(model)
         self._submit(partial(_solve, model, previous, base), asked, interrupt=True)
         self.changed.emit()
@@ -98,10 +102,14 @@ class Results(QObject):
             self.stopped = True
             self._worker.cancel()
 
+    def _start(self) -> None:
+        self.pins = []
+        self._forget()
+
     def _forget(self) -> None:
         self._worker.drop()
         self.solution = self._factorised = self._asked = self._verification = self._job = None
-        self.history, self.pins, self.refusal = [], [], ""
+        self.history, self.refusal = [], ""
         self.stopped = self._quick = False
 
     def _follow(self) -> None:
@@ -139,7 +147,7 @@ class Results(QObject):
         return replace(solution, section=replace(solution.section, model=model))
 
     def _submit(self, work: Any, asked: bool, interrupt: bool) -> None:
-        self._asked, self.refusal, self.stopped = self._document.model, "", False
+        self._asked, self.stopped = self._document.model, False
 
         def ended() -> None:
             if self._job is job:
@@ -160,6 +168,7 @@ class Results(QObject):
         solution = self._adopted(solution)
         if solution.model.units != self._document.model.units:
             return
+        self.refusal = ""
         if records:
             kept = self.history if self.history and records[0][0] > self.history[-1][0] else []
             self.history = kept + records

@@ -26,7 +26,7 @@ class StatusBar(QStatusBar):
     ) -> None:
         super().__init__()
         self._document, self._sketcher, self._results = document, sketcher, results
-        self._field, self._worker = field, Worker(self, rest=0.06)
+        self._field, self._worker = field, Worker(self, rest=0.1)
         self.reading, self.state, self.tasks = (
             widgets.ElidedLabel(),
             widgets.ElidedLabel(),

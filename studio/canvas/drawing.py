@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPolygonF
 
 from solver.arrays import Complex, as_complex, as_rows
-from solver.editing import GROUND, Ref, get, slip
+from solver.editing import Ref, get, slip
 from solver.editing.outlines import outline, relief_of
 from solver.geometry import Section
 from solver.geometry.curves import Relief
@@ -39,11 +39,8 @@ class Drawing:
         self.labels = True
 
     def paint_sky(self, painter: QPainter, screen: Screen) -> None:
-        ground = screen.pixels(screen.curve(self._document.model, GROUND))
-        above = min(ground.imag.min(), 0) - 9
-        sky = np.append(ground, ground.real[[-1, 0]] + 1j * above)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # the ground's line hides it
-        painter.fillPath(_area(screen, shapely.polygons(as_rows(sky))), QColor(theme.colours().sky))
+        painter.fillPath(_sky(screen, self._document.model.ground), QColor(theme.colours().sky))
 
     def paint(self, painter: QPainter, screen: Screen) -> None:
         model, selection = self._document.model, self._document.selection
@@ -116,6 +113,13 @@ class Drawing:
 @lru_cache(maxsize=1024)  # a drag leaves most curves as they were
 def _visible(screen: Screen, curve: Ground | Line | None) -> list[QPolygonF]:
     return screen.visible(screen.outline(curve))
+
+
+@lru_cache(maxsize=1)
+def _sky(screen: Screen, ground: Ground | None) -> QPainterPath:
+    line = screen.pixels(screen.outline(ground))
+    corners = line.real[[-1, 0]] + 1j * (min(line.imag.min(), 0) - 9)
+    return _area(screen, shapely.polygons(as_rows(np.append(line, corners))))
 
 
 def _area(screen: Screen, pixels: shapely.Polygon) -> QPainterPath:

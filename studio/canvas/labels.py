@@ -1,14 +1,13 @@
 """The name and modulus of each material, where they hide no fault and no other label."""
 
-from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 import shapely
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
 
-from solver.arrays import as_complex, as_rows
-from solver.editing import Ref
+from solver.arrays import Complex, Mask, Real, as_complex, as_rows
 from solver.errors import Problem
 from solver.geometry import Section
 from solver.model import Material, Model
@@ -23,47 +22,61 @@ _MOST = 60
 
 
 def paint_labels(
-    painter: QPainter, screen: Screen, section: Section, problems: Sequence[Problem]
+    painter: QPainter, screen: Screen, section: Section, problems: tuple[Problem, ...]
 ) -> None:
-    model = section.model
-    unsound = {problem.index for problem in problems if problem.table == "materials"}
-    placed = [
-        (index, material)
-        for index, material in enumerate(model.materials)
-        if material.at and index not in unsound and _text(material, model)
-    ][:_MOST]
-    if not placed:
-        return
     font = painter.font()
     font.setPointSizeF(0.88 * font.pointSizeF())
     painter.setFont(font)
-    texts = [_text(material, model) for _, material in placed]
-    half = np.array([painter.fontMetrics().horizontalAdvance(t) / 2 + 7 for t in texts])[:, None]
-    height = painter.fontMetrics().height() + 4
+    for text, patch in _placed(screen, section, problems, font):
+        draw_tag(painter, patch.center(), text, INK, _FILL)
 
-    at = screen.pixels(as_complex([material.at for _, material in placed]))[:, None]
+
+@lru_cache(maxsize=1)
+def _placed(
+    screen: Screen, section: Section, problems: tuple[Problem, ...], font: QFont
+) -> list[tuple[str, QRectF]]:
+    model, metrics = section.model, QFontMetrics(font)
+    unsound = {problem.index for problem in problems if problem.table == "materials"}
+    texts = {i: _text(m, model) for i, m in enumerate(model.materials) if m.at and i not in unsound}
+    indices = [index for index, text in texts.items() if text][:_MOST]
+    if not indices:
+        return []
+    half = np.array([[metrics.horizontalAdvance(texts[index]) / 2 + 7] for index in indices])
+    height = metrics.height() + 4
+    at = screen.pixels(as_complex([model.materials[index].at for index in indices]))[:, None]
     tries = np.hstack([at, at + half, at - half, screen.width * _ACROSS + 1j * at.imag])
+    usable = _inside(screen, section, indices, tries, height)
+    usable &= _clear(screen, model, tries, half, height)
+    placed: list[tuple[str, QRectF]] = []
+    for index, width, row, good in zip(indices, 2 * half[:, 0], tries, usable, strict=True):
+        for centre in row[good]:
+            patch = QRectF(0, 0, width, height)
+            patch.moveCenter(point(centre))
+            if not any(patch.intersects(other) for _, other in placed):
+                placed.append((texts[index], patch))
+                break
+    return placed
+
+
+def _inside(
+    screen: Screen, section: Section, indices: list[int], tries: Complex, height: float
+) -> Mask:
+    """Whether the middle half of each label's height lies in its own material."""
     z = section.frame.scaled(screen.places(tries + np.array([[[-0.25j]], [[0.25j]]]) * height))
     owners = np.array([region.material for region in section.regions])[section.region_of(z)]
-    usable = (owners == np.array([[i] for i, _ in placed])).all(axis=0)  # not in too thin a layer
-    usable &= section.ground.depth(z[1]) > 0
-    usable &= screen.shows(tries - half) & screen.shows(tries + half)
-    curves = (screen.curve(model, Ref("faults", i)) for i in range(len(model.faults)))
-    faults = shapely.MultiLineString([as_rows(screen.pixels(curve)) for curve in curves])
+    return (owners == np.array(indices)[:, None]).all(axis=0) & (section.ground.depth(z[1]) > 0)
+
+
+def _clear(screen: Screen, model: Model, tries: Complex, half: Real, height: float) -> Mask:
+    """Whether each label is in view, and off the faults."""
+    lines = [as_rows(screen.pixels(screen.outline(fault))) for fault in model.faults]
+    faults = shapely.MultiLineString(lines)
+    shapely.prepare(faults)
     x, y = tries.real, tries.imag
     boxes = shapely.box(x - half - _CLEAR, y - height / 2, x + half + _CLEAR, y + height / 2)
-    shapely.prepare(faults)
-    usable &= ~shapely.intersects(faults, boxes)
-
-    taken: list[QRectF] = []
-    for text, width, row, good in zip(texts, 2 * half[:, 0], tries, usable, strict=True):
-        for centre in map(point, row[good]):
-            patch = QRectF(0, 0, width, height)
-            patch.moveCenter(centre)
-            if not any(patch.intersects(other) for other in taken):
-                taken.append(patch)
-                draw_tag(painter, centre, text, INK, _FILL)
-                break
+    return (
+        screen.shows(tries - half) & screen.shows(tries + half) & ~shapely.intersects(faults, boxes)
+    )
 
 
 def _text(material: Material, model: Model) -> str:

@@ -98,6 +98,7 @@ class ExportCommands(Commands):
                 self._run(what, writer, solution, path)
 
     def _solution(self) -> Solution | None:
+        self.document.check_grids()
         solution = self.results.current
         if solution is None:
             text = "The model has not been solved yet."

@@ -87,6 +87,7 @@ class ToolCommands(Commands):
         self.window.hint.setText(self.window.section.tool.present_hint())
 
     def _update(self) -> None:
+        self._hint()
         self.actions[self.scale].setEnabled(self.document.model.backdrop is not None)
 
     def _ask_modulus(self) -> None:

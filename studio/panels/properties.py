@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
 
@@ -72,7 +72,9 @@ class Properties(QScrollArea):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setMinimumWidth(270)
-        document.changed.connect(self._update)
+        self._later = QTimer(self, singleShot=True, interval=120)
+        self._later.timeout.connect(self._update)
+        document.changed.connect(self._follow)
         document.selected.connect(self._update)
 
     def sizeHint(self) -> QSize:
@@ -91,6 +93,12 @@ class Properties(QScrollArea):
     def show_options(self, title: str, options: QWidget | None) -> None:
         self._tool = (title, options) if options else None
         self._update()
+
+    def _follow(self) -> None:
+        if not self._document.previewing:
+            self._update()
+        elif not self._later.isActive():  # a drag needs its frames more
+            self._later.start()
 
     def _update(self) -> None:
         table = self._document.selection.table if self._document.selection else ""

@@ -68,7 +68,7 @@ class SlipEditor(QWidget):
         self.value.entered.connect(self._type)
         self.rows.entered.connect(self._set)
         self.curve.entered.connect(self._set)
-        self.curve.dragged.connect(lambda rows: document.preview(self._with(rows)))
+        self.curve.dragged.connect(self._preview)
         document.selected.connect(self._reset)
 
     @property
@@ -108,6 +108,10 @@ class SlipEditor(QWidget):
         assert self._document.selection
         changed = self._fault.replace(slip=value)
         return editing.put(self._document.committed, self._document.selection, changed)
+
+    def _preview(self, rows: Points) -> None:
+        self._document.preview(self._with(rows))
+        self.refresh()
 
     def _set(self, value: Any) -> None:
         try:

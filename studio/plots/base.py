@@ -26,6 +26,7 @@ class Plot(pg.PlotWidget):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setAcceptDrops(False)  # a dropped file goes to the window
         self.plot.layout.setContentsMargins(MARGIN, 6, 10, 4)
+        self.plot.getAxis("bottom").setTickDensity(0.7)
         self._labels: dict[str, str] = {}
         self._badge = self._message = ""
         self._notices = Layer(self.box, self._paint_notices, 100)

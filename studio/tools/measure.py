@@ -81,7 +81,7 @@ class ProbeTool(Tool):
 
 
 class ScaleTool(Tool):
-    title, icon = "Scale backdrop", "mdi6.image-size-select-large"
+    title, icon = "Scale Backdrop", "mdi6.image-size-select-large"
     hint = "Click two points of the picture whose x and y you know, such as opposite corners."
 
     def __init__(self, bench: Bench) -> None:

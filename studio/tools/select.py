@@ -43,6 +43,8 @@ class SelectTool(Tool):
 
     def present_hint(self) -> str:
         ref = self.document.selection
+        if not (ref or self.document.model.faults):
+            return "Choose Fault in the tool bar and draw one, or open one of the Examples."
         return _HINTS.get(ref.table, self.hint) if ref else self.hint
 
     def under(self, pointer: Pointer) -> tuple[Ref | None, int | None]:

@@ -1,5 +1,7 @@
 """Live solving, staleness, comparisons, probes, exports and the paper's network."""
 
+import os
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QThread
@@ -61,6 +63,15 @@ def test_the_profile_follows_a_dragged_fault_and_is_refined_on_release(window):
     )
 
 
+def test_a_fault_dragged_into_the_sky_leaves_the_profile_marked_stale(window):
+    load(window, SURFACE.replace(faults=[solver.Fault(points=[(-6, -9), (6, -10)], slip=1)]))
+    window.section.zoom(0.5)
+    end = hold(window, -9.5j, 3 - 9j, 3 + 5j)
+    settle(window)
+    assert "Stale" in window.profile.badge
+    let_go(window, end)
+
+
 def test_the_newest_edit_wins(window):
     load(window, "basin")
     window.document.select(Ref("materials", 1))
@@ -88,6 +99,24 @@ def test_a_stale_result_is_marked_and_never_exported(window, answers):
     press(window, "F5")
     settle(window)
     assert window.results.current.converged and not window.section.badge
+
+
+def test_a_grid_is_linked_to_a_region_and_read_again_when_it_changes(window, answers, tmp_path):
+    def write(modulus):
+        grid.write_text(f"x,y,modulus\n0,0,{modulus}\n0,-9,{modulus}\n")
+        os.utime(grid, (modulus, modulus))
+
+    grid = tmp_path / "grid.csv"
+    write(20)
+    load(window, SURFACE)
+    click(window, 9 - 5j)
+    answers(grid)
+    QTest.mouseClick(window.properties.page.grid.browse, LEFT)
+    settle(window)
+    window.document.check_grids()
+    assert window.results.current.at(9, -5).modulus == pytest.approx(20)
+    write(40)
+    wait_until(lambda: (now := window.results.current) and now.at(9, -5).modulus > 39)
 
 
 def test_a_new_name_does_not_make_the_result_stale(window):
