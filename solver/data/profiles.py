@@ -11,6 +11,7 @@ from solver.data.sheet import LENGTHS, Imported, Kind, Role, Sheet, open_sheet
 from solver.errors import InputError
 from solver.export import write_table
 from solver.model import Model, Observations, Units
+from solver.model.observations import MOST_SITES
 from solver.model.reading import explain
 from solver.model.units import SLIP_UNITS
 from solver.tables import distinct_labels
@@ -46,6 +47,9 @@ def read_profile(
 
 
 def profile(sheet: Sheet, sigma: float | None = None) -> Imported:
+    if len(sheet.table.lines) > MOST_SITES:
+        cause = f"the profile is over the limit of {MOST_SITES:,} sites. Thin it out."
+        raise InputError(cause, source=sheet.table.path)
     sheet.require("distance", "value")
     x, unit = sheet.values("distance", "km"), sheet.known_unit("value")
     rows = pd.DataFrame({"x": x, "u": sheet.values("value", unit)})

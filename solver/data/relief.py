@@ -40,11 +40,13 @@ def relief(sheet: Sheet) -> Imported:
     sheet.require("distance", "elevation")
     x, y = sheet.values("distance", "km"), sheet.values("elevation", "km")
     unearthly = ~y.between(*_EARTH_RELIEF)
+    rows = pd.DataFrame({"x": x, "y": y})
     rows, skipped = sheet.screen(
-        pd.DataFrame({"x": x, "y": y}),
+        rows,
         ["distance", "elevation"],
         (unearthly, "no ground on Earth has this elevation: a void, or the wrong unit"),
-        (x.mask(unearthly).duplicated(), "it repeats an earlier distance"),
+        (rows.duplicated(), "it repeats an earlier row"),
+        (x.mask(unearthly).duplicated(), "this distance already has another elevation"),
     )
     if not 2 <= len(rows) <= limits.CURVE_POINTS:
         cause = f"the ground needs 2 to {limits.CURVE_POINTS:,} points, not {len(rows):,}."

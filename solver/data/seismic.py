@@ -33,9 +33,9 @@ def _taup(ending: str) -> Format:
 
 SEISMIC = Kind(
     (
-        replace(DISTANCE, title="Distance (2-D only)", required=False),
+        replace(DISTANCE, title="Distance, if 2-D", required=False),
         Role("depth", "Depth", " ".join(["depth dep", *_DEPTH_HEADINGS.values()]), "depth", True),
-        Role("elevation", "Elevation (or depth)", _HEIGHTS, "depth"),
+        Role("elevation", "Or elevation", _HEIGHTS, "depth"),
         Role("modulus", "Shear modulus", "modulus mu μ shearmodulus rigidity", "modulus"),
         Role("vs", "Vs", "vs beta β svelocity swavevelocity shearvelocity vsv", "speed"),
         Role("density", "Density", "density rho ρ dens", "density"),
@@ -85,7 +85,11 @@ def seismic(sheet: Sheet, density: float | None = None, depths: str | None = Non
     ]
     if "x" in rows:
         tests.append((rows["modulus"] == 0, "Vs is 0: water or air"))
-        tests.append((rows.duplicated(["x", "depth"]), "it repeats an earlier distance and depth"))
+        tests.append((rows.duplicated(), "it repeats an earlier row"))
+        if (twice := rows.dropna().drop_duplicates().duplicated(["x", "depth"])).any():
+            cause = "this distance and depth already have another modulus. "
+            cause += "Cut one section from a 3-D model."
+            raise InputError(f"line {twice.idxmax()}: {cause}", source=sheet.table.path)
     rows, skipped = sheet.screen(rows, [vertical, *needed], *tests)
     if sheet.format == "nd":  # a word on a line of its own names a discontinuity
         words = sheet.table.text(0).str.fullmatch(r"[A-Za-z-]+") & (sheet.table.text(1) == "")
@@ -93,7 +97,9 @@ def seismic(sheet: Sheet, density: float | None = None, depths: str | None = Non
     found = Imported(sheet.table.path, rows, skipped)
     if "x" in rows:
         return found
-    meaning = depths or _meaning(sheet, rows, vertical)
+    meaning = depths or _named(sheet, vertical) or _unnamed(sheet, rows)
+    if meaning != "thicknesses" and rows["depth"].value_counts().max() > 3:
+        sheet.require("distance")  # one depth in many rows is a section's
     if meaning not in DEPTHS:
         raise InputError(f'the depths must be one of {", ".join(DEPTHS)}, not "{meaning}".')
     if meaning != "samples" and len(skipped):  # its neighbours would take a lost layer's place
@@ -126,12 +132,14 @@ def _by_size(sheet: Sheet, key: str, unit: str) -> pd.Series:
     return values / 1e3 if values[values > 0].median() > 30 else values
 
 
-def _meaning(sheet: Sheet, rows: pd.DataFrame, vertical: str) -> str:
+def _named(sheet: Sheet, vertical: str) -> str | None:
+    """What the heading says that the depths are."""
     headings = sheet.table.headings
     key = headings[sheet.columns[vertical]].key if headings else ""
-    for meaning, keys in _DEPTH_HEADINGS.items():
-        if key in keys.split():
-            return meaning
+    return next((name for name, keys in _DEPTH_HEADINGS.items() if key in keys.split()), None)
+
+
+def _unnamed(sheet: Sheet, rows: pd.DataFrame) -> str:
     if sheet.format != "table" or rows["depth"].duplicated().any() or len(rows) == 1:
         return "samples"
     text = "the file does not say whether its depths are the tops of layers, their bases, or "

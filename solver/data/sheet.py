@@ -124,7 +124,7 @@ class Sheet:
     def require(self, *keys: str) -> None:
         for key in keys:
             if key not in self.columns:
-                text = f"no column is known to hold the {self.role(key).title.lower()}."
+                text = f'no column is known for "{self.role(key).title}".'
                 labels = map(self.table.label, range(self.table.layout.width))
                 raise Question(text, self.table.path, "columns", key, list(labels))
 

@@ -152,11 +152,11 @@ def velocities(sheet: Sheet, sigma: float | None = None) -> Imported:
 
 
 def _check_speeds(sheet: Sheet, rows: pd.DataFrame, unit: str) -> None:
-    """A format's usual unit is only a habit. Ask if the numbers speak against it."""
+    """A header can be wrong, and a format's unit is only a habit. Ask if the numbers disagree."""
     if unit != "mm/yr" or "velocity" in sheet.chosen:
         return
     speed = np.hypot(rows["east"], rows["north"])
-    if speed.median() > _FASTEST or (speed.max() < _SLOWEST and sheet.format != "table"):
+    if speed.median() > _FASTEST or speed.max() < _SLOWEST:
         text = f"read as {sheet.unit('velocity')}, the sites would move at about "
         text += f"{speed.median():.3g} mm/yr, which is unlikely. Confirm the unit."
         raise Question(text, sheet.table.path, "units", "velocity", VELOCITIES.measures["velocity"])

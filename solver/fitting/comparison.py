@@ -11,10 +11,10 @@ from solver.arrays import Mask, Real
 from solver.errors import InputError, Problem
 from solver.export import Observed
 from solver.model import Model, Observations, Units
+from solver.model.observations import MOST_SITES
 from solver.model.schema import describe
 from solver.solution import Solution
 
-MOST_SITES = 200_000  # in one data set
 _EXACT = 3_000  # sites that are each evaluated; between more, u is interpolated
 
 
@@ -98,7 +98,7 @@ def along_ground(solution: Solution, x: Real) -> Real:
     if len(x) <= _EXACT:
         return solution.at(x).u
     ordered = np.sort(x)
-    parts = solution.at(ordered[:: len(x) // 1500]), solution.profile(*ordered[[0, -1]], 500)
+    parts = solution.at(ordered[:: len(x) // 1500]), solution.profile(x.min(), x.max(), 500)
     knots, first = np.unique(np.concatenate([part.x for part in parts]), return_index=True)
     return np.interp(x, knots, np.concatenate([part.u for part in parts])[first])
 
@@ -138,7 +138,7 @@ def _read(path: Path, units: Units | None, *_version: int) -> Any:
     # pandas is slow to import, and most models have no data.
     from solver.tables import distinct_labels, read_columns
 
-    wanted = units and {"x": units.length, "u": units.slip, "sigma": units.slip}
+    wanted = {"x": units.length, "u": units.slip, "sigma": units.slip} if units else None
     rows = read_columns(path, ("x", "u", "sigma"), labels=("name",), units=wanted)
     if len(rows) > MOST_SITES:
         raise InputError(f"the data set is over the limit of {MOST_SITES:,} sites.", source=path)

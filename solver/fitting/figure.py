@@ -31,7 +31,8 @@ def make_figure(result: FitResult, misfit: MisfitMap | None, overlays: Sequence[
         heights = [2.2, 0.8, _SECTION] + [0.25, _SMALL] * bool(small)
         figure, (top, middle, section, *rest) = page.stacked(heights, result.model.name)
         panels.draw_profiles(top, profiles, "u", units)
-        panels.draw_observations(top, middle, solution, result.comparison.observed())
+        densest_first = sorted(result.comparison.observed(), key=lambda data: -len(data.x))
+        panels.draw_observations(top, middle, solution, densest_first)
         _draw_excluded(top, result)
         _annotate(top, result)
         panels.draw_field(section, solution, "modulus", view)
@@ -77,10 +78,9 @@ def _annotate(axes: Axes, result: FitResult) -> None:
     axes.get_legend().set_loc("upper left" if rising else "upper right")  # type: ignore[union-attr]
     *values, misfit = (textwrap.shorten(line, 70, placeholder=" …") for line in result.lines())
     lines = [*(values if len(values) <= _MOST_LINES else ()), misfit]
-    place = {"ha": "right" if rising else "left", "va": "bottom", "transform": axes.transAxes}
-    axes.text(
-        0.985 if rising else 0.015, 0.03, "\n".join(lines), fontsize=7, linespacing=1.4, **place
-    )  # type: ignore[arg-type]
+    x, side = (0.985, "right") if rising else (0.015, "left")
+    text = "\n".join(lines)
+    axes.text(x, 0.03, text, ha=side, transform=axes.transAxes, fontsize=7, linespacing=1.4)
 
 
 def _draw_compass(axes: Axes, result: FitResult) -> None:

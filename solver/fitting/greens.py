@@ -26,6 +26,9 @@ class Greens:
         # The paper's network would train for many seconds at each trial.
         self.method = "auto" if model.solver.method == "paper" else model.solver.method
         self.quick = True  # false for a method that must solve every trial in full
+        # A trial with a larger error is solved in full. A search has no need of that: it solves
+        # in full wherever it ends.
+        self.roughest = np.inf
         self._known: dict[tuple[Fault, ...], Real] = {}
 
     def rest_on(self, base: Solution) -> None:
@@ -52,7 +55,8 @@ class Greens:
 
     def trial(self, faults: Sequence[Fault]) -> Solution:
         self._checkpoint()
-        return self.base.with_faults(faults) or self.solve(faults)
+        quick = self.base.with_faults(faults)
+        return quick if quick and quick.error_estimate <= self.roughest else self.solve(faults)
 
     def u(self, slipping: Mapping[int, Fault]) -> Real:
         """The motion that some of the faults cause, given by their places in the model."""

@@ -17,6 +17,7 @@ from solver.model import Model
 from solver.model.observations import fault_name
 
 _FINEST = 3e-5  # the tolerance below which no data push the solver
+_BEND = 3.0  # automatic smoothing always lets slip stray from a line by about 40% of its peak
 
 
 def check(model: Model) -> None:
@@ -60,7 +61,7 @@ class Inversion:
         self.signal = max(np.ptp(self.u[owner == i]) for i in range(len(sets)))
 
         self.unknowns = unknowns = Unknowns(section, self.x)
-        noise = np.median(1 / np.abs(self._weight))
+        self._noise = noise = np.median(1 / np.abs(self._weight))
         self._roughness = np.pad(unknowns.roughness() / noise, ((0, 0), (0, len(sets))))
         self.smoothing = model.fit and model.fit.smoothing or 1.0
         lower, upper = unknowns.limits(unknowns.slips)
@@ -98,6 +99,10 @@ class Inversion:
     def choose_smoothing(self, geometry: Real) -> None:
         if len(self._roughness) and not (self.model.fit and self.model.fit.smoothing):
             self.smoothing = linear.likeliest_weight(*self._system(geometry), self._roughness)
+            # Data that cannot see a bend would have the slip straight, in a band of no width.
+            peak = np.abs(self.trial(geometry).linear[self._roughness.any(axis=0)]).max()
+            stiffest = self._noise / (_BEND * peak) if peak else np.inf
+            self.smoothing = float(f"{min(self.smoothing, stiffest):.2g}")
 
     def trial(self, geometry: Real, held: Mapping[int, float] | None = None) -> Trial:
         """`held` fixes linear unknowns, by place. Raises InputError for impossible faults."""

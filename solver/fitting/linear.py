@@ -40,7 +40,7 @@ def likeliest_weight(matrix: Real, target: Real, roughness: Real) -> float:
         volume = 2 * np.log(singular[:found]).sum() - 2 * rank * np.log(weight)
         return cost / variance + spare * np.log(variance) + volume
 
-    return float(f"{min(_WEIGHTS, key=criterion):.2g}")
+    return float(min(_WEIGHTS, key=criterion))
 
 
 def covariance(jacobian: Real, data_rows: int) -> tuple[Real, float]:
@@ -67,5 +67,5 @@ def _column_sizes(matrix: Real) -> Real:
 
 def _reduced(matrix: Real, target: Real) -> tuple[Real, Real]:
     """A problem with the same misfit everywhere, and at most one row more than unknowns."""
-    triangle = np.linalg.qr(np.column_stack([matrix, target]), mode="r")
+    triangle = np.asarray(np.linalg.qr(np.column_stack([matrix, target]), mode="r"))
     return triangle[:, :-1], triangle[:, -1]

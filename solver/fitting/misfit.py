@@ -82,6 +82,7 @@ def misfit_rows(
 
     with suppress(Cancelled):
         problem.rebase(best)
+        problem.greens.roughest = 5 * result.start.solver.target
         least, chi2 = problem.trial(best).cost, np.full((count, count), np.nan)
         levels = result.chi2 + scale * np.array(list(CONFIDENCE.values()))
         for column in range(count):

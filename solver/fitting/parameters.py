@@ -67,7 +67,7 @@ def value_of(model: Model, which: Parameter) -> float:
     fault, relief = model.faults[which.fault], Relief(model.ground)
     z = Curve.of(fault).outline
     if which.key == "locking_depth":
-        return tidy(relief.depth(z[z.imag.argmax()]))
+        return tidy(float(relief.depth(z[z.imag.argmax()])))
     if which.key == "position":
         return tidy(_top_in_rock(z, relief).real)
     if which.key == "dip":
@@ -108,13 +108,13 @@ def placed(
         turn = np.exp(1j * np.radians(_dip(fault) - dip))
         points, z = top + (points - top) * turn, top + (z - top) * turn
     x = top.real if position is None else position
-    depth = relief.depth(np.array(top))
+    depth = float(relief.depth(np.array(top)))
     if locking_depth is not None:
         top, depth = z[z.imag.argmax()], locking_depth
         x = top.real if position is None else position
     shift = x + 1j * (relief.height(np.array(x)) - depth) - top
     size = np.abs(points - top).max()
-    return fault.replace(points=as_points(np.round(points + shift, 11 - int(np.log10(size)))))
+    return fault.replace(points=as_points((points + shift).round(11 - int(np.log10(size)))))
 
 
 def _dip(fault: Fault) -> float:

@@ -114,7 +114,7 @@ def conclude(problem: Inversion, best: Trial, settled: bool, started: float) -> 
     covariance, fixed = linear.covariance(jacobian, len(problem.x))
     solution = problem.greens.solve(model.faults)
     comparison = compare(solution)
-    freedom = round(comparison.count - fixed, 2)
+    freedom = round(comparison.count - fixed, 1)
     scale = np.sqrt(_reduced(comparison.chi2, freedom))
 
     values, sigmas = np.append(best.linear, best.geometry), np.sqrt(covariance.diagonal())

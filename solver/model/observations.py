@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from solver.model.base import LinkedFile, Number, Positive, Table, any_case
 
+MOST_SITES = 200_000  # in one data set
 SIGNS = ("any", "right-lateral", "left-lateral")
 _POINTS = "N NNE NE ENE E ESE SE SSE S SSW SW WSW W WNW NW NNW"
 

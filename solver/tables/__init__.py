@@ -81,7 +81,7 @@ class TextTable:
         causes = [pd.Series("it is a total, and not a measurement", total, dtype=str)]
         if layout.separator == SPACES and any(layout.numeric):
             # Between blanks, a lost cell lets those after it slip into the wrong columns.
-            last = max(np.flatnonzero(layout.numeric))
+            last = int(np.flatnonzero(layout.numeric)[-1])
             short = cells[layout.width - 1].isna() & self.numbers(last).isna()
             if last > 1:
                 cause = "it has fewer fields than the other rows"

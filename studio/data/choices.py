@@ -40,7 +40,8 @@ class FreeChoices(QWidget):
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(3)
         for row, (key, (title, _, tip)) in enumerate(_ROWS.items()):
-            self.free[key] = box = QCheckBox(title, toolTip=tip)
+            self.free[key] = box = QCheckBox(title)
+            box.setToolTip(tip)
             box.clicked.connect(partial(self._toggle, key))
             self.bounds[key] = TextEditor(number, "min"), TextEditor(number, "max")
             self._units[key] = widgets.Note()

@@ -41,9 +41,7 @@ class DataCommands(Commands):
         for kind, (title, icon) in _IMPORTS.items():
             command(menu, f"Import {title}…", partial(self._import, kind), icon=icon)
         menu.addSeparator()
-        self._swath = command(
-            menu, "Move the S&wath…", lambda: self._imports and self._imports.move_swath()
-        )
+        self._swath = command(menu, "Move the S&wath…", self._move_swath)
         self._zoom = command(menu, "&Zoom to the Sites", overlay.zoom_to_sites)
         menu.addSeparator()
         command(menu, "&Fit", self._fit, "F7", "mdi6.chart-bell-curve-cumulative")
@@ -70,6 +68,10 @@ class DataCommands(Commands):
 
             self._imports = self._imports or Imports(self.window, self._overlay.reveal)
             getattr(self._imports, kind)(path)
+
+    def _move_swath(self) -> None:
+        if self._imports:
+            self._imports.move_swath()
 
     def _fit(self) -> None:
         self.window.raise_panel(self._panel)

@@ -1,10 +1,18 @@
-"""A read-only table of text."""
+"""A read-only table of text, and a list that never widens its panel."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractItemView, QTableWidget, QTableWidgetItem
+from PySide6.QtWidgets import QAbstractItemView, QComboBox, QTableWidget, QTableWidgetItem
+
+
+def narrow_list(name: str, characters: int = 8, box: QComboBox | None = None) -> QComboBox:
+    box = QComboBox() if box is None else box
+    box.setAccessibleName(name)
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    box.setMinimumContentsLength(characters)
+    return box
 
 
 class TextGrid(QTableWidget):

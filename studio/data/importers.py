@@ -87,7 +87,7 @@ class SeismicDialog(SourceDialog):
         datums = {None: "Choose…", "sea-level": "Sea level (y = 0)", "ground": "The ground"}
         self.add_choice("datum", "Depths are below", datums, "Where the file's depth is zero")
         meanings = ("Samples of a gradient", "Tops of layers", "Bases of layers", "Thicknesses")
-        titles = {None: "As the file says", **dict(zip(seismic.DEPTHS, meanings, strict=True))}
+        titles = dict(zip((None, *seismic.DEPTHS), ("As the file says", *meanings), strict=True))
         self.add_choice("depths", "1-D depths are", titles, "What each row's depth stands for")
         self.add_number(
             "density", "One density (g/cm³)", "From the file", "For a file with Vs alone"

@@ -25,7 +25,6 @@ class Marks:
         self.dots = pg.ScatterPlotItem()
         self._extent = pg.PlotCurveItem(pen=None)  # unseen: what the plot's scale must hold
         for item in (self.bars, self.dots, self._extent):
-            item.setZValue(5)
             item.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
             plot.plot.addItem(item, ignoreBounds=not (counted and item is self._extent))
 
@@ -36,6 +35,8 @@ class Marks:
         faint = QColor(colour)
         faint.setAlpha(40 if crowded else 255)
         self.bars.setData(x[some].repeat(2)[: len(ends)], ends, pen=faint, connect="pairs")
+        for item in (self.bars, self.dots):  # a cloud of sites must not hide the model
+            item.setZValue(-5 if crowded else 5)
         size = 3 if crowded else 9 if symbol == "x" else 7
         self.dots.setData(x[some], y[some], symbol=symbol, size=size, pen=None, brush=colour)
 

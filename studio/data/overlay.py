@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QObject, QRectF, Qt, Signal
+from PySide6.QtCore import QObject, QPointF, QRectF, Signal
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QSplitter
 
 from solver import editing
 from solver.editing import Ref
+from solver.editing.outlines import relief_of
 from solver.errors import InputError
 from solver.model import Model
 from solver.model.observations import compass_of
@@ -18,7 +19,7 @@ from solver.solution import Solution
 from studio import theme
 from studio.data.fitter import Fitter
 from studio.data.marks import Marks, Pointer, paint_ends
-from studio.plots.base import Layer
+from studio.plots.base import Layer, draw_tag
 from studio.worker import Cancel, Worker
 
 if TYPE_CHECKING:
@@ -74,14 +75,17 @@ class Overlay(QObject):
         self._unseen, self._asked = True, None
 
     def zoom_to_sites(self) -> None:
-        if self.comparison:
-            x, screen = (
-                np.concatenate([d.sites.x for d in self.comparison.sets]),
-                self._window.section.frame,
-            )
-            margin = 0.06 * (np.ptp(x) or screen.right - screen.left)
-            growth = (np.ptp(x) + 2 * margin) / (screen.right - screen.left)
-            self._window.section.show_span(x.min() - margin, x.max() + margin, screen.top * growth)
+        if not self.comparison:
+            return
+        x, screen = (
+            np.concatenate([d.sites.x for d in self.comparison.sets]),
+            self._window.section.frame,
+        )
+        width = screen.right - screen.left
+        margin = 0.06 * (np.ptp(x) or width)
+        height = (screen.top - screen.bottom) * (np.ptp(x) + 2 * margin) / width
+        top = relief_of(self._document.model.ground).height(x).max() + 0.12 * height
+        self._window.section.show_span(x.min() - margin, x.max() + margin, top)
 
     def _update(self) -> None:
         model, solution = self._document.model, self._results.solution
@@ -162,9 +166,12 @@ class Overlay(QObject):
     def _paint_notes(self, painter: QPainter, area: QRectF) -> None:
         paint_ends(painter, area, compass_of(self._document.model.observations))
         stale = self._results.stale and not self._results.following
-        painter.setPen(QColor(theme.colours().warning if stale else theme.colours().text))
-        place = Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom
-        painter.drawText(area, place, self.caption + (" (stale)" if stale and self.caption else ""))
+        if caption := self.caption:
+            colours = theme.colours()
+            behind, centre = QColor(colours.base), QPointF(area.center().x(), area.bottom() - 11)
+            behind.setAlpha(200)
+            ink = colours.warning if stale else colours.text
+            draw_tag(painter, centre, caption + " (stale)" * stale, ink, behind)
 
     def _site(self, index: int) -> tuple[int, Any, int]:
         """The data set of one of all the sites: its index, its sites, and the place among them."""

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QComboBox, QFrame, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
 
 from solver import editing
 from solver.editing import Ref
@@ -16,6 +16,7 @@ from solver.model.units import METRES
 from studio import widgets
 from studio.data.choices import FreeChoices
 from studio.data.fitter import Fitter
+from studio.data.grid import narrow_list
 from studio.forms import Form
 from studio.forms.editors import finish_typing
 
@@ -35,10 +36,7 @@ class FitPanel(QWidget):
         self._was_running = False
         self.advice = widgets.Note()
         self.add_fault = widgets.button("Add a Locked Fault at x = 0", self._add_fault)
-        self.faults = QComboBox(accessibleName="Fault")
-        self.faults.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        )
+        self.faults = narrow_list("Fault")
         self.faults.activated.connect(lambda index: self._document.select(Ref("faults", index)))
         self.choices = FreeChoices()
         self.choices.edited.connect(lambda table: fitter.set_table(table, "Choose what is fitted"))
@@ -55,7 +53,8 @@ class FitPanel(QWidget):
         self.warnings = widgets.Note(colour="warning")
         outcome = self.status, self.values, self.warnings
         parts = self.advice, self.add_fault, self.faults, self.choices, self.smoothing, *outcome
-        self._scroll = scroll = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        self._scroll = scroll = QScrollArea(widgetResizable=True)
+        scroll.setFrameShape(QFrame.Shape.NoFrame)
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scroll.setWidget(widgets.column(*parts, None, margin=8))
         widgets.fill(

@@ -7,7 +7,7 @@ import pyqtgraph as pg
 from contourpy import contour_generator
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QShowEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QLabel, QSlider, QVBoxLayout
+from PySide6.QtWidgets import QCheckBox, QDialog, QLabel, QSlider, QVBoxLayout
 
 from solver.fitting import FitResult, MisfitMap, misfit_rows
 from solver.fitting.misfit import CONFIDENCE, mappable
@@ -15,7 +15,7 @@ from solver.model import Fit
 from solver.model.units import unit_of
 from studio import theme, widgets
 from studio.data.fitter import Fitter
-from studio.data.grid import TextGrid
+from studio.data.grid import TextGrid, narrow_list
 from studio.plots.base import Curves, Plot
 from studio.worker import Job
 
@@ -27,21 +27,20 @@ _NOTCHES = 10  # of the slider, in a factor of ten
 
 class Report(QDialog):
     def __init__(self, window: "MainWindow", fitter: Fitter) -> None:
-        super().__init__(window, windowTitle="Details of the fit")
+        super().__init__(window)
+        self.setWindowTitle("Details of the fit")
         self._tasks, self._fitter = window.tasks, fitter
         self._result: FitResult | None = None
         self._job: Job | None = None
         self.summary, self.warnings = widgets.heading(), widgets.Note(colour="warning")
         self.values = TextGrid()
-        self.axes = QComboBox(accessibleName="Across"), QComboBox(accessibleName="Up")
+        self.axes = narrow_list("Across", 14), narrow_list("Up", 14)
         for box in self.axes:
-            box.setSizeAdjustPolicy(
-                QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-            )
-            box.setMinimumContentsLength(14)
             box.activated.connect(self._map)
         self.misfit, self.slip = MisfitPlot(), SlipPlot()
-        self.weight = QSlider(Qt.Orientation.Horizontal, accessibleName="Smoothing", tracking=False)
+        self.weight = QSlider(Qt.Orientation.Horizontal)
+        self.weight.setAccessibleName("Smoothing")
+        self.weight.setTracking(False)  # a fit for each release, not for each notch
         self.weight.setRange(-7 * _NOTCHES, 2 * _NOTCHES)
         self.weight.valueChanged.connect(lambda notch: self._smooth(10 ** (notch / _NOTCHES)))
         self.automatic = QCheckBox("Automatic")
@@ -167,12 +166,10 @@ class MisfitPlot(Plot):
     def show_map(self, found: MisfitMap) -> None:
         self.found, colours = found, theme.colours()
         x, y, chi2 = found.smooth()
-        shade = np.zeros((*chi2.shape, 4), np.ubyte) + QColor(colours.accent).getRgb()
+        shade = np.full((*chi2.shape, 4), QColor(colours.accent).getRgb(), np.ubyte)
         rise = (chi2 - found.levels[0]) / np.ptp(found.levels)
         shade[..., 3] = np.nan_to_num(150 * np.exp(-0.9 * (rise + 0.25).clip(min=0)))
-        self._image.setImage(
-            shade.astype(np.ubyte), levels=(0, 255), rect=(x[0], y[0], np.ptp(x), np.ptp(y))
-        )
+        self._image.setImage(shade, levels=(0, 255), rect=(x[0], y[0], np.ptp(x), np.ptp(y)))
         lines = contour_generator(x, y, np.ma.masked_invalid(chi2), line_type="ChunkCombinedNan")
         styles = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine
         curves = []

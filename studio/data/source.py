@@ -22,7 +22,7 @@ from solver.data import Imported, Question, open_sheet
 from solver.data.sheet import Kind, Sheet
 from solver.errors import InputError
 from studio import widgets
-from studio.data.grid import TextGrid
+from studio.data.grid import TextGrid, narrow_list
 from studio.forms.editors import TextEditor, finish_typing, number
 from studio.plots.base import Plot
 from studio.worker import Worker, close_workers
@@ -48,7 +48,8 @@ class SourceDialog(QDialog):
     noun = "row"
 
     def __init__(self, parent: QWidget, path: Path, title: str, verb: str = "Import") -> None:
-        super().__init__(parent, windowTitle=f"{title}: {path.name}")
+        super().__init__(parent)
+        self.setWindowTitle(f"{title}: {path.name}")
         self.path, self.reading = path, Reading()
         self.options: dict[str, Any] = {}
         self._overrides: dict[str, Any] = {"format": None, "columns": {}, "units": {}}
@@ -126,9 +127,7 @@ class SourceDialog(QDialog):
         editor.setAccessibleName(title)
         editor.setToolTip(tip)
         if isinstance(editor, QComboBox):
-            editor.setSizeAdjustPolicy(
-                QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-            )
+            narrow_list(title, box=editor)
         self.form.addRow(title, editor)
 
     def _add_overrides(self) -> None:
@@ -195,6 +194,8 @@ class SourceDialog(QDialog):
         self.go.setEnabled(error is None)
         if error:
             text = error.problems[0].message
+            if isinstance(error, Question) and error.option == "format":
+                text += " Choose the format, or each column."
             self._say(
                 text[0].upper() + text[1:], "warning" if isinstance(error, Question) else "error"
             )

@@ -52,7 +52,8 @@ def first_swath(sites: Imported, last: Swath | None) -> Swath:
 
 class SwathDialog(QDialog):
     def __init__(self, parent: QWidget, sites: Imported, swath: Swath, back: bool = True) -> None:
-        super().__init__(parent, windowTitle=f"Choose the swath: {sites.path.name}")
+        super().__init__(parent)
+        self.setWindowTitle(f"Choose the swath: {sites.path.name}")
         self.sites, self.swath = sites, swath
         self.profile: pd.DataFrame | None = None
         self.map = SiteMap(sites, swath)

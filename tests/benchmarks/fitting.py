@@ -14,8 +14,10 @@ import numpy as np
 
 import resources
 import solver
+from solver.editing.slip import along
 from solver.fitting import fit
 from solver.fitting.parameters import parameter, value_of, with_values
+from solver.geometry.curves import Relief
 from solver.model import Fault
 from tests.fitting.synthetic import by_elements, deep, observing, realistic, uniform
 
@@ -36,6 +38,14 @@ CASES = {  # the true faults, the first guess, and what is free
     ),
     "dip": ([rupture(30, (5, -11))], None, ("slip", "dip")),
     "distribution": ([rupture(SHAPE, (2, -14))], [rupture(1, (2, -14))], ("slip_distribution",)),
+    "creep": (
+        [
+            deep(30, 14),
+            rupture(((0, 12), (0.3, 12), (0.6, 3), (1, 0)), (0, -10)).replace(name="Creep"),
+        ],
+        [deep(1, 25), rupture(1, (0, -10)).replace(name="Creep")],
+        ("slip", "locking_depth", "Creep.slip_distribution"),
+    ),
 }
 
 
@@ -56,7 +66,7 @@ def coverage(name, draws, folder):
             for key, e in result.estimates.items()
         ]
         for found in result.distributions:
-            true = 30 * (1 - found.t**2) ** 1.5 * (0.5 + 2 * found.t)
+            true = along(truth.faults[found.parameter.fault], Relief(truth.ground), found.t)[2]
             row += list((found.slip - true)[:-1] / found.sigma[:-1])
         scores.append(row)
     inside = np.abs(scores) < 1

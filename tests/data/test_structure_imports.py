@@ -115,6 +115,14 @@ def test_a_section_becomes_a_grid_with_depth_down(file, tmp_path, datum, rise):
     assert modulus(model, (rise - 6) * 1j, -20 - 5j) == pytest.approx(expected, rel=2e-3)
 
 
+def test_a_section_is_never_taken_for_a_column_nor_a_volume_for_a_section(file):
+    rows = "".join(f"{x},{z},{30 + x}\n" for z in range(3) for x in range(5))
+    with pytest.raises(data.Question, match="Distance"):
+        data.read_seismic(file("along_km,depth_km,mu_GPa\n" + rows))
+    with pytest.raises(InputError, match="line 17.*3-D"):
+        data.read_seismic(file("x_km,depth_km,mu_GPa\n" + rows + "0,0,50\n"))
+
+
 def test_a_profile_is_converted_to_the_models_units_or_refused(file, tmp_path):
     sites = data.read_profile(
         file("Distance (m),LOS (cm/yr),Error\n500,1,0.1\n900,x,1\n-200,2,0.2\n")

@@ -165,6 +165,13 @@ def test_shallow_creep_keeps_its_sign_and_obeys_the_weight(path):
     assert np.abs(np.diff(smooth.slip, 2)).max() < 0.01 and results[1].chi2 < results[2].chi2
 
 
+def test_data_that_see_no_bend_leave_a_wide_band(path):
+    fault = Fault(name="Main", points=((0, 0), (0, -10)), slip=((0, 10), (1, 0)))
+    u = solver.solve(uniform(fault)).at(X).u
+    (found,) = fit(observing(uniform(fault), path, X, u, 1, ["slip_distribution"])).distributions
+    assert found.slip[10] == pytest.approx(5, abs=0.1) and found.sigma[10] > 1
+
+
 def test_it_says_what_is_at_a_bound_or_not_resolved(path):
     bounds = {"bounds": (Bound(parameter="Main.locking_depth", max=9),)}
     result = fit(

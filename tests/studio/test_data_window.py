@@ -12,7 +12,7 @@ import resources
 import solver
 from solver.data import Swath, project, read_velocities
 from solver.fitting import read_sites
-from solver.model import Fault
+from solver.model import Fault, Units
 from studio.data.map import HANDLES
 from studio.data.overlay import Overlay
 from studio.data.panel import FitPanel
@@ -166,7 +166,7 @@ def test_the_dialog_asks_for_what_the_file_lacks_and_lists_what_it_skips(window,
     (path := tmp_path / "track.txt").write_text("Track 71\nd;speed\n-5;1,5\n0;<b>\n5;-1,5\n")
 
     def answer(dialog):
-        assert "distance" in read(dialog) and dialog.preview.item(0, 1).text() == "1,5"
+        assert "Distance" in read(dialog) and dialog.preview.item(0, 1).text() == "1,5"
         for title, choice in (
             ("Distance", "d"),
             ("Value", "speed"),
@@ -196,6 +196,30 @@ def test_the_dialog_asks_for_what_the_file_lacks_and_lists_what_it_skips(window,
         [1, 1],
         -0.5,
     )
+
+
+def test_a_moved_swath_keeps_its_data_sets_settings_through_saving(window, answers, tmp_path):
+    def widen(width):
+        def reply(dialog):
+            for key, value in (CARRIZO | {"half_width": width}).items():
+                type_into(dialog.fields[key], str(value))
+            push(dialog.go)
+
+        return reply
+
+    load(window, uniform(deep(1, 10)).replace(units=Units(length="km", slip="m")))
+    answers(EXAMPLES / "carrizo-velocities.csv", accept, widen(25), "Change the Units")
+    pick(window.data_menu, "Import GNSS")
+    model = window.document.model
+    data = model.observations[0].replace(exclude=("LOMP",), sigma_floor=0.5)
+    window.document.edit(model.replace(observations=(data,)), "Edit")
+    answers(tmp_path / "model.toml", widen(70))
+    pick(window.menus["File"], "Save")
+    pick(window.data_menu, "Move the Swath")
+    pick(window.menus["File"], "Save")
+    (sites,) = read_sites(solver.load(tmp_path / "model.toml"))
+    assert sites.table.file.parent == tmp_path and sites.table.sigma_floor == 0.5
+    assert len(sites.x) > 40 and list(sites.names[~sites.used]) == ["LOMP"]
 
 
 def test_relief_is_one_undo_step(window, answers):
