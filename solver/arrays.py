@@ -30,3 +30,9 @@ def ragged_range(counts: Index) -> tuple[Index, Index]:
     """Every pair (i, k) with k < counts[i], in order."""
     owner = np.repeat(np.arange(len(counts)), counts)
     return owner, np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner]
+
+
+def subdivide(stops: Real, parts: Index) -> Real:
+    """The stops, with each interval between them cut into its number of equal parts."""
+    piece, step = ragged_range(parts)
+    return np.append(stops[piece] + np.diff(stops)[piece] * step / parts[piece], stops[-1])

@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
-from solver.arrays import Complex, Real, as_rows
+from solver.arrays import Complex, Real, as_rows, subdivide
 from solver.geometry import Section
 from solver.geometry.frame import SNAP
 from solver.methods.contract import Progress
@@ -20,6 +20,8 @@ from solver.model.units import strain_factor, stress_factor
 GROUND_MARGIN = 0.01  # fault depths above the ground within which a point is taken on it
 _ON_FAULT = 0.01 * SNAP  # a point this near a fault is on it
 _SIDE = 10 * SNAP  # how far from a fault its two sides are read
+_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(7)
+_PLACES, _SHARES, _MIDDLE = (_NODES + 1) / 2, _WEIGHTS / 2, 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,21 +123,24 @@ class Solution:
     def fault_stress(self, index: int, count: int = 200) -> tuple[Real, Samples, Real]:
         """t, the field, and the change of shear stress on the plane of one fault, along it.
 
-        A positive change drives right-lateral slip.
+        A positive change drives right-lateral slip. Each value is a mean over a short stretch,
+        which evens out the kinks of the polyline that stands for a spline or a slip formula.
         """
+        frame, fault = self.section.frame, self.model.faults[index]
         parts = []
         for line in (line for line in self.section.faults if line.index == index):
-            listed = line.stations[np.abs(line.points) < self.section.frame.reach]
-            even = np.linspace(listed[0], listed[-1], 2 * count + 1)[1::2]
-            piece = np.searchsorted(line.stations, even) - 1
-            chord = np.diff(line.points)[piece]
-            z = np.interp(even, line.stations, line.points)
-            parts.append((np.interp(even, line.stations, line.t), z, 1j * chord / np.abs(chord)))
+            listed = line.stations[np.abs(line.points) < frame.reach]
+            least = 20 if fault.smooth or isinstance(fault.slip, str) else count
+            ends = subdivide(listed, np.ceil(least * np.diff(listed) / np.ptp(listed)).astype(int))
+            along = ends[:-1, None] + np.diff(ends)[:, None] * _PLACES
+            chord = np.diff(np.interp(ends, line.stations, line.points))
+            t, z = (np.interp(along, line.stations, values) for values in (line.t, line.points))
+            parts.append((t[:, _MIDDLE], frame.unscaled(z), 1j * chord / np.abs(chord)))
         t, z, normal = (np.concatenate(column) for column in zip(*parts, strict=True))
         order = np.argsort(t)
-        z, normal = self.section.frame.unscaled(z[order]), normal[order]
-        field = self.at(z.real, z.imag)
-        return t[order], field, field.stress_xz * normal.real + field.stress_yz * normal.imag
+        field = self.at(z[order].real, z[order].imag)
+        stress = ((field.stress_xz + 1j * field.stress_yz) @ _SHARES * normal[order].conj()).real
+        return t[order], Samples(*(values[:, _MIDDLE] for values in vars(field).values())), stress
 
     def with_faults(self, faults: Sequence[Fault]) -> "Solution | None":
         """The solution for other faults in the same rock, from this one's factorisation.
@@ -146,7 +151,8 @@ class Solution:
         start = perf_counter()
         section = self.section.with_faults(faults)
         progress = self.progress.field.respond(section)
-        return progress and Solution(section, self.settings, progress, perf_counter() - start)
+        seconds = perf_counter() - start
+        return Solution(section, self.settings, progress, seconds) if progress else None
 
     def _points(self, x: ArrayLike, y: ArrayLike | None) -> tuple[Real, Real, Complex]:
         frame = self.section.frame

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import shapely
 
-from solver.arrays import Complex, Real, arc_lengths, as_complex, as_rows, ragged_range
+from solver.arrays import Complex, Real, arc_lengths, as_complex, as_rows, subdivide
 from solver.model.schema import Ground, Line
 
 DIRECTIONS = {"down": -1j, "left": -1 + 0j, "right": 1 + 0j}
@@ -46,7 +46,7 @@ class Curve:
         if not self.smooth:
             return self.points
         parts = int(np.clip(4000 // len(self.knots), 2, 24))
-        return self.at(_subdivide(self.knots, np.full(len(self.knots) - 1, parts)))
+        return self.at(subdivide(self.knots, np.full(len(self.knots) - 1, parts)))
 
     def polyline(self, allowance: Allowance, share: float = 1.0) -> Complex:
         """Vertices on the curve, the listed points among them, with every chord close to it.
@@ -72,7 +72,7 @@ class Curve:
             )
             if excess.max() <= 1.2 or len(s) > 100_000:
                 break
-            s = _subdivide(s, np.where(excess > 1.2, np.ceil(excess).clip(max=6), 1).astype(int))
+            s = subdivide(s, np.where(excess > 1.2, np.ceil(excess).clip(max=6), 1).astype(int))
         z = self.at(s)
         z[np.searchsorted(s, self.knots)] = self.points  # exactly, so that shared points meet
         return z
@@ -135,8 +135,3 @@ def _spline(knots: Real, points: Complex, ends: Any) -> Callable[[Real], Complex
     from scipy.interpolate import CubicSpline  # too slow to import before the first window
 
     return CubicSpline(knots, points, bc_type=ends)
-
-
-def _subdivide(s: Real, parts: np.ndarray) -> Real:
-    piece, step = ragged_range(parts)
-    return np.append(s[piece] + np.diff(s)[piece] * step / parts[piece], s[-1])

@@ -50,7 +50,8 @@ def make_region(
     shapely.prepare(polygon)
     # GEOS builds its index on first use, which two threads must not attempt at once.
     shapely.intersects_xy(polygon, shapely.get_coordinates(polygon)[:3])
-    model, base = findings.model, None
+    model = findings.model
+    base: Law | float
     modulus, landmarks = model.materials[material].modulus, [np.zeros(0, complex)]
     if isinstance(modulus, Grid):
         grid = read_grid(modulus.grid, model.units)
@@ -59,6 +60,8 @@ def make_region(
     elif isinstance(modulus, str):
         base, found = _formula_law(modulus, polygon, material, frame, ground, faults, findings)
         landmarks.append(found)
+    else:
+        base = modulus
     strokes = model.strokes
     if strokes:
         corners = frame.scaled(as_complex([paint.extent(stroke) for stroke in strokes]))
@@ -68,7 +71,7 @@ def make_region(
         landmarks += [frame.scaled(paint.dabs(stroke)[0][::2]) for stroke in strokes]
     z = np.sort(np.concatenate(landmarks))
     z = z[shapely.intersects_xy(polygon, z.real, z.imag)]
-    return Region(polygon, material, base or modulus, strokes, frame, z)  # type: ignore[arg-type]
+    return Region(polygon, material, base, strokes, frame, z)
 
 
 def _formula_law(
@@ -94,7 +97,7 @@ def _formula_law(
 
     x0, y0, x1, y1 = polygon.bounds
     # A formula of depth alone varies only down a column, which can then be sampled more finely.
-    columns, rows = (240, 120) if "x" in law.uses else (24, 600)
+    columns, rows = (241, 120) if "x" in law.uses else (25, 600)
     x = _graded(max(x0, left), min(x1, right), columns, (right - left) / 2 - FORMULA_RANGE + 1)
     top = np.minimum(ground.height(x), y1)
     z = x + 1j * (top - _graded(0, top.max() - max(y0, bottom), rows, 0.3)[:, None])

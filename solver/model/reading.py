@@ -74,6 +74,8 @@ def _problem(error: Mapping[str, Any], data: Mapping[str, Any], root: type[Table
     elif kind == "missing":
         key = path.pop()
         cause = f'"{key}" is missing.' if isinstance(key, str) else "two numbers are needed."
+    elif kind == "too_long" and error["ctx"]["max_length"] == 2:
+        cause = f"two numbers are needed, not {len(value)}. Write decimals with a point."
     elif kind == "too_long":
         context = error["ctx"]
         cause = f"{context['actual_length'] or 'too many'} entries, over the limit of "

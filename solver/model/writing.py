@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Any
 
 import tomlkit
+from tomlkit import TOMLDocument
 from tomlkit.items import AoT, Comment, Whitespace
+from tomlkit.items import Table as TomlTable
 
 from solver.files import write_text
 from solver.model.base import Table
@@ -74,7 +76,7 @@ def _update(table: MutableMapping[str, Any], old: dict[str, Any], new: dict[str,
         if key == "solver":  # back at its defaults, but its comments stay
             _update(table[key], old[key], {})
         else:
-            del table[key]
+            _remove(table, key)
     for key, value in new.items():
         if value == old.get(key):
             continue
@@ -85,6 +87,19 @@ def _update(table: MutableMapping[str, Any], old: dict[str, Any], new: dict[str,
             _update_tables(present, old[key], value)
         else:
             table[key] = _item(value)
+
+
+def _remove(table: Any, key: str) -> None:
+    """Delete a key, but not the comments that head whatever follows its table."""
+    item = table[key]
+    last = item[-1] if isinstance(item, AoT) else item
+    tail = _take_tail(last) if isinstance(last, TomlTable) else []
+    if any(isinstance(line, Comment) for line in tail) and isinstance(table, TOMLDocument):
+        place = next(i for i, (_, entry) in enumerate(table.body) if entry is item)
+        del table[key]
+        table.body[place] = (None, Whitespace("".join(line.as_string() for line in tail)))
+    else:
+        del table[key]
 
 
 def _update_tables(tables: AoT, old: list[dict[str, Any]], new: list[dict[str, Any]]) -> None:

@@ -116,7 +116,7 @@ class Assessor:
         return Assessment(error, self._losses(residuals), *self._by_patch(by_row, worst), by_patch)
 
     def _firmness(self) -> Real:
-        """The share of its modulus that a patch opposes to a force: a thin plate on mud gives way."""
+        """The share of its modulus that a patch opposes to a force. A plate on mud gives way."""
         faces, patches, modulus = self._faces, self._patches, self.trainer.mean_modulus.numpy()
         beside = faces.opposite(tensor(modulus[faces.patch])).numpy()
         length = faces.sides(faces.weight.sum(axis=1)) * (beside > 0)

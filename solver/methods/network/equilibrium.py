@@ -105,7 +105,7 @@ class Equilibrium:
         Across a fault, grad u_slip jumps by the slope of the slip.
         """
         patches, (z, change) = self._patches, load.slip_changes
-        doubt = np.zeros(len(patches))
+        doubt: np.ndarray = np.zeros(len(patches))
         if len(z):
             patch, levels = patches.locate(z), np.zeros(len(patches))
             levels[self.patch] = level.numpy()

@@ -1,6 +1,7 @@
 """The first guess at the boxes, from the drawing alone. Most sections need no second.
 
-The sizes below were tuned on random sections, and only save rounds. Accuracy rests on the assessment that follows each round.
+The sizes below were tuned on random sections, and only save rounds. Accuracy rests on the
+assessment that follows each round.
 """
 
 from collections.abc import Callable, Iterator

@@ -144,7 +144,7 @@ class _Strand:
             total[rows] += self._sum(z)
 
     def thinned(self, error: float) -> "_Strand":
-        """Without every other point, twice over, wherever that changes the slip by under `error`."""
+        """Without up to three points in four, where that changes the slip by under `error`."""
         w, slip = self.points, self.slip
         for _ in range(2 if len(w) > 2 * _SHORT else 0):
             a, b, c = np.s_[:-2:2, 1:-1:2, 2::2]

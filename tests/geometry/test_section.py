@@ -1,0 +1,117 @@
+import numpy as np
+import pytest
+import shapely
+
+from solver import Model, problems
+from solver.geometry import build, sketch
+
+FAULT = {"points": [(0, 0), (0, -10)], "slip": 1}
+LAYER = {"points": [(-1, -3), (1, -3)], "start": "left", "end": "right"}
+BASIN = [(3, 0), (6, -3), (15, -2.5), (20, 0)]
+
+
+def model(faults=(FAULT,), modulus=30, inside=(), **tables):
+    materials = [{"modulus": modulus}, *({"at": at, "modulus": mu} for at, mu in inside)]
+    return Model(faults=faults, materials=materials, **tables)
+
+
+def modulus_at(section, *points):
+    return section.modulus(section.frame.scaled(np.array(points, complex))).tolist()
+
+
+@pytest.mark.parametrize(
+    ("wrong", "table", "index", "position", "cause"),
+    [
+        (
+            model([FAULT, {"points": [(1, -1), (3, -3), (3, -1), (1, -3)], "slip": 1}]),
+            "faults", 1, (2, -2), "crosses itself",
+        ),
+        (
+            model([{"points": [(0, -5), (4, -6), (2, -2)], "end": "down", "slip": 1}]),
+            "faults", 0, (2, -5.5), "crosses itself",
+        ),
+        (model([{"points": [(0, 0), (0, 10)], "slip": 1}]), "faults", 0, (0, 0), "above the ground"),
+        (model([{"points": [(1, -1), (1, -1)], "slip": 1}]), "faults", 0, (1, -1), "two different"),
+        (model([{**FAULT, "slip": [(0, 1), (0.5, 1)]}]), "faults", 0, (0, 0), "t = 0 to t = 1"),
+        (model([{**FAULT, "slip": "sqrt(0.5 - t)"}]), "faults", 0, (0, -5), "not a finite"),
+        (model([]), "faults", None, None, "no fault"),
+        (model(ground={"points": [(0, 0), (2, 1), (1, 1)]}), "ground", None, (1, 1), "increasing"),
+        (model(modulus="30 - depth"), "materials", 0, (0, -30), "finite and positive"),
+        (model(modulus="3 * depth"), "materials", 0, (0, 0), "finite and positive"),
+        (model(modulus={"grid": "absent.csv"}), "materials", 0, None, "no such file"),
+        (
+            model(boundaries=[{"points": [*BASIN[:3], (20, -1)]}], inside=[((9, -1), 8)]),
+            "boundaries", 0, (20, -1), "encloses nothing",
+        ),
+        (model(inside=[((9, 1), 8)]), "materials", 1, (9, 1), "above the ground"),
+        (model(boundaries=[LAYER], inside=[((9, -3), 8)]), "materials", 1, (9, -3), "on a boundary"),
+        (
+            model(boundaries=[LAYER], inside=[((9, -1), 8), ((-9, -2), 5)]),
+            "materials", 2, (-9, -2), "same region as Material 2",
+        ),
+    ],
+)  # fmt: skip
+def test_a_problem_names_its_object_and_position(wrong, table, index, position, cause):
+    (problem,) = problems(wrong)
+    assert (problem.table, problem.index) == (table, index)
+    assert cause in problem.message
+    assert problem.position == (position and pytest.approx(position, abs=0.4))
+    assert sketch(wrong).regions  # and the drawing can still be shown
+
+
+def test_crossing_boundaries_make_regions_that_tile_the_rock():
+    lens = {"points": [(-8, -2), (-5, -1), (-2, -3), (-5, -6)], "closed": True, "smooth": True}
+    section = build(
+        model(
+            boundaries=[LAYER, {"points": BASIN, "smooth": True}, lens],
+            inside=[((9, -1), 8), ((-5, -4), 5)],
+        )
+    )
+    assert (
+        len(section.regions) == 7
+    )  # the basin dips through the layer's base, and so does the lens
+    near = shapely.box(-3, -3, 3, 1)
+    assert sum((r.polygon & near).area for r in section.regions) == pytest.approx(18)
+    assert modulus_at(section, 9 - 1j, -5 - 4j, -5 - 2j, 40 - 1j) == [8, 5, 30, 30]
+
+
+@pytest.mark.parametrize("miss", [0, 1e-9, -1e-9, 0.005, -0.5])
+def test_a_boundary_that_ends_on_a_spline_closes_its_region(miss):
+    ground = {"points": [(-10, 0), (0, 0.7), (10, 1)], "smooth": True}
+    exact = build(model(ground=ground), 1e-6)
+    ends = exact.frame.scaled(np.array([3, 8], complex)).real
+    left, right = exact.frame.unscaled(ends + 1j * exact.ground.height(ends)).imag - miss
+    basin = {"points": [(3, left), (5, -3), (8, right)]}
+    section = build(model(ground=ground, boundaries=[basin], inside=[((5, -1), 8)]))
+    assert modulus_at(section, 5 - 1j, 20 - 1j) == [8, 30]
+
+
+def test_a_fault_is_cut_at_the_ground_without_rescaling_t():
+    canyon = {"points": [(3, 0), (5, -4), (7, 0)]}
+    section = build(model([{"points": [(0, -2), (10, -2)], "slip": "10 * t"}], ground=canyon))
+    left, right = section.faults
+    assert (left.ends, right.ends) == (("tip", "trace"), ("trace", "tip"))
+    assert left.slip[-1] * section.largest_slip == pytest.approx(4)
+    assert right.slip[0] * section.largest_slip == pytest.approx(6)
+
+
+def test_the_fault_depth_is_the_deepest_point_or_the_top_of_an_endless_fault():
+    assert build(model()).frame.length == 10
+    locked = {"points": [(0, -12), (0, -20)], "end": "down", "slip": 1}
+    assert build(model([locked])).frame.length == 12
+
+
+def test_a_formula_keeps_its_edge_values_beyond_a_hundred_fault_depths():
+    section = build(model(modulus="2000 + y + x / 2"))
+    assert modulus_at(section, -5j, 1e5 - 5j, -1e5j) == pytest.approx([1995, 2495, 990])
+
+
+def test_a_formula_need_only_be_positive_in_its_own_region():
+    assert not problems(model(boundaries=[LAYER], inside=[((0, -1), "4 - depth")]))
+
+
+def test_a_tangle_of_boundaries_is_refused_before_it_is_cut_into_regions():
+    zigzag = [(k / 10, -5 - 4 * (-1) ** k) for k in range(600)]
+    across = [(30 + 30 * (-1) ** k, -1 - k / 75) for k in range(600)]
+    (problem,) = problems(model(boundaries=[{"points": zigzag}, {"points": across}]))
+    assert "limit" in problem.message

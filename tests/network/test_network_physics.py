@@ -1,0 +1,146 @@
+"""Closed forms and symmetries."""
+
+import numpy as np
+import pytest
+
+from solver import Model, solve
+
+UNITS = {"length": "km", "slip": "m", "modulus": "GPa"}
+X = np.array([-500, -30, -2, -0.01, 0.01, 0.5, 10, 500])
+HILL = {"points": [(-30, 0), (-4, 1.5), (6, -0.5), (25, 0.4)], "smooth": True}
+
+
+def model(*faults, modulus=30, inside=(), **tables):
+    materials = [{"modulus": modulus}, *({"at": at, "modulus": mu} for at, mu in inside)]
+    return Model(units=UNITS, faults=faults, materials=materials, **tables)
+
+
+def fault(*points, slip=1, **keys):
+    return {"points": points, "slip": slip, **keys}
+
+
+def layer(depth):
+    return {"points": [(-1, -depth), (1, -depth)], "start": "left", "end": "right"}
+
+
+def geology(*faults):
+    basin = {"points": [(-6, 3), (-2, -3), (9, -2), (14, 3)], "smooth": True}
+    inside = [((3, -1.5), 6)]
+    return model(
+        *faults, modulus="20 + min(depth, 20)", inside=inside, ground=HILL, boundaries=[basin]
+    )
+
+
+@pytest.mark.parametrize(
+    "faults",
+    [
+        [fault((0, 0), (0, -10))],
+        [fault((0, -10), (0, 0))],
+        [fault((0, 0), (10 / np.tan(np.radians(89.99)), -10))],
+        [fault((0, 0), (0, -3)), fault((0, -10), (0, -7)), fault((0, -3), (0, -7))],
+        [fault((0, 0), (0, -4), (0, -4), (0, -10))],
+        [fault((0, 0), (0, -4), (0, -4), (0, -10), smooth=True)],
+        [fault((0, 3), (0, -10))],
+        [fault((0, 0), (0, -10), slip=0.25), fault((0, 0), (0, -10), slip="0.75")],
+    ],
+    ids="plain upward 89.99 pieces repeated spline overshoot overlapping".split(),
+)
+@pytest.mark.parametrize("scale", [1, 1e-3, 1e4])
+def test_a_surface_fault_gives_the_arctangent_however_it_is_drawn(faults, scale):
+    scaled = [{**f, "points": (scale * np.array(f["points"])).tolist()} for f in faults]
+    solution = solve(model(*scaled))
+    slip = solution.section.largest_slip
+    assert solution.converged
+    assert solution.at(scale * X).u == pytest.approx(np.arctan(10 / X) / np.pi, abs=1e-4 * slip)
+
+
+def test_sites_on_the_trace_and_just_over_the_ground_are_finite():
+    solution = solve(model(fault((0, 0), (0, -10))))
+    found = solution.at([0, 5, 0, 0, 5], [0, 1e-6, -4, -10, 1])
+    assert found.u[:4] == pytest.approx([0, np.arctan(2) / np.pi, 0, 0], abs=1e-6)
+    assert np.isfinite(found.strain_xz[:4]).all()
+    assert np.isnan(found.u[4])
+    profile = solution.profile()
+    assert profile.u[np.abs(profile.x) < 1e-3] == pytest.approx([-0.5, 0.5], abs=1e-5)
+
+
+def test_a_buried_fault_gives_the_textbook_strain_and_stress():
+    found = solve(model(fault((0, -10), (0, -20), end="down"))).at(0)
+    assert found.strain_xz[0] == pytest.approx(1.59e-5, rel=2e-3)
+    assert found.stress_xz[0] == pytest.approx(0.955, rel=1e-3)
+
+
+@pytest.mark.parametrize("contrast", [0.01, 0.3, 100])
+def test_a_fault_in_a_layer_matches_the_series_of_images(contrast):
+    """Rybicki's solution, for a fault 10 km deep in a layer 15 km thick."""
+    drawn = model(
+        fault((0, 0), (0, -10)), inside=[((3, -1), 30 * contrast)], boundaries=[layer(15)]
+    )
+    m = np.arange(1, 3000)[:, None]
+    images = np.arctan((10 + 30 * m) / X) + np.arctan((10 - 30 * m) / X)
+    exact = (np.arctan(10 / X) + (((contrast - 1) / (contrast + 1)) ** m * images).sum(0)) / np.pi
+    solution = solve(drawn, method="network")
+    assert np.abs(solution.at(X).u - exact).max() <= solution.error_estimate <= 1e-3
+
+
+def test_the_stiffer_side_of_a_contact_takes_less_of_the_motion():
+    contact = {"points": [(0, 0), (0, -5)], "end": "down"}
+    locked = fault((0, -10), (0, -20), end="down")
+    solution = solve(model(locked, inside=[((5, -5), 270)], boundaries=[contact]))
+    exact = 2 * np.where(X > 0, 0.1, 0.9) * np.arctan(X / 10) / np.pi + 0.4
+    assert solution.at(X).u == pytest.approx(exact, abs=1e-3)
+
+
+def test_with_uniform_slip_only_the_tip_matters():
+    straight, bent = fault((0, 4), (2, -10)), fault((0, 4), (0.7, -1), (9, -6), (2, -10))
+    first, second = (solve(geology(f)).at([-8, -2, 4, 12]) for f in (straight, bent))
+    assert first.u == pytest.approx(second.u, abs=2e-3)
+    assert first.strain_xz == pytest.approx(second.strain_xz, rel=0.03)
+
+
+def test_u_jumps_by_the_slip_and_traction_is_continuous_across_fault_and_boundary():
+    solution = solve(
+        model(fault((0, 0), (0, -10), slip="2 - t"), inside=[((3, -1), 5)], boundaries=[layer(4)]),
+        tolerance=1e-4,
+    )
+    left, right = (solution.at(x, [-2, -7]) for x in (-1e-5, 1e-5))
+    assert right.u - left.u == pytest.approx([1.8, 1.3], abs=1e-3)
+    assert right.stress_xz == pytest.approx(left.stress_xz, rel=0.01)
+    above, below = (solution.at([-6, 3], y) for y in (-3.9999, -4.0001))
+    assert above.u == pytest.approx(below.u, abs=3e-4)
+    assert above.stress_yz == pytest.approx(below.stress_yz, rel=0.02)
+
+
+def test_an_elliptical_slip_drops_the_stress_evenly():
+    solution = solve(model(fault((0, 0), (0, -10), slip="sqrt(1 - t**2)")))
+    t, _, stress = solution.fault_stress(0)
+    assert stress[t < 0.95] == pytest.approx(-30e3 / (2 * 10e3), rel=0.02)
+
+
+def test_other_faults_from_one_factorisation_agree_with_a_fresh_solve():
+    base = solve(geology(fault((0, 4), (2, -10))))
+    for slip, shift in [("1 - t**2", 0), (2, 0.3)]:
+        changed = geology(fault((shift, 4), (2, -10 - shift), slip=slip))
+        quick, fresh = base.with_faults(changed.faults), solve(changed, tolerance=1e-4)
+        error = np.abs(quick.at(X).u - fresh.at(X).u).max() / fresh.section.largest_slip
+        assert error <= quick.error_estimate
+        assert error < 3e-3
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"modulus": "30 - 29 * exp(-((depth - 4) / 0.03)**2)"},
+        {"modulus": "0.5 + 8 * sqrt(min(depth, 20))"},
+        {"strokes": [{"points": [(3, 0), (6, -6)], "radius": 0.3, "modulus": 0.3}]},
+        {"ground": {"points": [(2, 0), (2.005, -4), (2.01, 0)]}},
+        {"modulus": 0.5, "boundaries": [layer(0.3)], "inside": [((3, -0.1), 50)]},
+    ],
+    ids="hidden-layer square-root thin-stroke crack plate-on-mud".split(),
+)
+def test_detail_that_could_slip_between_the_points_is_seen(changes):
+    drawn = model(fault((0, 0), (1, -10), slip="(1 - t**2)**1.5"), **changes)
+    x = np.linspace(-20, 20, 400)
+    network, elements = solve(drawn, method="network"), solve(drawn, method="fem", tolerance=3e-4)
+    assert network.converged
+    assert np.abs(network.at(x).u - elements.at(x).u).max() <= 1e-3

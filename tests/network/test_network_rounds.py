@@ -1,0 +1,75 @@
+"""Streaming, stopping, budgets and the hand-over to finite elements."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import solver
+from solver.geometry import build
+from solver.methods.network.slip import SlipField
+
+BASIN = solver.load(Path(__file__).parents[1] / "cases" / "basin.toml")
+X = np.linspace(-30, 30, 50)
+
+
+def test_each_round_gives_every_loss_and_a_field_and_only_the_last_is_converged():
+    rounds = list(solver.rounds(BASIN, method="network", tolerance=3e-5))
+    assert [r.progress.step for r in rounds] == list(range(1, len(rounds) + 1))
+    assert [r.converged for r in rounds] == [False] * (len(rounds) - 1) + [True]
+    assert len(rounds) > 1
+    for solution in rounds:
+        assert set(solution.progress.losses) == {"PDE", "FS", "MB-u", "MB-T", "seams"}
+        assert solution.at(X).u == pytest.approx(rounds[-1].at(X).u, abs=2e-3)
+
+
+def test_a_solve_repeats_to_the_last_digit():
+    assert (solver.solve(BASIN).at(X).u == solver.solve(BASIN).at(X).u).all()
+
+
+def test_cancelling_stops_within_a_round():
+    asked = []
+    assert not list(solver.rounds(BASIN, cancelled=lambda: asked.append(1) or len(asked) > 2))
+    assert len(asked) == 3
+
+
+@pytest.mark.parametrize(
+    ("budget", "word"), [({"max_seconds": 1e-6}, "time"), ({"max_megabytes": 5}, "memory")]
+)
+def test_a_spent_budget_is_not_convergence(budget, word):
+    solution = solver.solve(BASIN, method="network", tolerance=1e-5, **budget)
+    assert not solution.converged
+    assert solution.error_estimate > 1e-5
+    assert f"{word} budget" in solution.progress.note
+    assert np.isfinite(solution.at(X).u).all()
+
+
+def test_auto_keeps_the_network_unless_it_falls_short():
+    kept = solver.solve(BASIN)
+    handed_over = solver.solve(BASIN, max_megabytes=30)
+    assert (kept.method, handed_over.method) == ("network", "fem")
+    assert handed_over.converged
+    assert handed_over.at(X).u == pytest.approx(kept.at(X).u, abs=4e-3)
+
+
+def test_the_sky_is_empty_and_the_residual_is_small_in_the_rock():
+    solution = solver.solve(BASIN)
+    x, y = np.linspace(-20, 20, 41) + 0.1, np.linspace(-20, 2, 45)
+    grid, residual = solution.grid(x, y), solution.residual(x, y)
+    sky = grid.y > solution.at(x).y
+    assert (np.isnan(grid.u) == sky).all()
+    assert (np.isnan(residual) == sky).all()
+    assert 0 < np.nanmedian(np.abs(residual)) < 1e-4
+
+
+def test_the_slip_s_series_agrees_with_its_direct_sum_and_with_its_own_derivative():
+    field = SlipField(build(BASIN))
+    rng = np.random.default_rng(0)
+    z = rng.normal(size=20_000) * 2 - 1j * rng.exponential(size=20_000)
+    value, slope = field(z)
+    few = field(z[:50])
+    assert value[:50] == pytest.approx(few[0], abs=1e-6)
+    assert slope[:50] == pytest.approx(few[1], abs=1e-5)
+    assert (field(z[:50] + 1e-6)[0] - field(z[:50] - 1e-6)[0]) / 2e-6 == pytest.approx(
+        few[1], abs=1e-5
+    )
