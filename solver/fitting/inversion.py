@@ -140,8 +140,8 @@ class Inversion:
             shifts = [s for s in (-step, 0, step) if low <= trial.geometry[column] + s <= high]
             moved = trial.geometry + np.outer(shifts, np.arange(len(steps)) == column)
             faults = (unknowns.faults(geometry, trial.linear)[which.fault] for geometry in moved)
-            sides = np.diff([self.greens.u({which.fault: f}) for f in faults], axis=0) / step
-            slopes[: len(self.x), column] = self._weight * _without_jumps(sides[0], sides[-1])
+            u = np.array([self.greens.u({which.fault: fault}) for fault in faults])
+            slopes[: len(self.x), column] = self._weight * _smooth_change(u) / step
         return slopes
 
     def _system(self, geometry: Real) -> tuple[Real, Real]:
@@ -155,8 +155,10 @@ class Inversion:
         return np.column_stack([*columns, self._offsets]), self._target - self._weight * u
 
 
-def _without_jumps(before: Real, after: Real) -> Real:
-    """The mean of two one-sided slopes; the lesser where a fault's trace has passed a site."""
+def _smooth_change(u: Real) -> Real:
+    """The change in one step, from u at two or three, without the jump as a trace passes a site."""
+    before, after = np.diff(u, axis=0)[[0, -1]]
     lesser = np.where(np.abs(before) < np.abs(after), before, after)
-    jumped = np.abs(after - before) > 5 * np.abs(lesser).max()
+    lesser[np.abs(lesser) > 0.1 * np.ptp(u)] = 0  # a site on the trace jumps both ways
+    jumped = np.maximum(np.abs(before), np.abs(after)) > 5 * np.abs(lesser).max()
     return np.where(jumped, lesser, (before + after) / 2)

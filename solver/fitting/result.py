@@ -40,7 +40,7 @@ class Estimate:
             return f"{self.value:.4g}", "∞", "∞"
         decimals = int(np.clip(1 - np.floor(np.log10(self.sigma)), 0, 12))
         value, sigma, scaled = (
-            f"{v:.{decimals}f}" for v in (self.value, self.sigma, self.scaled_sigma)
+            f"{v:z.{decimals}f}" for v in (self.value, self.sigma, self.scaled_sigma)
         )
         return value, sigma, scaled
 
@@ -114,7 +114,7 @@ def conclude(problem: Inversion, best: Trial, settled: bool, started: float) -> 
     covariance, fixed = linear.covariance(jacobian, len(problem.x))
     solution = problem.greens.solve(model.faults)
     comparison = compare(solution)
-    freedom = round(comparison.count - fixed, 1)
+    freedom = abs(round(comparison.count - fixed, 1))
     scale = np.sqrt(_reduced(comparison.chi2, freedom))
 
     values, sigmas = np.append(best.linear, best.geometry), np.sqrt(covariance.diagonal())
@@ -166,6 +166,7 @@ def _estimate(
         "position": span / 4,
         "dip": 30,
     }[which.key]
+    sigma = sigma if sigma < 1e9 * (useless or 1) else np.inf  # beyond, it is rounding noise
     slack = 1e-3 * min(sigma, useless)
     at_bound = any(abs(value - bound) <= slack for bound in problem.unknowns.bounds[which])
     resolved = bool(sigma * np.fmax(scale, 1) < useless)
