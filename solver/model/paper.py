@@ -12,7 +12,7 @@ Device = Annotated[Literal["cpu", "cuda"], any_case("cpu", "cuda")]
 
 
 class PaperSettings(Table):
-    """The upper bounds keep a step of either recipe within about a gigabyte."""
+    """The upper bounds keep a step of either recipe under 2 GB."""
 
     recipe: Recipe = Field(
         "gauss-newton",
@@ -33,7 +33,7 @@ class PaperSettings(Table):
         1e-6, ge=1e-9, le=1, description="Training and validation loss at which training stops"
     )
     max_steps: Annotated[int, Field(ge=1, le=10**7)] | None = Field(
-        None, description="Step limit; by default 3,000 for Gauss-Newton and 300,000 for Adam"
+        None, description="Step limit; by default 2,000 for Gauss-Newton and 300,000 for Adam"
     )
     device: Device = Field("cpu", description="Where the network is trained")
     weights: LinkedFile | None = Field(
@@ -42,4 +42,4 @@ class PaperSettings(Table):
 
     @property
     def step_limit(self) -> int:
-        return self.max_steps or (300_000 if self.recipe == "published" else 3_000)
+        return self.max_steps or (300_000 if self.recipe == "published" else 2_000)

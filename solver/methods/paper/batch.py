@@ -1,6 +1,6 @@
 """The residuals at one set of points, laid out for the networks."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,18 +34,22 @@ class Batch:
     term: Index  # of each residual, in TERMS
 
     def residuals(
-        self, architecture: Architecture, weights: Tensor, tapes: list[Tape] | None = None
+        self,
+        architecture: Architecture,
+        weights: Tensor,
+        checkpoint: Callable[[], object] = bool,
+        tapes: list[Tape] | None = None,
     ) -> Tensor:
         """`tapes` receives one tape for each block."""
         total = -self.target
         for block in self.blocks:
-            matrices = architecture.matrices(weights[block.region])
-            if tapes is None:
-                jet = torch.hstack([forward(matrices, x) for x in block.inputs.split(_CACHED, 1)])
-            else:
+            matrices, jets = architecture.matrices(weights[block.region]), []
+            if tapes is not None:
                 tapes.append([])
-                jet = forward(matrices, block.inputs, tapes[-1])
-            total.index_add_(0, block.rows, (jet * block.coefficients).sum(0))
+            for inputs in [block.inputs] if tapes else block.inputs.split(_CACHED, dim=1):
+                checkpoint()
+                jets.append(forward(matrices, inputs, tapes[-1] if tapes else None))
+            total.index_add_(0, block.rows, (torch.hstack(jets) * block.coefficients).sum(0))
         return total
 
     def losses(self, residuals: Tensor) -> dict[str, float]:

@@ -42,7 +42,7 @@ class GaussNewton(Optimiser):
     def correct(self, direction: Tensor, batch: Batch, damping: float) -> None:
         """Add J' (J J' + damping)^-1 (f - J direction) to the direction."""
         tapes: list[Tape] = []
-        misfit = batch.residuals(self.architecture, self.weights, tapes)
+        misfit = self.residuals(batch, tapes)
         gram, jacobians = misfit.new_zeros(len(misfit), len(misfit)), []
         rank = math.ceil(math.sqrt(_COLUMNS * len(misfit) / max(self.architecture.layers - 1, 1)))
         for block, tape in zip(batch.blocks, tapes, strict=True):

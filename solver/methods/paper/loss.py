@@ -59,7 +59,7 @@ class Equations:
         """r^2 u_rr + r u_r + u_tt + (r^2 mu_r u_r + mu_t u_t) / mu, where t is theta."""
         r, theta, radial = self.polar(z)
         region = self.section.region_of(z)
-        coefficients = np.zeros((4, *z.shape))
+        coefficients: Real = np.zeros((4, *z.shape))
         if not all(each.uniform for each in self.section.regions):
             around = np.add.outer(_STEP * np.array([1, -1, 1j, -1j]), z)
             east, west, north, south = np.log(self.section.modulus(around, region))

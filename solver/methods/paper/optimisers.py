@@ -23,8 +23,11 @@ class Optimiser(ABC):
     rng: np.random.Generator
     checkpoint: Callable[[], None]
 
+    def residuals(self, batch: Batch, tapes: list[Tape] | None = None) -> Tensor:
+        return batch.residuals(self.architecture, self.weights, self.checkpoint, tapes)
+
     def measure(self, batch: Batch) -> Tensor:
-        return batch.residuals(self.architecture, self.weights)
+        return self.residuals(batch)
 
     @abstractmethod
     def update(self, batch: Batch, residuals: Tensor) -> None: ...
@@ -43,7 +46,7 @@ class Adam(Optimiser):
 
     def measure(self, batch: Batch) -> Tensor:
         self._tapes: list[Tape] = []
-        return batch.residuals(self.architecture, self.weights, self._tapes)
+        return self.residuals(batch, self._tapes)
 
     def gradient(self, batch: Batch, residuals: Tensor) -> Tensor:
         """Of the loss on the batch that was last measured."""

@@ -47,10 +47,10 @@ class Polar:
 
     def __call__(self, z: Complex) -> tuple[Real, Real, Complex]:
         """r, theta and the unit vector along r."""
-        offset = np.where(z == self.tip, 1e-12, z - self.tip)
+        offset: Complex = np.where(z == self.tip, 1e-12, z - self.tip)
         r = np.abs(offset)
         angle, crossing = self._cut_at(r)
-        return r, angle + np.angle(crossing / offset) % (2 * np.pi), offset / r
+        return r, angle + np.angle(crossing / offset) % (2 * np.pi), np.sign(offset)
 
     def in_window(self, z: Complex) -> Mask:
         offset = z - self.centre

@@ -44,7 +44,8 @@ class Pieces:
     @classmethod
     def of(cls, z: Complex, slip: Real, centre: complex) -> "Pieces":
         """Halve segments until they are short for their distance, and drop the farthest."""
-        ends, done = np.stack([z, slip], axis=1), []
+        ends = np.stack([z, slip], axis=1)
+        done: list[Complex] = []
         while len(ends) or not done:
             length = np.abs(ends[:, 0, 1] - ends[:, 0, 0])
             distance = np.abs(ends[:, 0].mean(axis=1) - centre) - length / 2

@@ -54,7 +54,6 @@ def _train(job: Job) -> Iterator[Progress]:
     target, last = settings.loss_target, training.step + settings.step_limit
     reports, due = 0, 0.0
     for batch, points in training.batches():
-        job.checkpoint()
         training.step += 1
         residuals = training.optimiser.measure(batch)
         losses = batch.losses(residuals)
@@ -115,8 +114,7 @@ class Training:
         return [] if self.published else [*self.equations(self.sampler.beyond(rng, count, scale))]
 
     def validate(self) -> float:
-        residuals = self._validation.residuals(self.optimiser.architecture, self.optimiser.weights)
-        self._validation_loss = float(residuals.square().sum())
+        self._validation_loss = float(self.optimiser.residuals(self._validation).square().sum())
         return self._validation_loss
 
     def progress(self, losses: dict[str, float], points: Complex) -> Progress:

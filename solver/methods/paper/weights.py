@@ -32,6 +32,8 @@ def save_weights(solution: Solution, path: str | PathLike[str]) -> None:
 def load_weights(path: Path) -> tuple[Architecture, Tensor]:
     """The networks' size, and a row of weights for each."""
     try:
+        if not path.is_file():
+            raise InputError("there is no such file.", source=path)
         if path.stat().st_size > _MOST_BYTES:
             raise InputError(
                 f"the file is over the limit of {_MOST_BYTES // 10**6} MB.", source=path
@@ -39,7 +41,7 @@ def load_weights(path: Path) -> tuple[Architecture, Tensor]:
         tensors = safetensors.torch.load(path.read_bytes())
     except OSError as error:
         raise InputError(f"the weights cannot be read: {error.strerror}.", source=path) from None
-    except (safetensors.SafetensorError, KeyError, ValueError):
+    except (safetensors.SafetensorError, KeyError):
         raise InputError("this is not a whole safetensors file of weights.", source=path) from None
 
     layers = [tensors.get(f"layer.{k}", torch.empty(0)) for k in range(max(len(tensors), 2))]
@@ -49,6 +51,6 @@ def load_weights(path: Path) -> tuple[Architecture, Tensor]:
     if not networks or [layer.shape for layer in layers] != expected:
         raise InputError("these are not weights of the paper's network.", source=path)
     weights = torch.cat([layer.flatten(1).float() for layer in layers], dim=1)
-    if not weights.isfinite().all():
-        raise InputError("some of the weights are not finite numbers.", source=path)
+    if not (weights.abs() < 1e6).all():
+        raise InputError("some of the weights are huge, or not finite.", source=path)
     return architecture, weights
