@@ -63,15 +63,18 @@ class Section:
 
     def region_of(self, z: Complex) -> Index:
         """The index of the region at each scaled point, or under it if it is in the air."""
-        found = np.zeros(z.shape, dtype=int)
-        if len(self.regions) > 1:
-            z = self.in_rock(z)
-            x, y = z.real.copy(), z.imag.copy()
-            for index, region in enumerate(self.regions[1:], 1):
-                left, bottom, right, top = region.polygon.bounds
-                near = (x >= left) & (x <= right) & (y >= bottom) & (y <= top)
-                near[near] = shapely.intersects_xy(region.polygon, x[near], y[near])
-                found[near] = index
+        if len(self.regions) == 1:
+            return np.zeros(z.shape, dtype=int)
+        z = self.in_rock(z)
+        x, y, found = z.real.copy(), z.imag.copy(), np.full(z.shape, -1)
+        polygons = [region.polygon for region in self.regions]
+        for index, (left, bottom, right, top) in enumerate(shapely.bounds(polygons).tolist()):
+            near = (found < 0) & (x >= left) & (x <= right) & (y >= bottom) & (y <= top)
+            near[near] = shapely.intersects_xy(polygons[index], x[near], y[near])
+            found[near] = index
+        # Snapping may have moved the regions' rim a hair under the ground.
+        if (lost := found < 0).any():
+            found[lost] = shapely.STRtree(polygons).nearest(shapely.points(x[lost], y[lost]))
         return found
 
     def modulus(self, z: Complex, region: Index | None = None) -> Real:
@@ -150,7 +153,7 @@ def _frame(
         z = curve.outline
         z = np.append(z, curve.at(np.linspace(0, curve.knots[-1], 65)))
         depth = relief.depth(z)
-        if depth.max() > 1e-9 * curve.knots[-1]:
+        if depth.max() > curve.knots[-1] / limits.EXTENT:
             locked = "down" in (fault.start, fault.end) and depth.min() > 0.05 * depth.max()
             depths.append(depth.min() if locked else depth.max())
             buried.append(z[depth >= 0])

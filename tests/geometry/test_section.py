@@ -30,7 +30,7 @@ def modulus_at(section, *points):
             model([{"points": [(0, -5), (4, -6), (2, -2)], "end": "down", "slip": 1}]),
             "faults", 0, (2, -5.5), "crosses itself",
         ),
-        (model([{"points": [(0, 0), (0, 10)], "slip": 1}]), "faults", 0, (0, 0), "above the ground"),
+        (model([{**FAULT, "points": [(0, 0), (0, 10)]}]), "faults", 0, (0, 0), "above the ground"),
         (model([{"points": [(1, -1), (1, -1)], "slip": 1}]), "faults", 0, (1, -1), "two different"),
         (model([{**FAULT, "slip": [(0, 1), (0.5, 1)]}]), "faults", 0, (0, 0), "t = 0 to t = 1"),
         (model([{**FAULT, "slip": "sqrt(0.5 - t)"}]), "faults", 0, (0, -5), "not a finite"),
@@ -44,7 +44,7 @@ def modulus_at(section, *points):
             "boundaries", 0, (20, -1), "encloses nothing",
         ),
         (model(inside=[((9, 1), 8)]), "materials", 1, (9, 1), "above the ground"),
-        (model(boundaries=[LAYER], inside=[((9, -3), 8)]), "materials", 1, (9, -3), "on a boundary"),
+        (model(boundaries=[LAYER], inside=[((9, -3), 8)]), "materials", 1, (9, -3), "on a bound"),
         (
             model(boundaries=[LAYER], inside=[((9, -1), 8), ((-9, -2), 5)]),
             "materials", 2, (-9, -2), "same region as Material 2",
@@ -115,3 +115,9 @@ def test_a_tangle_of_boundaries_is_refused_before_it_is_cut_into_regions():
     across = [(30 + 30 * (-1) ** k, -1 - k / 75) for k in range(600)]
     (problem,) = problems(model(boundaries=[{"points": zigzag}, {"points": across}]))
     assert "limit" in problem.message
+
+
+def test_the_ground_belongs_to_the_region_under_it_when_snapping_has_moved_its_rim():
+    basin = {"points": [(3, -5e-7), (5, -3), (8, -5e-7)]}
+    section = build(model(boundaries=[basin], inside=[((5, -1), 8)]))
+    assert modulus_at(section, 1, 4, 7, 9) == [30, 8, 8, 30]

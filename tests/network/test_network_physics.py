@@ -43,7 +43,7 @@ def geology(*faults):
         [fault((0, 3), (0, -10))],
         [fault((0, 0), (0, -10), slip=0.25), fault((0, 0), (0, -10), slip="0.75")],
     ],
-    ids="plain upward 89.99 pieces repeated spline overshoot overlapping".split(),
+    ids=["plain", "upward", "89.99", "pieces", "repeated", "spline", "overshoot", "overlapping"],
 )
 @pytest.mark.parametrize("scale", [1, 1e-3, 1e4])
 def test_a_surface_fault_gives_the_arctangent_however_it_is_drawn(faults, scale):
@@ -91,6 +91,14 @@ def test_the_stiffer_side_of_a_contact_takes_less_of_the_motion():
     assert solution.at(X).u == pytest.approx(exact, abs=1e-3)
 
 
+def test_the_free_constant_is_set_on_the_ground_over_a_shallow_endless_decollement():
+    plateau = {"points": [(10, 0), (20, 3)]}
+    ramp = fault((0, -4), (30, 1), end="right")
+    far = solve(model(ramp, ground=plateau), method="network").at([-1e5, 1e5]).u
+    assert np.abs(far) == pytest.approx([0.5, 0.5], abs=2e-3)
+    assert far.sum() == pytest.approx(0, abs=2e-3)
+
+
 def test_with_uniform_slip_only_the_tip_matters():
     straight, bent = fault((0, 4), (2, -10)), fault((0, 4), (0.7, -1), (9, -6), (2, -10))
     first, second = (solve(geology(f)).at([-8, -2, 4, 12]) for f in (straight, bent))
@@ -136,7 +144,7 @@ def test_other_faults_from_one_factorisation_agree_with_a_fresh_solve():
         {"ground": {"points": [(2, 0), (2.005, -4), (2.01, 0)]}},
         {"modulus": 0.5, "boundaries": [layer(0.3)], "inside": [((3, -0.1), 50)]},
     ],
-    ids="hidden-layer square-root thin-stroke crack plate-on-mud".split(),
+    ids=["hidden-layer", "square-root", "thin-stroke", "crack", "plate-on-mud"],
 )
 def test_detail_that_could_slip_between_the_points_is_seen(changes):
     drawn = model(fault((0, 0), (1, -10), slip="(1 - t**2)**1.5"), **changes)

@@ -42,7 +42,7 @@ class HalfSpaceField(Field):
     @one_thread()
     def evaluate(self, z: Complex) -> tuple[Real, Complex]:
         # The free constant is set by the ground's two far ends.
-        z = np.append(self._section.in_rock(np.array([-np.inf, np.inf], complex)), z)
+        z = np.append(self._section.in_rock(self._section.ground.vertices[[0, -1]]), z)
         u, gradient = np.empty(len(z)), np.empty(len(z), complex)
         for first in range(0, len(z), _BLOCK):
             block = slice(first, first + _BLOCK)
