@@ -35,10 +35,10 @@ def check_objects(model: Model, findings: Findings) -> None:
     for index, material in enumerate(model.materials):
         for cause in _material_causes(material, index == 0, model.units):
             findings.add("materials", index, *cause)
-    for index, stroke in enumerate(model.strokes):
-        if arc_lengths(as_complex(stroke.points))[-1] > limits.STROKE_RADII * stroke.radius:
-            limit = f"is longer than the limit of {limits.STROKE_RADII:,} brush radii."
-            findings.add("strokes", index, limit, stroke.points[0])
+    radii = np.cumsum([arc_lengths(as_complex(s.points))[-1] / s.radius for s in model.strokes])
+    for index in np.flatnonzero(radii > limits.STROKE_RADII).tolist():
+        limit = f"takes the paint's length over the limit of {limits.STROKE_RADII:,} brush radii."
+        findings.add("strokes", index, limit, model.strokes[index].points[0])
 
 
 def check_faults(model: Model, findings: Findings) -> None:

@@ -21,7 +21,7 @@ from solver.methods.network.patches import Patches, cut
 from solver.methods.network.threads import one_thread
 from solver.methods.network.training import Trainer
 
-_PATCH_MEGABYTES, _SEGMENT_MEGABYTES = 0.45, 0.03  # measured at a round's peak
+_PATCH_MEGABYTES = 0.45  # measured at a round's peak, as are those in `_megabytes`
 _POLISHING = 4  # rounds that strain and the interior may add once u on the ground is good
 _STALLED = 8  # rounds in which the error must halve
 
@@ -69,4 +69,5 @@ def run(job: Job) -> Iterator[Progress]:
 
 
 def _megabytes(patches: Patches) -> float:
-    return _PATCH_MEGABYTES * len(patches) + _SEGMENT_MEGABYTES * len(patches.segments.left)
+    varying = patches.varying[patches.segments.left]
+    return _PATCH_MEGABYTES * len(patches) + 0.008 * len(varying) + 0.022 * int(varying.sum())
