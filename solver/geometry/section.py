@@ -42,7 +42,7 @@ class Section:
         model = self.model
         curved = any(c.smooth for c in (model.ground, *model.faults, *model.boundaries) if c)
         tabulated = any(isinstance(fault.slip, str) for fault in model.faults)
-        return self.tolerance * (0.15 * curved + _SLIP_SHARE * tabulated)
+        return self.tolerance * (0.2 * curved + _SLIP_SHARE * tabulated)
 
     @cached_property
     def edges(self) -> Segments:
