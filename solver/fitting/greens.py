@@ -12,7 +12,7 @@ from solver.model import Fault, Model
 from solver.solution import Solution
 from solver.solving import rounds
 
-_PATIENCE = 10.0  # seconds that a solve may spend on a tolerance finer than the user's
+_PATIENCE = 30.0  # seconds that a solve may spend on a tolerance finer than the user's
 _KEPT = 2 * 10**7  # numbers in the cache
 
 
