@@ -7,6 +7,7 @@ huge grid of noise, is handed over before the first round, at the cost of laying
 from collections.abc import Iterator
 from dataclasses import replace
 
+from solver.errors import InputError
 from solver.methods import network
 from solver.methods.contract import Job, Progress
 
@@ -24,7 +25,11 @@ def run(job: Job) -> Iterator[Progress]:
         return
     from solver.methods import fem  # rarely needed, and slow to import
 
-    for progress in fem.run(allowed(1 - _NETWORK_SHARE)):
-        yield replace(progress, step=best.step + progress.step)
+    try:
+        for progress in fem.run(allowed(1 - _NETWORK_SHARE)):
+            yield replace(progress, step=best.step + progress.step)
+    except InputError as too_large:
+        yield replace(best, note=f"{best.note} {too_large.problems[0].message}")
+        return
     if not progress.converged and best.error_estimate < progress.error_estimate:
         yield replace(best, step=best.step + progress.step + 1, note=f"{best.note} {progress.note}")
