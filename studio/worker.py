@@ -1,5 +1,6 @@
 """Work off the GUI thread, with its results delivered on it."""
 
+import time
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from threading import Condition
@@ -41,7 +42,8 @@ class Worker(QThread):
     _posted = Signal(object, str, object)
 
     def __init__(self, parent: QObject, rest: float = 0.0) -> None:
-        """`rest` is the seconds after each job that are left to the GUI thread."""
+        """A worker with a `rest` leaves the GUI thread those seconds after each job, and more
+        after a slow one, since the two share the interpreter's lock."""
         super().__init__(parent)
         self._rest = rest
         self._wake = Condition()
@@ -94,6 +96,7 @@ class Worker(QThread):
                 job, self._waiting = self._waiting, None
             if self._closed or job is None:
                 return
+            began = time.perf_counter()
             try:
                 if not job.cancelled:
                     self._posted.emit(job, "done", [self._perform(job)])
@@ -102,7 +105,8 @@ class Worker(QThread):
             except Exception as error:
                 self._posted.emit(job, "failed", [error])
             self._posted.emit(job, "ended", None)
-            self.msleep(round(1000 * self._rest))
+            if self._rest:
+                time.sleep(max(self._rest, min(time.perf_counter() - began, 0.1)))
 
     def _perform(self, job: Job) -> Any:
         result = job.work(lambda: job.cancelled)

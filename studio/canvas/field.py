@@ -23,7 +23,7 @@ from studio.worker import Cancel, Worker
 Lattice = Callable[[Real, Real], Real]
 
 _COARSE, _FINE = 6.0, 1.25  # pixels between samples
-_PAUSE = 0.03  # seconds before the fine image, which a drag would only cut short
+_PAUSE = 80  # milliseconds before the fine image, which a drag would only cut short
 _BLOCK = 20_000  # samples between looks at whether the image is still wanted
 
 
@@ -45,7 +45,7 @@ class FieldLayer(QObject):
     def __init__(self, view: SectionView, sketcher: Sketcher, results: Results) -> None:
         super().__init__(view)
         self._view, self._sketcher, self._results = view, sketcher, results
-        self._worker = Worker(self, rest=0.03)
+        self._worker = Worker(self, rest=0.05)
         self.quantity = "u"
         self.picture: Picture | None = None
         self._asked: object = None
@@ -67,7 +67,8 @@ class FieldLayer(QObject):
         name = self.quantity if solution else "modulus"
         self._mark()
         source = section if name == "modulus" or not solution else solution.progress
-        final = name == "modulus" or not self._results.solving  # else the solver needs the time
+        # A field that is about to be replaced is not worth the solver's time.
+        final = name == "modulus" or not (self._results.solving or self._results.following)
         if (source, name, screen, final) == self._asked:
             return
         self._asked = source, name, screen, final
@@ -121,7 +122,8 @@ def _pictures(
     yield _picture(values, name, units, screen, fine=False)
     if not final:
         return
-    time.sleep(_PAUSE)
+    for _ in range(_PAUSE // 10):
+        time.sleep(0 if cancelled() else 0.01)
     x, y = screen.lattice(_FINE)
     strips = []
     for rows in np.array_split(y, len(x) * len(y) // _BLOCK + 1):

@@ -86,8 +86,10 @@ class AlongPanel(QWidget):
         if not shown:
             self.curves.show([])
             return 0
-        values = self.columns[y]
-        reach = quantities.limits(kind, values)[1]
+        along, values = self.columns[x], self.columns[y]
+        # The samples may crowd at a singular tip, which must not set the scale.
+        even = np.interp(np.linspace(along[0], along[-1], 201), along, values)
+        reach = 1.1 * quantities.limits(kind, even)[1]
         power = quantities.exponent(reach)
         pen = pg.mkPen(colours.muted if stale else colours.series[0], width=2)
         self.curves.show([(y, self.columns[x], values / 10.0**power, pen)])

@@ -24,7 +24,7 @@ class ProfilePlot(Strip):
 
     def __init__(self, document: Document, results: Results) -> None:
         super().__init__()
-        self._document, self._results, self._worker = document, results, Worker(self)
+        self._document, self._results, self._worker = document, results, Worker(self, rest=0.005)
         self.quantity = "u"
         self.curves = Curves(self)
         self.profiles: list[tuple[str, Samples]] = []
