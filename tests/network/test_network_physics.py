@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from solver import Model, solve
+from tests.random_sections import random_section
 
 UNITS = {"length": "km", "slip": "m", "modulus": "GPa"}
 X = np.array([-500, -30, -2, -0.01, 0.01, 0.5, 10, 500])
@@ -152,3 +153,13 @@ def test_detail_that_could_slip_between_the_points_is_seen(changes):
     network, elements = solve(drawn, method="network"), solve(drawn, method="fem", tolerance=3e-4)
     assert network.converged
     assert np.abs(network.at(x).u - elements.at(x).u).max() <= 1e-3
+
+
+@pytest.mark.parametrize("seed", [2128, 2276, 2065])
+def test_u_is_continuous_at_the_very_point_where_a_boundary_crops_out(seed):
+    solution = solve(random_section(seed), method="network")
+    section = solution.section
+    ends = np.append(section.edges.start, section.edges.end)[np.tile(section.edges.right >= 0, 2)]
+    x = section.frame.unscaled(ends[section.ground.depth(ends) < 1e-6]).real
+    beside = solution.at(x + 1e-7 * section.frame.length).u
+    assert solution.at(x).u == pytest.approx(beside, abs=5e-4 * section.largest_slip)

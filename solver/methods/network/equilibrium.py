@@ -108,7 +108,7 @@ class Equilibrium:
         doubt: np.ndarray = np.zeros(len(patches))
         if len(z):
             patch, levels = patches.locate(z), np.zeros(len(patches))
-            levels[self.patch] = level.numpy()
+            levels[self.patch.numpy()] = level.numpy()
             excess = patches.section.modulus(z, patches.region[patch]) / self._unit - levels[patch]
             doubt = np.bincount(patch, 0.02 * change * np.abs(excess), len(patches))
         return tensor(doubt)[self.patch]

@@ -49,6 +49,9 @@ class Patches:
     def locate(self, z: Complex) -> Index:
         """The patch that holds each point of the rock."""
         keys, order, shared = self._by_box_and_region
+        # A point on a corner of the drawing is on a cut too. It must not take the box of one side
+        # and the region of the other, so step off by more than the rounding of the vertices.
+        z = z + _GRID * (5.3 - 7.9j)
         key = self.tree.locate(z) * len(self.section.regions) + self.section.region_of(z)
         place = np.searchsorted(keys, key).clip(max=len(keys) - 1)
         patch = order[place]
