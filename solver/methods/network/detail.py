@@ -12,6 +12,7 @@ from solver.methods.network.boxes import Boxes
 from solver.methods.network.load import Load
 from solver.methods.network.neurons import DEGREE
 
+_BATCH = 100  # boxes examined between checks for Stop
 _SAMPLES = DEGREE + 4
 _PLACES = -np.cos(np.pi * (np.arange(_SAMPLES) + 0.5) / _SAMPLES)
 _BASIS = chebyshev.chebvander(_PLACES, _SAMPLES - 1)
@@ -28,15 +29,18 @@ def resolve_modulus(
     pending = boxes.leaves()
     while len(pending) and not boxes.full:
         checkpoint()
+        pending, waiting = pending[:_BATCH], pending[_BATCH:]
         bounds = np.array([boxes.bounds[box] for box in pending]).reshape(-1, 2, 2).clip(*corners)
         met = (bounds[:, 1] - bounds[:, 0]).min(axis=1) > 1e-5
         met[met] = shapely.intersects(region.polygon, shapely.box(*bounds[met].reshape(-1, 4).T))
         if not met.any():
-            return
+            pending = waiting
+            continue
         errors = _unresolved(bounds[met].reshape(-1, 4).T, region, load, marks)
         rough = errors.max(axis=0) > allowed
         cuts = zip(pending[met][rough].tolist(), errors.argmax(axis=0)[rough].tolist(), strict=True)
-        pending = np.array([half for box, axis in cuts for half in boxes.halve(box, axis)], int)
+        halves = [half for box, axis in cuts for half in boxes.halve(box, axis)]
+        pending = np.append(waiting, np.array(halves, int))
 
 
 def _unresolved(bounds: Real, region: Region, load: Load, marks: Real) -> Real:

@@ -4,6 +4,7 @@ The residual is tested against the LOW neurons of lowest degree, in weak form, s
 is never differentiated. Setting those moments to zero fixes all but MODES of a patch's weights.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,7 +33,14 @@ class Start:
 class Equilibrium:
     """Its tensors have a row for each varying patch, or for each of their sides."""
 
-    def __init__(self, patches: Patches, faces: Faces, modulus: Tensor, unit: float) -> None:
+    def __init__(
+        self,
+        patches: Patches,
+        faces: Faces,
+        modulus: Tensor,
+        unit: float,
+        checkpoint: Callable[[], None],
+    ) -> None:
         """`modulus` is that at all the sides' points, over `unit`."""
         self._patches, self._unit = patches, unit
         chosen, sides = (
@@ -53,7 +61,7 @@ class Equilibrium:
 
         self.points = inside = interior_points(patches)
         self._row_owner = np.searchsorted(chosen, inside.patch)
-        self._modulus = patches.section.modulus(inside.z, patches.region[inside.patch, None]) / unit
+        self._modulus = patches.modulus(inside.z, inside.patch, checkpoint) / unit
         s, t = (
             neurons.powers(v, 2 * DEGREE - 2) for v in patches.coordinates(inside.z, inside.patch)
         )
@@ -63,6 +71,7 @@ class Equilibrium:
             tensor(patches.half_length[chosen]),
             tensor(patches.half_width[chosen]),
         )
+        checkpoint()
         outflow = (self._value * self._weight[:, None]) @ self._traction.mT
         self._residual = self._stiffness - sum_rows(outflow, self._side_owner, len(chosen))
         self._factors = torch.linalg.lu_factor_ex(self._residual[:, :LOW, FREE])[:2]

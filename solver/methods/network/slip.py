@@ -13,7 +13,7 @@ from functools import cached_property
 import numpy as np
 import torch
 
-from solver.arrays import Complex, Index, Real
+from solver.arrays import Complex, Real
 from solver.geometry import Section
 from solver.geometry.faults import FaultLine
 
@@ -50,8 +50,8 @@ class SlipField:
             total = self._short(both)
             for strand in self._strands:
                 if len(strand.points) > _SHORT:
-                    strand.add(both, total, np.arange(len(both)))
-        value, slope = ((total[: len(z)] - total[len(z) :].conj()) / (2 * np.pi)).T
+                    total += strand(both)
+        value, slope = (total[:, : len(z)] - total[:, len(z) :].conj()) * (0.5 / np.pi)
         return value, slope
 
     @cached_property
@@ -107,19 +107,20 @@ class _Sum:
         self._constant = -residue.sum()
 
     def __call__(self, z: Complex) -> Complex:
-        result = np.empty((len(z), 2), complex)
+        result = np.empty((2, len(z)), complex)
         size = _BLOCK // len(self._x) + 1
         for first in range(0, len(z), size):
-            block, out = z[first : first + size], result[first : first + size]
+            block, out = z[first : first + size], result[:, first : first + size]
             x = torch.from_numpy(self._x - block.real.copy())
             y = torch.from_numpy(self._y - block.imag.copy())
             angle = (x[:-1] * y[1:]).addcmul_(y[:-1], x[1:], value=-1)
             angle.atan2_((x[:-1] * x[1:]).addcmul_(y[:-1], y[1:]))
             square = x.mul_(x).addcmul_(y, y).add_(1e-26)
             log = (square[1:] / square[:-1]).log_()
-            out.view(float)[:] = torch.addmm(self._by_log @ log, self._by_angle, angle).numpy().T
-            out[:, 0] += block * out[:, 1] + self._constant
-            out[:, 1] += self._residues @ np.reciprocal(self._poles - block)
+            sums = torch.addmm(self._by_log @ log, self._by_angle, angle).numpy()
+            out.real, out.imag = sums[0::2], sums[1::2]
+            out[0] += block * out[1] + self._constant
+            out[1] += self._residues @ np.reciprocal(self._poles - block)
         return result
 
 
@@ -130,18 +131,21 @@ class _Strand:
     points: Complex
     slip: Real
 
-    def add(self, z: Complex, total: Complex, rows: Index) -> None:
-        """Add 2 pi F and 2 pi F' at z to rows of `total`: a series far off, by halves nearer."""
+    def __call__(self, z: Complex) -> Complex:
+        """2 pi F and 2 pi F': from a series far off, and nearer by halves or segment by segment."""
         count = len(self.points)
-        if len(z) * count > _DIRECT:
-            far = np.abs(z - self._centre) > _FAR * self._radius
-            total[rows[far]] += self._series(z[far])
-            z, rows = z[~far], rows[~far]
+        if len(z) * count < _DIRECT:
+            return self._sum(z)
+        offset = z - self._centre
+        near = np.flatnonzero(offset.real**2 + offset.imag**2 < (_FAR * self._radius) ** 2)
+        offset[near] = _FAR * self._radius  # cheaper than gathering the far points
+        result, z = self._series(offset), z[near]
         if count > 3 * _SHORT and len(z) * count > 4 * _DIRECT:
-            for half in self._halves:
-                half.add(z, total, rows)
-        elif len(z):
-            total[rows] += self._sum(z)
+            value, slope = self._halves[0](z) + self._halves[1](z)
+        else:
+            value, slope = self._sum(z)
+        result[0][near], result[1][near] = value, slope
+        return result
 
     def thinned(self, error: float) -> "_Strand":
         """Without up to three points in four, where that changes the slip by under `error`."""
@@ -182,15 +186,16 @@ class _Strand:
         moments = np.append(weights.sum(), moments @ weights)
         return np.stack([-moments, moments * np.arange(1, _TERMS + 1) / self._radius])
 
-    def _series(self, z: Complex) -> Complex:
+    def _series(self, offset: Complex) -> Complex:
         """The multipole expansion about the centre."""
-        result = np.empty((2, len(z)), complex)
-        for first in range(0, len(z), 2048):
+        result = np.empty((2, len(offset)), complex)
+        for first in range(0, len(offset), 2048):
             block = slice(first, first + 2048)
-            ratio = self._radius / (z[block] - self._centre)
-            result[:, block] = self._moments @ _powers(ratio)
+            ratio = self._radius * np.reciprocal(offset[block])
+            powers = _powers(ratio)
+            result[:, block] = self._moments[0] @ powers, self._moments[1] @ powers
             result[1, block] *= ratio
-        return result.T
+        return result
 
 
 def _powers(z: Complex) -> Complex:

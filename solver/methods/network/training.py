@@ -42,7 +42,7 @@ class Trainer:
         self.faces = faces = face_points(patches)
         self._owner, self._weight = tensor(faces.patch), tensor(faces.sides(faces.weight))
         z, region = faces.sides(faces.z), patches.region[faces.patch]
-        modulus = patches.section.modulus(z, region[:, None])
+        modulus = patches.modulus(z, faces.patch, checkpoint)
         unit = modulus.max()
         self.modulus = tensor(modulus / unit)
         self.mean_modulus = self._around(self.modulus) / self._around(torch.ones(1))
@@ -62,7 +62,9 @@ class Trainer:
         energy = self._by_patch((self._value * self._weight[:, None]) @ self._traction.mT)
         checkpoint()
         self.inside = (
-            Equilibrium(patches, faces, self.modulus, unit) if patches.varying.any() else None
+            Equilibrium(patches, faces, self.modulus, unit, checkpoint)
+            if patches.varying.any()
+            else None
         )
         if inside := self.inside:
             self._modes[inside.patch], energy[inside.patch] = inside.modes, inside.energy
