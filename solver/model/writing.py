@@ -2,16 +2,18 @@
 
 import os
 from collections.abc import MutableMapping
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
 import tomlkit
 from tomlkit import TOMLDocument
-from tomlkit.items import AoT, Comment, Whitespace
+from tomlkit.items import AoT, Array
 from tomlkit.items import Table as TomlTable
 
 from solver.files import write_text
 from solver.model.base import Table
+from solver.model.comments import Comments
 from solver.model.reading import loads
 from solver.model.schema import FORMAT, Grid, Model, Source
 from solver.model.units import Units
@@ -33,26 +35,34 @@ def dumps(model: Model, folder: Path | None = None) -> str:
     new = _plain(model, folder)
     if new == old:
         return text
-    document = tomlkit.parse(text if text.endswith("\n") else text + "\n")
+    comments = Comments(text.replace("\r\n", "\n"))
+    document = tomlkit.parse(comments.bare)
     _update(document, old, new)
-    return tomlkit.dumps(document)
+    return comments.restored(tomlkit.dumps(document))
 
 
-class _Inline(dict[str, Any]):
+class _Keys(dict[str, Any]):
+    """A table's keys that are not at their defaults."""
+
+    table: Table
+
+
+class _Inline(_Keys):
     """A table that is written on one line."""
 
 
 def _plain(value: Any, folder: Path | None) -> Any:
     """A model's values as TOML's types, without those that are at their defaults."""
-    if isinstance(value, Units):  # a reader should never have to know a default unit
-        return dict(value)
     if isinstance(value, Table):
         fields = type(value).model_fields
-        return (_Inline if isinstance(value, Grid) else dict)(
+        keys = (_Inline if isinstance(value, Grid) else _Keys)(
             (key, _plain(item, folder))
             for key, item in value
-            if item != fields[key].default and item is not None
+            # A reader should never have to know a default unit.
+            if isinstance(value, Units) or (item != fields[key].default and item is not None)
         )
+        keys.table = value
+        return keys
     if isinstance(value, dict):
         return {key: _plain(item, folder) for key, item in value.items()}
     if isinstance(value, tuple):
@@ -72,34 +82,52 @@ def _is_tables(value: Any) -> bool:
 
 
 def _update(table: MutableMapping[str, Any], old: dict[str, Any], new: dict[str, Any]) -> None:
+    changed = {key: value for key, value in new.items() if value != old.get(key)}
     for key in old.keys() - new.keys():
-        if key == "solver":  # back at its defaults, but its comments stay
-            _update(table[key], old[key], {})
+        # A key that is back at its default says so, which keeps its line and its comment.
+        default = getattr(new.table, key) if isinstance(new, _Keys) else None
+        if default is None or isinstance(table[key], AoT):
+            del table[key]
         else:
-            _remove(table, key)
-    for key, value in new.items():
-        if value == old.get(key):
-            continue
+            changed[key] = _plain(default, None)
+    for key, value in changed.items():
         present = table.get(key)
         if isinstance(value, dict) and isinstance(present, dict):
             _update(present, old.get(key, {}), value)
-        elif _is_tables(value) and isinstance(present, AoT):
+        elif isinstance(present, AoT):
             _update_tables(present, old[key], value)
+        elif isinstance(present, Array) and isinstance(value, list) and _is_arranged(present):
+            _update_array(present, old.get(key, []), value)
         else:
-            table[key] = _item(value)
+            table[key] = _item(value, inline=not _has_header(table))
 
 
-def _remove(table: Any, key: str) -> None:
-    """Delete a key, but not the comments that head whatever follows its table."""
-    item = table[key]
-    last = item[-1] if isinstance(item, AoT) else item
-    tail = _take_tail(last) if isinstance(last, TomlTable) else []
-    if any(isinstance(line, Comment) for line in tail) and isinstance(table, TOMLDocument):
-        place = next(i for i, (_, entry) in enumerate(table.body) if entry is item)
-        del table[key]
-        table.body[place] = (None, Whitespace("".join(line.as_string() for line in tail)))
-    else:
-        del table[key]
+def _has_header(table: Any) -> bool:
+    """Under dotted keys or in braces, a new header would swallow the keys that follow it."""
+    return isinstance(table, TOMLDocument) or (
+        isinstance(table, TomlTable) and not table.is_super_table()
+    )
+
+
+def _is_arranged(array: Array) -> bool:
+    """Whether it holds comments or tables, and so must be edited entry by entry."""
+    return "#" in array.as_string() or (bool(array) and isinstance(array[0], dict))
+
+
+def _update_array(array: Array, old: list[Any], new: list[Any]) -> None:
+    """Replace only the entries that differ."""
+    matcher = SequenceMatcher(None, list(map(repr, old)), list(map(repr, new)))
+    for kind, first, last, start, stop in reversed(matcher.get_opcodes()):
+        if kind == "equal":
+            continue
+        paired = min(last - first, stop - start)
+        for i in reversed(range(first + paired, last)):
+            del array[i]
+        for i, value in enumerate(new[start:stop], first):
+            if i >= first + paired:
+                array.insert(i, _item(value, inline=True))
+            else:
+                array[i] = _item(value, inline=True)
 
 
 def _update_tables(tables: AoT, old: list[dict[str, Any]], new: list[dict[str, Any]]) -> None:
@@ -113,43 +141,24 @@ def _update_tables(tables: AoT, old: list[dict[str, Any]], new: list[dict[str, A
             if j not in origin and identity(entry) and free.get(identity(entry)):
                 origin[j] = free[identity(entry)].pop(0)
 
-    # The parser hands the comments above a header to the table before it.
-    before = list(tables)
-    tails = [_take_tail(table) for table in before]
-    after = []
+    before, after = list(tables), []
     for j, entry in enumerate(new):
         after.append(before[origin[j]] if j in origin else _item(entry))
         if j in origin:
             _update(after[j], old[origin[j]], entry)
-    for j, table in enumerate(after):
-        if j == len(after) - 1:
-            tail = tails[-1]
-        else:
-            follower = origin.get(j + 1, 0)
-            tail = tails[follower - 1] if follower else [tomlkit.nl()]
-        if j == 0 and origin.get(0):  # its own heading has no table before it any more
-            tail = [item for item in tails[origin[0] - 1] if isinstance(item, Comment)] + tail
-        for item in tail:
-            table.value.append(None, item)
     del tables[:]
     tables.extend(after)
 
 
-def _take_tail(table: Any) -> list[Any]:
-    body, tail = table.value.body, []
-    while body and isinstance(body[-1][1], Comment | Whitespace):
-        tail.append(body.pop()[1])
-    return tail[::-1]
-
-
-def _item(value: Any) -> Any:
+def _item(value: Any, inline: bool = False) -> Any:
     if isinstance(value, dict):
-        table = tomlkit.inline_table() if isinstance(value, _Inline) else tomlkit.table()
-        table.update({key: _item(item) for key, item in value.items()})
+        inline = inline or isinstance(value, _Inline)
+        table = tomlkit.inline_table() if inline else tomlkit.table()
+        table.update({key: _item(item, inline) for key, item in value.items()})
         return table
     if _is_tables(value):
-        tables = tomlkit.aot()
-        tables.extend(_item(entry) for entry in value)
+        tables = tomlkit.array() if inline else tomlkit.aot()
+        tables.extend(_item(entry, inline) for entry in value)
         return tables
     if isinstance(value, list) and value and isinstance(value[0], list):
         # Rows of numbers print the same in Python and in TOML. Parsing them is much quicker than
