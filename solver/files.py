@@ -10,13 +10,22 @@ from pathlib import Path
 from solver.errors import InputError
 
 
+def file_status(path: Path) -> os.stat_result:
+    """The size and time of a file, or an InputError that says why there is no file to read."""
+    try:
+        if path.is_file():
+            return path.stat()
+        cause = "this is a folder, not a file." if path.is_dir() else "there is no such file."
+    except OSError as error:
+        cause = f"the file cannot be read: {error.strerror}."
+    raise InputError(cause, source=path)
+
+
 def read_text(path: Path, max_bytes: int, errors: str = "strict") -> str:
     """The text of a UTF-8 file, or an InputError that says why there is none."""
+    if file_status(path).st_size > max_bytes:
+        raise InputError(f"the file is over the limit of {max_bytes // 10**6} MB.", source=path)
     try:
-        if not path.is_file():
-            raise InputError("there is no such file.", source=path)
-        if path.stat().st_size > max_bytes:
-            raise InputError(f"the file is over the limit of {max_bytes // 10**6} MB.", source=path)
         return path.read_text(encoding="utf-8-sig", errors=errors)
     except UnicodeDecodeError:
         raise InputError("the file is not UTF-8 text. Save it as UTF-8.", source=path) from None

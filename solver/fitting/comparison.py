@@ -10,6 +10,7 @@ import numpy as np
 from solver.arrays import Mask, Real
 from solver.errors import InputError, Problem
 from solver.export import Observed
+from solver.files import file_status
 from solver.model import Model, Observations, Units
 from solver.model.observations import MOST_SITES
 from solver.model.schema import describe
@@ -118,9 +119,7 @@ def read_sites(model: Model) -> tuple[Sites, ...]:
 
 
 def _sites(table: Observations, units: Units | None) -> Sites:
-    if not table.file.is_file():
-        raise InputError("there is no such file.", source=table.file)
-    status = table.file.stat()
+    status = file_status(table.file)
     rows = _read(table.file, units, status.st_mtime_ns, status.st_size)
     sigma = np.hypot(rows["sigma"], table.sigma_floor)
     if (wrong := (rows["sigma"] < 0) | (sigma == 0)).any():

@@ -74,7 +74,15 @@ def line_causes(line: Line) -> Iterator[Cause]:
         if closed:
             z = np.append(z[:-1], z[0])
         if (point := self_crossing(continued(z, line, *box))) is not None:
-            yield "crosses itself at {at}.", (point.real, point.imag)
+            yield f"crosses itself at {{at}}.{_turning_back(line)}", (point.real, point.imag)
+
+
+def _turning_back(line: Line) -> str:
+    """A hint for a curve that continues down from its upper end: its points are upside down."""
+    rise = line.points[-1][1] - line.points[0][1]
+    if (line.end == "down" and rise > 0) or (line.start == "down" and rise < 0):
+        return " It continues down from its upper end. y points up, so a depth is a negative y."
+    return ""
 
 
 def _slip_causes(fault: Fault) -> Iterator[Cause]:
@@ -96,7 +104,9 @@ def _material_causes(material: Material, first: bool, units: Units | None) -> It
         yield 'must have no "at": the first material fills all that no other claims.', at
     if not first and at is None:
         yield 'needs "at", a point inside its region.', None
-    if isinstance(modulus, str):
+    if isinstance(modulus, str) and modulus.lower().endswith((".csv", ".txt")):
+        yield f': write a grid file as modulus = {{ grid = "{modulus}" }}.', at
+    elif isinstance(modulus, str):
         yield from _formula_causes("modulus", modulus, formula.MODULUS_VARIABLES, at)
     elif isinstance(modulus, Grid):
         try:

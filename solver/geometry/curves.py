@@ -10,8 +10,6 @@ import shapely
 from solver.arrays import Complex, Real, arc_lengths, as_complex, as_rows, subdivide
 from solver.model.schema import Ground, Line
 
-DIRECTIONS = {"down": -1j, "left": -1 + 0j, "right": 1 + 0j}
-
 Allowance = Callable[[Complex], Real]  # how far a chord may stray from its curve, by place
 
 

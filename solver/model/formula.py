@@ -3,6 +3,7 @@
 import ast
 import difflib
 import operator
+import re
 from collections.abc import Callable
 from functools import lru_cache, reduce
 from typing import Any
@@ -39,7 +40,8 @@ class FormulaError(ValueError):
 
 class Formula:
     def __init__(self, text: str, variables: tuple[str, ...]) -> None:
-        self.text = " ".join(text.split())
+        # Comments go first: once the lines are joined, one would hide all that follows it.
+        self.text = " ".join(re.sub("#.*", "", text).split())
         try:
             self._tree = ast.parse(self.text, mode="eval").body
             self.uses = _vet(self._tree, variables)

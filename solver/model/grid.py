@@ -7,6 +7,7 @@ import numpy as np
 
 from solver.arrays import Complex, Real
 from solver.errors import InputError
+from solver.files import file_status
 from solver.model import limits
 from solver.model.units import Units, unit_of
 
@@ -35,9 +36,7 @@ class ModulusGrid:
 
 def read_grid(path: Path, units: Units | None) -> ModulusGrid:
     """Read a table with the columns x, y and modulus. It is read again only if it changes."""
-    if not path.is_file():
-        raise InputError("there is no such file.", source=path)
-    status = path.stat()
+    status = file_status(path)
     return _read(path, units, status.st_mtime_ns, status.st_size)
 
 

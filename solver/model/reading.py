@@ -1,6 +1,7 @@
 """From a TOML file to a Model, with errors in the user's terms."""
 
 import difflib
+import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from os import PathLike
@@ -15,6 +16,14 @@ from solver.model import limits
 from solver.model.base import Table
 from solver.model.schema import FORMAT, Model, Source, describe
 
+_TOML_HINTS = (
+    (r'=\s*"[^"]*\\', "Write a path with / in place of \\."),
+    (r"=\s*[-+]?\d+,\d", "Write decimals with a point."),
+    (r"^[^#\"']*[“”‘’−\xa0]", "Retype its curly quotes, long minus signs or no-break spaces."),
+    (r"^\s*\w+\s*=\s*(True|False)\b", "Write true and false in lower case."),
+    (r"^\s*\w+\s*=\s*[^\s\"'\[{#][^\"'#]*[a-z*/]", "Words and formulas need quotation marks."),
+)
+
 
 def load(path: str | PathLike[str]) -> Model:
     """Read a model file. Raises InputError if its form is wrong; its geometry is not checked."""
@@ -27,8 +36,8 @@ def loads(text: str, path: Path | None = None) -> Model:
     try:
         data = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        hint = " The file may be cut off." if "end of document" in str(error) else ""
-        raise InputError(f"this is not valid TOML: {error}.{hint}", source=path) from None
+        cause = f"this is not valid TOML: {error}.{_toml_hint(str(error), text)}"
+        raise InputError(cause, source=path) from None
     version = data.pop("format", None)
     if type(version) is int and version > FORMAT:
         raise InputError(
@@ -36,7 +45,7 @@ def loads(text: str, path: Path | None = None) -> Model:
             "Update Crust Studio to open it.",
             source=path,
         )
-    if version != FORMAT:
+    if version != FORMAT or version is True:
         raise InputError(f"a model file must begin with the line: format = {FORMAT}", source=path)
     path = path and path.absolute()
     try:
@@ -46,6 +55,15 @@ def loads(text: str, path: Path | None = None) -> Model:
         )
     except ValidationError as error:
         raise InputError(*explain(error, data), source=path) from None
+
+
+def _toml_hint(error: str, text: str) -> str:
+    """The likely cause of a syntax error, from the line on which it lies."""
+    place = re.search(r"at line (\d+)", error)
+    if not place:
+        return " The file may be cut off." if "at end of document" in error else ""
+    line = text.split("\n")[int(place[1]) - 1]
+    return next((f" {hint}" for sign, hint in _TOML_HINTS if re.search(sign, line)), "")
 
 
 def explain(
@@ -71,6 +89,8 @@ def _problem(error: Mapping[str, Any], data: Mapping[str, Any], root: type[Table
         known = _keys(root, path)
         close = difflib.get_close_matches(key.lower(), known, n=1, cutoff=0.0)
         cause = f'unknown key "{key}". Did you mean "{close[0]}"?'
+        if not difflib.get_close_matches(key.lower(), known, cutoff=0.75):
+            cause += f" The keys here are {', '.join(known)}."
     elif kind == "missing":
         key = path.pop()
         cause = f'"{key}" is missing.' if isinstance(key, str) else "two numbers are needed."
@@ -83,9 +103,11 @@ def _problem(error: Mapping[str, Any], data: Mapping[str, Any], root: type[Table
     elif kind == "tuple_type" and isinstance(value, dict) and len(path) == 1:
         cause = f"write each one under [[{path[0]}]], with double brackets."
     else:
-        wanted = {"tuple_type": "should be a list", "model_type": "should be a table"}.get(
-            kind, error["msg"].removeprefix("Input ").removeprefix("Value error, ")
-        )
+        wanted = {
+            "tuple_type": "should be a list",
+            "model_type": "should be a table",
+            "path_type": "should be a file's name in quotation marks",
+        }.get(kind, error["msg"].removeprefix("Input ").removeprefix("Value error, "))
         cause = f"{wanted}, not {repr(value)[:60]}." if kind != "value_error" else f"{wanted}."
 
     table, index, place = None, None, []

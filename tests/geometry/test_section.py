@@ -30,6 +30,11 @@ def modulus_at(section, *points):
             model([{"points": [(0, -5), (4, -6), (2, -2)], "end": "down", "slip": 1}]),
             "faults", 0, (2, -5.5), "crosses itself",
         ),
+        (
+            model([{"points": [(0, 10), (0, 20)], "end": "down", "slip": 1}]),
+            "faults", 0, (0, 10), "a depth is a negative y",
+        ),
+        (model(modulus="rock.csv"), "materials", 0, None, '{ grid = "rock.csv" }'),
         (model([{**FAULT, "points": [(0, 0), (0, 10)]}]), "faults", 0, (0, 0), "above the ground"),
         (model([{"points": [(1, -1), (1, -1)], "slip": 1}]), "faults", 0, (1, -1), "two different"),
         (model([{**FAULT, "slip": [(0, 1), (0.5, 1)]}]), "faults", 0, (0, 0), "t = 0 to t = 1"),

@@ -94,6 +94,13 @@ def test_a_model_written_afresh_in_another_folder_is_the_same(path, tmp_path):
         ("format = 1", "format = 2", ["format 2", "Update"]),
         ("format = 1", "", ["format = 1"]),
         ("modulus = 30  # granite\n", "modulus = [[0,", ["cut off"]),
+        ("modulus = 30", "modulus = 30,5", ["line", "decimals with a point"]),
+        ("modulus = 30", "modulus = 30 + depth", ["line", "quotation marks"]),
+        ("modulus = 30", r'modulus = { grid = "C:\Users\a.csv" }', ["line", "path with /"]),
+        ("modulus = 30", "modulus = { grid = 3 }", ["modulus.grid", "file's name"]),
+        ('"km"', "“km”", ["line", "curly quotes"]),
+        ("slip = 2", "slip = 2\ndip = 80", ['"dip"', "The keys here are name, points"]),
+        ("format = 1", "format = true", ["format = 1"]),
     ],
 )
 def test_a_wrong_file_gets_one_message_with_place_and_cause(old, new, words):
@@ -147,6 +154,17 @@ def test_formulas_compute_on_arrays_and_overflow_at_once():
     assert law(x=x, y=x, depth=x) == pytest.approx([0.125, 1])
     tower = formula.parse("9**9**9**9", formula.MODULUS_VARIABLES)
     assert np.isinf(tower(x=x, y=x, depth=x)).all()
+
+
+def test_a_comment_in_a_formula_does_not_hide_the_next_line():
+    law = formula.parse("30  # granite\n + depth  # compaction", formula.MODULUS_VARIABLES)
+    assert law(x=np.zeros(1), y=np.zeros(1), depth=np.array([5.0])) == [35]
+
+
+@pytest.mark.parametrize(("name", "cause"), [("a" * 300, "cannot be read|no such"), ("", "folder")])
+def test_a_grid_that_is_no_file_is_explained(tmp_path, name, cause):
+    with pytest.raises(InputError, match=cause):
+        read_grid(tmp_path / name, None)
 
 
 def write_grid(path, rows):

@@ -15,7 +15,6 @@ class Jump:
     """The faults divide the triangles round a point into sectors, each with its own value of u."""
 
     def __init__(self, mesh: Mesh) -> None:
-        self._mesh = mesh
         joined = mesh.topology.f2t[1] >= 0
         joined[mesh.faults] = False
         sector = groups(3 * len(mesh), *_corners(mesh, np.flatnonzero(joined))[0].reshape(2, -1))
