@@ -4,6 +4,7 @@ Each gives u and du/dx + i du/dy at points z = x + iy off the fault.
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,7 @@ ClosedForm = Callable[[Complex], tuple[Real, Complex]]
 
 
 def _buried(z: Complex) -> tuple[Real, Complex]:
-    """1B, after Savage & Burford (1973): on the ground, u = arctan(x) / pi."""
+    """1B: on the ground, u = arctan(x) / pi."""
     u = (np.arctan2(z.real, 1 + z.imag) + np.arctan2(z.real, 1 - z.imag)) / (2 * np.pi)
     return u, np.conj(1 / (1 + z**2)) / np.pi
 
@@ -27,8 +28,9 @@ def _surface(z: Complex) -> tuple[Real, Complex]:
 def _tapered(z: Complex) -> tuple[Real, Complex]:
     """1C, whose slip is (1 - depth^2)^(3/2)."""
     root = z * np.sqrt(1 + z**-2)  # of 1 + z^2, cut along the fault
-    w: Complex = 1 / (root + z)
-    return (w**3 + 3 * w).real / 8, np.conj(-3 * (w**3 + w) / root) / 8
+    w = 1 / (root + z)
+    slope: Any = -3 * (w**3 + w) / root / 8
+    return (w**3 + 3 * w).real / 8, slope.conj()
 
 
 def _contrast(z: Complex, left: float = 1, right: float = 2) -> tuple[Real, Complex]:
@@ -39,7 +41,7 @@ def _contrast(z: Complex, left: float = 1, right: float = 2) -> tuple[Real, Comp
 
 
 def _zone(z: Complex, half_width: float = 0.5, ratio: float = 0.5) -> tuple[Real, Complex]:
-    """3B, by images in the zone's walls (Rybicki & Kasahara 1977). `ratio` is zone over host."""
+    """3B, by images in the zone's walls. `ratio` is zone over host."""
     reflection = (1 - ratio) / (1 + ratio)
     inside, side = np.abs(z.real) < half_width, np.sign(z.real)
     total = np.array(_buried(z)) * np.where(inside, 1, 1 - reflection)

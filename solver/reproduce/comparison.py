@@ -32,8 +32,12 @@ class Comparison:
         if run.name in CLOSED_FORMS:
             u, gradient = CLOSED_FORMS[run.name](x + 0j)
             return cls(run, fast, "closed form", x, u, gradient.real / 2)
-        exact = solve(model, method="fem", tolerance=_REFERENCE_TOLERANCE).at(x)
-        return cls(run, fast, "finite elements", x, exact.u, exact.strain_xz)
+        exact = solve(model, method="fem", tolerance=_REFERENCE_TOLERANCE)
+        title, ground = (
+            "finite elements" + ("" if exact.converged else ", not converged"),
+            exact.at(x),
+        )
+        return cls(run, fast, title, x, ground.u, ground.strain_xz)
 
     def rows(self) -> list[dict[str, Any]]:
         """The table's rows. The physics leaves a constant in u free, so the mean is taken out."""

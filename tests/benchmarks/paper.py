@@ -22,14 +22,13 @@ SEEDS = (0, 1, 2)
 
 
 @cache
-def trained(name, seed=0, recipe="gauss-newton", source=None):
+def trained(name, seed=0, recipe="gauss-newton", source=None, max_steps=None):
     """The solution, its CPU seconds, and its error against the case's stored reference."""
     path = CASES / f"{f'paper-{name.lower()}' if name in MODELS else name}.toml"
     previous = trained(source, seed)[0] if source else None
+    paper = {"recipe": recipe, "max_steps": max_steps}
     model, start = solver.load(path), process_time()
-    solution = solver.solve(
-        model, method="paper", seed=seed, paper={"recipe": recipe}, previous=previous
-    )
+    solution = solver.solve(model, method="paper", seed=seed, paper=paper, previous=previous)
     seconds = process_time() - start
     table = np.genfromtxt(path.with_suffix(".reference.csv"), delimiter=",", names=True)
     ground = table[table["on_ground"] == 1]
@@ -79,10 +78,10 @@ def published():
 
 
 def others():
-    """Models in real units, to the stopping rule or the step limit"""
+    """Models in real units, to the stopping rule or 500 steps"""
     header("case", *COLUMNS)
     for name in ("tip-on-boundary", "layers", "basin", "painted"):
-        row(name, *outcome(*trained(name)))
+        row(name, *outcome(*trained(name, max_steps=500)))
 
 
 if __name__ == "__main__":
