@@ -220,6 +220,9 @@ def _as_numbers(cells: pd.Series, decimal: str) -> pd.Series:
 
 def _scale(table: TextTable, column: int, wanted: str | None) -> float:
     stated = table.headings[column].unit
+    if wanted and table.headings[column].unknown_unit:
+        cause = f'the unit of the column "{table.label(column)}" is not known. Give it in {wanted}.'
+        raise InputError(cause, source=table.path)
     scale = factor(stated, wanted) if stated and wanted else 1.0
     if scale is None:
         cause = f'the column "{table.label(column)}" is in {stated}, and the model needs {wanted}.'

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 
 from solver.model.units import METRES, PASCALS
 
-_LENGTHS = {**METRES, "ft": 0.3048}
+_LENGTHS = {**METRES, "ft": 0.3048, "mi": 1609.344}
+_MODULI = {**PASCALS, "kPa": 1e3, "kbar": 1e8, "dyn/cm2": 0.1}
 # Each unit's dimension, and its size in the first unit of SI or of years that has it.
 UNITS: dict[str, tuple[str, float]] = {
     **{name: ("length", size) for name, size in _LENGTHS.items()},
     **{f"{name}/yr": ("rate", METRES[name]) for name in ("m", "cm", "mm")},
     **{f"{name}/s": ("speed", METRES[name]) for name in ("km", "m")},
-    **{name: ("modulus", size) for name, size in PASCALS.items()},
+    **{name: ("modulus", size) for name, size in _MODULI.items()},
     "g/cm3": ("density", 1e3),
     "kg/m3": ("density", 1.0),
     "deg": ("angle", 1.0),
@@ -32,8 +33,11 @@ _SPELLINGS = {
         for n in ("km", "m")
     },
     **_METRE,
-    **{name: name.lower() for name in PASCALS},
+    **{name: name.lower() for name in _MODULI},
+    "Pa": rf"pa|n{_PER}m\^?-?2",
+    "dyn/cm2": rf"dyne?s?{_PER}cm\^?-?2",
     "ft": "ft|feet",
+    "mi": "mi|miles?",
     "g/cm3": rf"gm?{_PER}(?:cm\^?-?3|cc)",
     "kg/m3": rf"kg{_PER}m\^?-?3",
     "deg": "deg|degrees?|°",
@@ -55,14 +59,29 @@ class Heading:
         plain = _plain(text[:200])
         name, unit = plain, None
         if match := _BRACKETS.fullmatch(plain) or _SUFFIX.fullmatch(plain):
-            name, unit = match[1], unit_named(match[2])
+            name, unit = match[1], _unit_among(match[2])
         return cls(text.strip(), re.sub(r"[\W_]", "", name), unit)
+
+    @property
+    def unknown_unit(self) -> bool:
+        """Whether its brackets hold a unit that is not in UNITS, such as 10^9 Pa or in/yr."""
+        match = None if self.unit else _BRACKETS.fullmatch(_plain(self.text[:200]))
+        return bool(match and re.search(r"/|10|\de\d", match[2]))
 
 
 def unit_named(text: str) -> str | None:
     """The key of UNITS for a unit as someone spells it."""
     plain = _plain(text).strip("()[] ")
     return next((name for name, form in _SPELLINGS.items() if re.fullmatch(form, plain)), None)
+
+
+def _unit_among(words: str) -> str | None:
+    """The unit in `mm/yr`, `1σ, mm/yr` or `km from the fault`, but none in `100 km`."""
+    for part in re.split("[,;]", words):
+        mentioned = [] if re.search(r"(?<![a-z\d])\d", part) else units_mentioned(part)
+        if unit := unit_named(part) or (mentioned[0] if len(mentioned) == 1 else None):
+            return unit
+    return None
 
 
 def units_mentioned(text: str) -> list[str]:

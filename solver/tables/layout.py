@@ -92,6 +92,11 @@ def _separator(lines: Sequence[str], known: Collection[str]) -> str:
     first = next((row for row in spaced if row), [])
     if len(first) == 1 and not re.search("[,;|]", first[0]) and Heading.of(first[0]).key in known:
         return SPACES  # a single column, so that a comma in it is a decimal one
+    rest = [row for row in spaced if row][1:]
+    for mark in ";,":  # a header over rows that each stop after their first cell
+        named = all(Heading.of(name).key in known for name in split(" ".join(first), mark))
+        if named and mark in "".join(first) and all(len(r) == 1 and mark not in r[0] for r in rest):
+            return mark
     scores = {}
     for mark in ";\t,|":
         rows = [split(line, mark) for line in lines if mark in line]

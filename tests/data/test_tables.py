@@ -96,3 +96,32 @@ def test_a_stated_unit_is_converted_or_refused(tmp_path):
 )
 def test_headings(text, key, unit):
     assert Heading.of(text) == Heading(text, key, unit)
+
+
+@pytest.mark.parametrize(
+    ("heading", "wanted", "value"),
+    [
+        ("kPa", "GPa", 1e-6),
+        ("N/m²", "GPa", 1e-9),
+        ("kbar", "GPa", 0.1),
+        ("miles", "km", 1.609344),
+        ("m above sea level", "km", 1e-3),
+        ("1σ; m/yr", "mm/yr", 1e3),
+    ],
+)
+def test_a_less_usual_unit_or_one_among_words_is_converted(tmp_path, heading, wanted, value):
+    table = read(tmp_path, f"x,y ({heading})\n0,1\n", ("y",), units={"y": wanted})
+    assert table["y"].tolist() == pytest.approx([value])
+
+
+def test_an_unknown_unit_is_refused_and_a_remark_is_not(tmp_path):
+    with pytest.raises(InputError, match=r"10\^10 Pa.*not known"):
+        read(tmp_path, "x,y,modulus (10^10 Pa)\n0,0,3\n", units={"modulus": "GPa"})
+    assert len(read(tmp_path, "x,y,modulus (mean)\n0,0,3\n", units={"modulus": "GPa"})) == 1
+
+
+@pytest.mark.parametrize("text", ["x,y\n1.5\n2\n", "x, y\n1.5\n2\n", "x;y\n1,5\n2\n"])
+def test_every_row_may_leave_out_an_optional_last_cell(tmp_path, text):
+    table = read(tmp_path, text, ("x",), "y")
+    assert table["x"].tolist() == [1.5, 2]
+    assert table["y"].isna().all()
