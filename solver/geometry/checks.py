@@ -7,7 +7,7 @@ import numpy as np
 from solver.arrays import arc_lengths, as_complex
 from solver.errors import InputError, Problem
 from solver.geometry.curves import Curve, continued, distinct, self_crossing
-from solver.geometry.findings import Findings
+from solver.geometry.findings import Y_IS_UP, Findings
 from solver.model import formula, limits
 from solver.model.grid import read_grid
 from solver.model.schema import Boundary, Fault, Grid, Line, Material, Model
@@ -81,7 +81,7 @@ def _turning_back(line: Line) -> str:
     """A hint for a curve that continues down from its upper end: its points are upside down."""
     rise = line.points[-1][1] - line.points[0][1]
     if (line.end == "down" and rise > 0) or (line.start == "down" and rise < 0):
-        return " It continues down from its upper end. y points up, so a depth is a negative y."
+        return f" It continues down from its upper end. {Y_IS_UP}"
     return ""
 
 

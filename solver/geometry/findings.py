@@ -3,6 +3,9 @@
 from solver.errors import InputError, Problem
 from solver.model.schema import Model, describe
 
+Y_IS_UP = "y points up, so a depth is a negative y."
+ABOVE_GROUND = f"lies wholly above the ground. {Y_IS_UP}"
+
 
 class Findings:
     def __init__(self, model: Model) -> None:

@@ -7,8 +7,8 @@ import numpy as np
 import shapely
 
 from solver.arrays import Complex, Real, as_complex
-from solver.geometry.findings import Findings
-from solver.geometry.frame import Frame, GroundLine
+from solver.geometry.findings import ABOVE_GROUND, Findings
+from solver.geometry.frame import SNAP, Frame, GroundLine
 from solver.model import formula, paint
 from solver.model.grid import read_grid
 from solver.model.schema import Grid, Stroke
@@ -55,6 +55,10 @@ def make_region(
     modulus, landmarks = model.materials[material].modulus, [np.zeros(0, complex)]
     if isinstance(modulus, Grid):
         grid = read_grid(modulus.grid, model.units)
+        # Under such a grid the rock would take its lowest row, and the rest would be ignored.
+        in_air = frame.scaled(1j * grid.y)[0].imag > ground.top - SNAP
+        if in_air and np.ptp(grid.log_modulus, axis=1).any():
+            findings.add("materials", material, f": its grid {ABOVE_GROUND}")
         base = lambda z: grid(frame.unscaled(z))  # noqa: E731
         landmarks.append(frame.scaled(_bends(grid.x + 1j * grid.y[:, None], grid.log_modulus.T)))
     elif isinstance(modulus, str):

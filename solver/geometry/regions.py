@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from solver.arrays import Complex, as_complex, as_rows
-from solver.geometry.findings import Findings
+from solver.geometry.findings import ABOVE_GROUND, Y_IS_UP, Findings
 from solver.geometry.frame import SNAP, Frame, GroundLine
 from solver.model import limits
 
@@ -113,8 +113,8 @@ def check_boundaries(
             )
             findings.add("boundaries", index, cause, frame.position(loose[gap.argmax()]))
         else:
-            cause = "lies wholly above the ground. y points up, so a depth is a negative y."
-            findings.add("boundaries", index, cause, findings.model.boundaries[index].points[0])
+            first = findings.model.boundaries[index].points[0]
+            findings.add("boundaries", index, ABOVE_GROUND, first)
 
 
 def assign_materials(polygons: Any, frame: Frame, findings: Findings) -> list[int]:
@@ -126,7 +126,7 @@ def assign_materials(polygons: Any, frame: Frame, findings: Findings) -> list[in
         z = frame.scaled(as_complex(material.at))[0]
         found = np.flatnonzero(shapely.intersects_xy(polygons, z.real, z.imag))
         if len(found) == 0:
-            cause = "is placed at {at}, above the ground. y points up, so a depth is a negative y."
+            cause = "is placed at {at}, above the ground. " + Y_IS_UP
         elif len(found) > 1:
             cause = "is placed at {at}, on a boundary. Move the point inside its region."
         elif owners[found[0]]:

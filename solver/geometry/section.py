@@ -13,7 +13,7 @@ from solver.geometry import checks, regions
 from solver.geometry.adjacency import Segments, shared_segments
 from solver.geometry.curves import Allowance, Curve, Relief, continued
 from solver.geometry.faults import FaultLine, fault_lines
-from solver.geometry.findings import Findings
+from solver.geometry.findings import ABOVE_GROUND, Findings
 from solver.geometry.frame import SNAP, Frame, GroundLine
 from solver.geometry.modulus import Region, make_region
 from solver.geometry.sampling import allowance_for, ground_line
@@ -21,7 +21,6 @@ from solver.model import limits
 from solver.model.schema import Fault, Model
 
 _SLIP_SHARE = 0.2  # of the tolerance: the largest error of a slip formula as a table
-_ABOVE = "lies wholly above the ground. y points up, so a depth is a negative y."
 
 
 @dataclass(frozen=True, eq=False)
@@ -171,7 +170,9 @@ def _frame(
         far = drawn[distance.argmax()]
         cause = f"A point lies over {limits.EXTENT:,.0f} fault depths from the faults, at "
         cause += f"({far.real:g}, {far.imag:g}). Are all lengths in the same unit?"
-        raise InputError(Problem(cause, position=(far.real, far.imag)), source=model.source.path)
+        raise InputError(
+            Problem(cause, position=(float(far.real), float(far.imag))), source=model.source.path
+        )
     frame = Frame(origin, length, reach=float(max(1e5, np.ceil(100 * distance.max()))))
     return frame, frame.scaled(z)
 
@@ -191,7 +192,7 @@ def _faults(
         known = len(findings.problems)
         parts = fault_lines(index, listed, frame, ground, _SLIP_SHARE * tolerance, findings)
         if not parts and len(findings.problems) == known:
-            findings.add("faults", index, _ABOVE, findings.model.faults[index].points[0])
+            findings.add("faults", index, ABOVE_GROUND, findings.model.faults[index].points[0])
         lines += parts
     largest = max((float(np.abs(line.slip).max()) for line in lines), default=0.0)
     return tuple(replace(line, slip=line.slip / (largest or 1)) for line in lines), largest

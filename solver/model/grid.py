@@ -46,7 +46,10 @@ def _read(path: Path, units: Units | None, *_version: int) -> ModulusGrid:
 
     names = ("x", "y", "modulus")
     wanted = {name: unit_of(name, units) for name in names} if units else None
-    table = read_columns(path, names, units=wanted).drop_duplicates()
+    table = read_columns(path, names, units=wanted)
+    for axis in "xy":  # a script's 0.30000000000000004 is the same line of the grid as its 0.3
+        table[axis] = table[axis].round(12 - int(np.log10(table[axis].abs().max() or 1)))
+    table = table.drop_duplicates()
     if len(table) > limits.GRID_CELLS:
         raise InputError(f"the grid is over the limit of {limits.GRID_CELLS:,} cells.", source=path)
     for wrong, cause in (
@@ -60,9 +63,8 @@ def _read(path: Path, units: Units | None, *_version: int) -> ModulusGrid:
     if len(table) < len(x) * len(y):
         short = rows.argmin()
         gap = np.setdiff1d(y, y[row[column == short]])[0]
-        raise InputError(
-            f"the grid is not rectilinear: no row has x = {x[short]:g}, y = {gap:g}.", source=path
-        )
+        cause = f"the grid is not rectilinear: no row has x = {x[short]:.12g}, y = {gap:.12g}."
+        raise InputError(cause, source=path)
     log_modulus = np.empty((len(x), len(y)))
     log_modulus[column, row] = np.log(table["modulus"])
     return ModulusGrid(x, y, log_modulus)

@@ -126,3 +126,12 @@ def test_the_ground_belongs_to_the_region_under_it_when_snapping_has_moved_its_r
     basin = {"points": [(3, -5e-7), (5, -3), (8, -5e-7)]}
     section = build(model(boundaries=[basin], inside=[((5, -1), 8)]))
     assert modulus_at(section, 1, 4, 7, 9) == [30, 8, 8, 30]
+
+
+def test_a_grid_with_depths_for_y_is_refused_unless_y_plays_no_part(tmp_path):
+    for name, deep in (("layered.csv", 50), ("lateral.csv", 10)):
+        rows = f"x,y,modulus\n0,0,10\n9,0,20\n0,30,{deep}\n9,30,20\n"
+        (tmp_path / name).write_text(rows)
+    (problem,) = problems(model(modulus={"grid": tmp_path / "layered.csv"}))
+    assert "a depth is a negative y" in problem.message
+    assert not problems(model(modulus={"grid": tmp_path / "lateral.csv"}))

@@ -194,6 +194,11 @@ def test_a_wrong_grid_names_the_place(tmp_path, rows, cause):
         read_grid(write_grid(tmp_path / "g.csv", rows), None)
 
 
+def test_rounding_noise_does_not_split_a_line_of_a_grid(tmp_path):
+    rows = [(0, 0, 1), (0.3, 0, 2), (0, -1, 3), (0.1 + 0.2 + 1e-15, -1, 4)]
+    assert read_grid(write_grid(tmp_path / "g.csv", rows), None).x.tolist() == [0, 0.3]
+
+
 def test_paint_reaches_its_target_on_the_path_and_stops_at_the_radius():
     z = np.array([0, 5, 10, 5 + 2.001j, -2.001], complex)
     rock = np.full(5, 30.0)
