@@ -134,8 +134,9 @@ class Solution:
             ends = subdivide(listed, np.ceil(least * np.diff(listed) / np.ptp(listed)).astype(int))
             along = ends[:-1, None] + np.diff(ends)[:, None] * _PLACES
             chord = np.diff(np.interp(ends, line.stations, line.points))
-            t, z = (np.interp(along, line.stations, values) for values in (line.t, line.points))
-            parts.append((t[:, _MIDDLE], frame.unscaled(z), 1j * chord / np.abs(chord)))
+            middles = np.interp(along[:, _MIDDLE], line.stations, line.t)
+            nodes = np.interp(along, line.stations, line.points)
+            parts.append((middles, frame.unscaled(nodes), 1j * chord / np.abs(chord)))
         t, z, normal = (np.concatenate(column) for column in zip(*parts, strict=True))
         order = np.argsort(t)
         field = self.at(z[order].real, z[order].imag)
