@@ -18,7 +18,7 @@ from solver.geometry import Section
 from solver.geometry.faults import FaultLine
 
 _SHORT = 5  # a strand of this many points is always summed directly
-_DIRECT = 30_000  # pairs of point and segment below which a series saves nothing
+_DIRECT = 15_000  # pairs of point and segment below which a series saves nothing
 _BLOCK = 40_000  # pairs that fit in the cache
 _TERMS = 16
 _FAR = 2.2  # radii from which the series is good to 1e-6
@@ -130,6 +130,7 @@ class _Strand:
 
     points: Complex
     slip: Real
+    reach: float = _FAR  # radii within which the series is not used
 
     def __call__(self, z: Complex) -> Complex:
         """2 pi F and 2 pi F': from a series far off, and nearer by halves or segment by segment."""
@@ -137,8 +138,8 @@ class _Strand:
         if len(z) * count < _DIRECT:
             return self._sum(z)
         offset = z - self._centre
-        near = np.flatnonzero(offset.real**2 + offset.imag**2 < (_FAR * self._radius) ** 2)
-        offset[near] = _FAR * self._radius  # cheaper than gathering the far points
+        near = np.flatnonzero(offset.real**2 + offset.imag**2 < (self.reach * self._radius) ** 2)
+        offset[near] = self.reach * self._radius  # cheaper than gathering the far points
         result, z = self._series(offset), z[near]
         if count > 3 * _SHORT and len(z) * count > 4 * _DIRECT:
             value, slope = self._halves[0](z) + self._halves[1](z)
@@ -148,15 +149,15 @@ class _Strand:
         return result
 
     def thinned(self, error: float) -> "_Strand":
-        """Without up to three points in four, where that changes the slip by under `error`."""
+        """A cheaper strand, without points whose loss changes the slip by under `error`."""
         w, slip = self.points, self.slip
-        for _ in range(2 if len(w) > 2 * _SHORT else 0):
+        for _ in range(3 if len(w) > 2 * _SHORT else 0):
             a, b, c = np.s_[:-2:2, 1:-1:2, 2::2]
             chord = slip[a] + (slip[c] - slip[a]) * (w[b] - w[a]) / (w[c] - w[a])
             kept = np.ones(len(w), bool)
             kept[b] = np.abs(chord - slip[b]) > error
             w, slip = w[kept], slip[kept]
-        return _Strand(w, slip)
+        return _Strand(w, slip, max(error ** (-1 / _TERMS), 1.4))
 
     @cached_property
     def _sum(self) -> _Sum:
@@ -173,7 +174,8 @@ class _Strand:
     @cached_property
     def _halves(self) -> list["_Strand"]:
         middle = len(self.points) // 2
-        return [_Strand(self.points[k], self.slip[k]) for k in np.s_[: middle + 1, middle:]]
+        halves = np.s_[: middle + 1, middle:]
+        return [_Strand(self.points[k], self.slip[k], self.reach) for k in halves]
 
     @cached_property
     def _moments(self) -> Complex:
@@ -191,7 +193,7 @@ class _Strand:
         result = np.empty((2, len(offset)), complex)
         for first in range(0, len(offset), 2048):
             block = slice(first, first + 2048)
-            ratio = self._radius * np.reciprocal(offset[block])
+            ratio = np.reciprocal(offset[block] * (1 / self._radius), dtype=complex)
             powers = _powers(ratio)
             result[:, block] = self._moments[0] @ powers, self._moments[1] @ powers
             result[1, block] *= ratio
