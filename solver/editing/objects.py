@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from solver.arrays import Complex, as_rows
-from solver.model import Fault, Model
-from solver.model.schema import describe
+from solver.model import Model
+from solver.model.observations import fault_name
 
 Points = tuple[tuple[float, float], ...]
 
@@ -38,7 +38,7 @@ def put(model: Model, ref: Ref, item: Any) -> Model:
     old, items[ref.index] = items[ref.index], item
     model = model.replace(**{ref.table: tuple(items)})
     if ref.table == "faults" and old.name != item.name:
-        return _refit(model, _fit_name(old, ref.index), _fit_name(item, ref.index))
+        return _refit(model, fault_name(old.name, ref.index), fault_name(item.name, ref.index))
     return model
 
 
@@ -54,14 +54,10 @@ def remove(model: Model, ref: Ref) -> Model:
     gone = items.pop(ref.index)
     model = model.replace(**{ref.table: tuple(items)})
     if ref.table == "faults":
-        model = _refit(model, _fit_name(gone, ref.index), None)
+        model = _refit(model, fault_name(gone.name, ref.index), None)
         for index, fault in enumerate(items[ref.index :], ref.index):  # their numbers move up
-            model = _refit(model, _fit_name(fault, index + 1), _fit_name(fault, index))
+            model = _refit(model, fault_name(fault.name, index + 1), fault_name(fault.name, index))
     return model
-
-
-def _fit_name(fault: Fault, index: int) -> str:
-    return fault.name or describe("faults", index)
 
 
 def _refit(model: Model, old: str, new: str | None) -> Model:

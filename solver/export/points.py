@@ -12,16 +12,24 @@ from solver.solution import GROUND_MARGIN
 
 
 def read_points(path: Path, section: Section) -> tuple[Real, Real]:
-    """The columns x and y of a table. y is NaN, which means on the ground, where it is missing.
+    """The columns x and y, or x and depth. Where both are missing y is NaN: on the ground.
 
     Raises InputError for points in the air.
     """
     from solver.tables import read_columns  # pandas is slow to import
 
     unit = unit_of("length", section.model.units)
-    table = read_columns(path, ("x",), ("y",), units={"x": unit, "y": unit} if unit else None)
-    table = table.reindex(columns=["x", "y"])
-    x, y = table["x"].to_numpy(), table["y"].to_numpy()
+    names = ("x", "y", "depth", "z")
+    table = read_columns(
+        path, names[:1], names[1:], units=dict.fromkeys(names, unit) if unit else None
+    )
+    if "z" in table and "y" not in table and "depth" not in table:
+        cause = "z runs along the strike. Name that column y if it points up, or depth if down."
+        raise InputError(cause, source=path)
+    x, y, depth = table.reindex(columns=list(names[:3])).to_numpy().T
+    frame = section.frame
+    ground = section.ground.height(frame.scaled(x + 0j).real) * frame.length + frame.origin.imag
+    y = np.where(np.isnan(y), ground - depth, y)
     height = -section.ground.depth(section.frame.scaled(x + 1j * y))
     high = np.flatnonzero(height >= GROUND_MARGIN)
     if len(high):

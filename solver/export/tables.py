@@ -14,7 +14,8 @@ from solver.solution import Samples, Solution
 _COLUMNS = [field.name for field in fields(Samples)]
 # x needs the extra digits to tell the two sides of a fault apart.
 _ROW = ",".join(["%.12g"] * 2 + ["%.8g"] * (len(_COLUMNS) - 2)) + "\n"
-_BLOCK = 50_000  # rows that are formatted, or evaluated, at a time
+_BLOCK = 50_000  # rows that are evaluated at a time
+_LINES = 4_000  # and formatted, which holds up the window's thread
 
 
 def write_profile(
@@ -52,8 +53,8 @@ def _write_blocks(blocks: Iterable[Samples], path: Destination) -> None:
         file.write(",".join(_COLUMNS) + "\n")
         for samples in blocks:
             table = np.stack([getattr(samples, name).ravel() for name in _COLUMNS], axis=1) + 0.0
-            for first in range(0, len(table), _BLOCK):
-                rows = table[first : first + _BLOCK]
+            for first in range(0, len(table), _LINES):
+                rows = table[first : first + _LINES]
                 file.write(_ROW * len(rows) % tuple(rows.ravel().tolist()))
 
 

@@ -84,8 +84,8 @@ def fault_lines(
             low, high = part[[0, -1]].clip(0, along[-1])
             dense = low + (high - low) * _DENSE
             values = _nudged(slip, dense)
-            if not np.isfinite(values).all():
-                place = frame.position(np.interp(dense[np.isfinite(values).argmin()], s, whole))
+            if (wrong := _unbounded(slip, dense, values)) is not None:
+                place = frame.position(complex(np.interp(wrong, s, whole)))
                 findings.add("faults", index, ": the slip is not a finite number at {at}.", place)
                 return []
             stations = _simplified(dense, values, error)
@@ -111,6 +111,15 @@ def _nudged(slip: Callable[[Real], Real], at: Real) -> Real:
         if np.isnan(values).any():
             values = np.where(np.isnan(values), slip(at + step), values)
     return values
+
+
+def _unbounded(slip: Callable[[Real], Real], s: Real, values: Real) -> float | None:
+    """Where the slip is undefined, or has a pole between the samples."""
+    if not np.isfinite(values).all():
+        return s[np.isfinite(values).argmin()]
+    peak = np.abs(values).argmax()
+    closer = np.linspace(s[max(peak - 1, 0)], s[min(peak + 1, len(s) - 1)], 201)
+    return s[peak] if (np.abs(slip(closer)) > 10 * abs(values[peak])).any() else None
 
 
 def _simplified(s: Real, slip: Real, error: float) -> Real:

@@ -227,3 +227,16 @@ def test_ctrl_c_stops_without_a_traceback_or_a_partial_file(model, tmp_path):
     process.send_signal(signal.SIGINT)
     assert process.communicate(timeout=60)[1] == "Interrupted.\n"
     assert (process.returncode, list(out.iterdir())) == (130, [])
+
+
+def test_points_may_be_given_by_depth_but_not_by_z(command, tmp_path):
+    model, points = resources.example("basin"), tmp_path / "at.csv"
+    arguments = "solve", model, "--out", tmp_path / "out", "--at", points, "--figure", "none"
+    points.write_text("x,depth\n-5,3\n")
+    assert command(*arguments)[0] == 0
+    row = np.genfromtxt(tmp_path / "out" / "points.csv", delimiter=",", names=True)
+    assert row["y"] == pytest.approx(1.2 - 3)
+    points.write_text("x,z\n-5,3\n")
+    status, _, message = command(*arguments)
+    assert status == 2
+    assert "z runs along the strike" in message

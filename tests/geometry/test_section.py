@@ -39,6 +39,7 @@ def modulus_at(section, *points):
         (model([{"points": [(1, -1), (1, -1)], "slip": 1}]), "faults", 0, (1, -1), "two different"),
         (model([{**FAULT, "slip": [(0, 1), (0.5, 1)]}]), "faults", 0, (0, 0), "t = 0 to t = 1"),
         (model([{**FAULT, "slip": "sqrt(0.5 - t)"}]), "faults", 0, (0, -5), "not a finite"),
+        (model([{**FAULT, "slip": "1 / (t - 0.3)"}]), "faults", 0, (0, -3), "not a finite"),
         (model([]), "faults", None, None, "no fault"),
         (model(ground={"points": [(0, 0), (2, 1), (1, 1)]}), "ground", None, (1, 1), "increasing"),
         (model(modulus="30 - depth"), "materials", 0, (0, -30), "finite and positive"),
