@@ -117,7 +117,7 @@ def _unbounded(slip: Callable[[Real], Real], s: Real, values: Real) -> float | N
     """Where the slip is undefined, or has a pole between the samples."""
     if not np.isfinite(values).all():
         return s[np.isfinite(values).argmin()]
-    peak = np.abs(values).argmax()
+    peak = int(np.abs(values).argmax())
     closer = np.linspace(s[max(peak - 1, 0)], s[min(peak + 1, len(s) - 1)], 201)
     return s[peak] if (np.abs(slip(closer)) > 10 * abs(values[peak])).any() else None
 
