@@ -76,6 +76,8 @@ class Assessor:
         # Beside a sharp corner, much of the error lies nearer to it than any point.
         bend = corners.bend_near(faces.z[:, [0, -1]], 0.05 * size).max(axis=1)
         self._unseen = 1 + 3 * (bend - 0.3).clip(0)
+        # Where the modulus varies, the residual inside adds to that on the faces.
+        self._unseen += 0.35 * patches.varying[faces.patch[:rows]]
         width = 2 * patches.half_width
         self._pde_felt = width / (width + (2 * ground.depth(patches.centre) - width).clip(0))
         self._sensitivity = self._energies(self._residuals(trainer.press(self._probes())))
@@ -92,13 +94,15 @@ class Assessor:
         products = _REMOTE * self._energies(residuals) * self._sensitivity
         near, remote = max(on_faces.max(), in_patches.max()), products.sum(axis=0).max()
 
+        # The boxes leave detail in the modulus in proportion to the tolerance.
+        fixed = section.sampling_error + 0.1 * section.tolerance * self._patches.varying.any()
         # Each part may take what the other leaves of the tolerance, and at least its own share.
-        budget = section.tolerance - section.sampling_error
+        budget = section.tolerance - fixed
         near_allowed = max(budget - remote, 0.6 * budget)
         remote_allowed = max(budget - near, 0.4 * budget)
         inside_allowed = _INSIDE * section.tolerance
         # The residual at a singular point never vanishes; it only has to be confined.
-        inside = (local * self._within).max(axis=1) * (self._size / (self._size + 0.08))[:, 0] ** 2
+        inside = (local * self._within).max(axis=1) * (self._size / (self._size + 0.05))[:, 0] ** 2
         by_row = np.maximum(on_faces / near_allowed, inside / inside_allowed)
         by_patch = np.maximum(in_patches / near_allowed, residuals.pde[:, 0] / inside_allowed)
         if remote > remote_allowed:
@@ -111,7 +115,7 @@ class Assessor:
         if strain.sum() > 1:
             by_row = np.maximum(by_row, _blame(strain, 1 / strain.sum()))
 
-        error = float(near + remote + section.sampling_error)
+        error = float(near + remote + fixed)
         worst = faces.z[np.arange(len(local)), local.argmax(axis=1)]
         return Assessment(error, self._losses(residuals), *self._by_patch(by_row, worst), by_patch)
 

@@ -111,7 +111,8 @@ class Equilibrium:
     def _doubt(self, load: Load, level: Tensor) -> Tensor:
         """The same for the error of the Gauss points, where a fault runs between them.
 
-        Across a fault, grad u_slip jumps by the slope of the slip.
+        Across a fault, grad u_slip jumps by the slope of the slip. And the level takes out the pole
+        of only one tip in a patch.
         """
         patches, (z, change) = self._patches, load.slip_changes
         doubt: np.ndarray = np.zeros(len(patches))

@@ -47,7 +47,9 @@ def _corner_sizes(z: Complex, bend: Real, load: Load) -> Real:
     beside = z - 1e-3j * (load.distance(z) < 1e-3)
     strength = bend * (np.abs(load.gradient(beside)).clip(max=30) + 0.1 * load.steepness(z))
     buried = 1 + 1.5 * np.minimum(depth / 0.1, 1)
-    sizes = 15 * tolerance * buried / (strength * np.maximum(bend, 0.5))
+    sizes = (
+        17 * (tolerance - load.section.sampling_error) * buried / (strength * np.maximum(bend, 0.5))
+    )
 
     # On the ground strain asks for more. Its allowed error is shared evenly among the corners,
     # but for those that stay under their share however large the box.
@@ -72,7 +74,12 @@ def _sources(load: Load) -> Iterator[Spot]:
     outline = shapely.multilinestrings(lines) if lines else None
     finer = (section.tolerance / 1e-3) ** 0.7
     yield from (Spot(z.real, 0.0, 1.5) for z in load.ends.tolist())
+    if not ground.level:  # relief is felt for several fault depths
+        yield from (Spot(x, 0.0, 5.0) for x in (load.ends.real.min() - 4, load.ends.real.max() + 4))
     for line in load.lines:
+        middle = complex(line.vertices[len(line.vertices) // 2 - 1 :][:2].mean())
+        if np.ptp(line.slip) > 0.3 and abs(middle) < 100 and not _uniform_at(middle, section):
+            yield Spot(middle.real, middle.imag, 0.4 * finer)
         for end, kind in zip((0, -1), line.ends, strict=True):
             z = complex(line.vertices[end])
             if kind == "tip":
@@ -96,7 +103,7 @@ def _around_tip(
         yield Spot(z.real, z.imag, min(0.55, 0.02 + 3 * depth) * finer / (slip + 0.2))
     if outline:
         x, y = shapely.shortest_line(outline, shapely.Point(z.real, z.imag)).coords[0]
-        gap, least = abs(complex(x, y) - z), 0.018 * finer * min(1, 3 * depth) / (slip + 0.1)
+        gap, least = abs(complex(x, y) - z), 0.011 * finer * min(1, 3 * depth) / (slip + 0.1)
         yield Spot(x, y, max(3 * gap / (slip + 0.1) ** 0.5, least), corner=gap < least)
 
 

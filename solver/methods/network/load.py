@@ -32,10 +32,12 @@ class Load:
 
     @cached_property
     def slip_changes(self) -> tuple[Complex, Real]:
-        """Short stretches of fault along which the slip changes: their middles, and by how much."""
+        """Where the slip changes, in short stretches or at a tip, and by how much."""
         parts = [(np.zeros(0, complex), np.zeros(0))]
         for line in self.lines:
             z, change = line.points, np.abs(np.diff(line.slip))
+            tips = [end for end, kind in zip((0, -1), line.ends, strict=True) if kind == "tip"]
+            parts.append((z[tips], 2 * np.abs(line.slip[tips])))  # a sudden change counts double
             counts = np.ceil(change / 0.02).astype(int)
             piece, k = ragged_range(counts)
             middles = z[piece] + np.diff(z)[piece] * (k + 0.5) / counts[piece]
