@@ -100,11 +100,18 @@ def _formula_law(
         return law(x=point.real, y=point.imag, depth=(height - y) * frame.length)
 
     x0, y0, x1, y1 = polygon.bounds
-    # A formula of depth alone varies only down a column, which can then be sampled more finely.
-    columns, rows = (241, 120) if "x" in law.uses else (25, 600)
-    x = _graded(max(x0, left), min(x1, right), columns, (right - left) / 2 - FORMULA_RANGE + 1)
-    top = np.minimum(ground.height(x), y1)
-    z = x + 1j * (top - _graded(0, top.max() - max(y0, bottom), rows, 0.3)[:, None])
+
+    def stops(columns: int, rows: int) -> tuple[Real, Real]:
+        core, deepest = (right - left) / 2 - FORMULA_RANGE + 1, y1 - max(y0, bottom)
+        return _graded(max(x0, left), min(x1, right), columns, core), _graded(0, deepest, rows, 0.3)
+
+    def lattice(x: Real, drop: Real) -> Complex:
+        return x + 1j * (np.minimum(ground.height(x), y1) - drop[:, None])
+
+    # A formula that varies one way only can be scanned much more finely that way.
+    across, down = "x" in law.uses, bool(law.uses - {"x"})
+    x, drop = stops(*((401, 140) if across and down else (4001, 5) if across else (25, 600)))
+    z = lattice(x, drop)
     values = raw(z)
     valid = np.isfinite(values) & (values > 0)
     wrong = z[~valid]
@@ -125,7 +132,14 @@ def _formula_law(
         values = raw(z)
         return np.where(np.isfinite(values) & (values > 0), values, floor)
 
-    return positive, _bends(z, np.log(np.where(valid, values, floor)))
+    log_modulus = np.log(np.where(valid, values, floor))
+    if across and down:
+        return positive, _bends(z, log_modulus)
+    # What bends along the scan runs on the other way, through boxes of every size.
+    dense_x, dense_drop = stops(161, 80)
+    if across:
+        return positive, lattice(_bends(x, log_modulus[:1], 100), dense_drop).ravel()
+    return positive, lattice(dense_x, _bends(drop, log_modulus[:, len(x) // 2, None], 100)).ravel()
 
 
 def _graded(low: float, high: float, count: int, core: float) -> Real:
@@ -133,7 +147,7 @@ def _graded(low: float, high: float, count: int, core: float) -> Real:
     return core * np.sinh(np.linspace(np.arcsinh(low / core), np.arcsinh(high / core), count))
 
 
-def _bends(z: Complex, log_modulus: Real, most: int = 20_000) -> Complex:
+def _bends(z: np.ndarray, log_modulus: Real, most: int = 20_000) -> np.ndarray:
     """The points of a lattice at which ln(modulus) bends most."""
     padded = np.pad(log_modulus, 1, mode="edge")
     bend = np.abs(np.diff(padded[:, 1:-1], 2, axis=0)) + np.abs(np.diff(padded[1:-1], 2, axis=1))

@@ -7,7 +7,8 @@ from solver.arrays import Complex, Real, as_complex, as_rows
 from solver.geometry.curves import Allowance, Curve, Relief, continued
 from solver.geometry.frame import SNAP, Frame, GroundLine
 from solver.geometry.regions import GAP
-from solver.model.schema import Line, Model
+from solver.model import formula
+from solver.model.schema import Grid, Line, Model
 
 
 def allowance_for(model: Model, relief: Relief, frame: Frame, tolerance: float) -> Allowance:
@@ -18,13 +19,29 @@ def allowance_for(model: Model, relief: Relief, frame: Frame, tolerance: float) 
     if any(curve.smooth for curve in (model.ground, *model.faults, *model.boundaries) if curve):
         singular += [_outcrops(line, relief) for line in (*model.faults, *model.boundaries)]
     points = np.concatenate(singular)
+    # A thin wedge or layer acts as if it were thicker by its contrast, and so does its error.
+    share = 0.3 * tolerance / np.clip(_contrast(model, frame) / 6, 1, 8)
 
     def allowance(z: Complex) -> Real:
         blocks = np.array_split(z, len(z) * len(points) // 10**6 + 1)
         distance = np.concatenate([np.abs(b[:, None] - points).min(axis=1) for b in blocks])
-        return 0.3 * tolerance * (distance + 1e-3 * frame.length)
+        return share * (distance + 1e-3 * frame.length)
 
     return allowance
+
+
+def _contrast(model: Model, frame: Frame) -> float:
+    """Roughly the largest ratio of the materials' moduli."""
+    moduli = []
+    for material in model.materials:
+        if isinstance(material.modulus, str):
+            x, y = np.array(material.at or frame.position(-0.1j))[:, None]
+            law = formula.parse(material.modulus, formula.MODULUS_VARIABLES)
+            moduli.append(law(x=x, y=y, depth=np.abs(frame.origin.imag - y))[0])
+        elif not isinstance(material.modulus, Grid):
+            moduli.append(material.modulus)
+    moduli = [modulus for modulus in moduli if 0 < modulus < np.inf] or [1.0]
+    return max(moduli) / min(moduli)
 
 
 def _outcrops(line: Line, relief: Relief) -> Complex:
