@@ -1,8 +1,10 @@
 """The one path from a Model to a Solution, for the window, the command line and Python."""
 
+import signal
+import threading
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from time import perf_counter
 from typing import Any
@@ -30,7 +32,24 @@ def configured(model: Model, **settings: Any) -> Model:
 
 def load_method(name: str) -> Callable[[Job], Iterator[Progress]]:
     """Import a method. PyTorch takes seconds to load, so nothing imports one until it is needed."""
-    return import_module(f"solver.methods.{name}").run
+    with _interrupts_deferred():
+        return import_module(f"solver.methods.{name}").run
+
+
+@contextmanager
+def _interrupts_deferred() -> Iterator[None]:
+    """Ctrl-C in the middle of PyTorch's import aborts the process, so hold it until the end."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    caught = []
+    before = signal.signal(signal.SIGINT, lambda number, _: caught.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before or signal.SIG_DFL)
+        if caught:
+            signal.raise_signal(signal.SIGINT)
 
 
 def rounds(

@@ -31,11 +31,11 @@ def allowance_for(model: Model, relief: Relief, frame: Frame, tolerance: float) 
 
 
 def _contrast(model: Model, frame: Frame) -> float:
-    """Roughly the largest ratio of the materials' moduli."""
+    """Roughly the largest ratio of the moduli, with formulas read just under the origin."""
     moduli = []
     for material in model.materials:
         if isinstance(material.modulus, str):
-            x, y = np.array(material.at or frame.position(-0.1j))[:, None]
+            x, y = np.array(frame.position(-0.1j))[:, None]
             law = formula.parse(material.modulus, formula.MODULUS_VARIABLES)
             moduli.append(law(x=x, y=y, depth=np.abs(frame.origin.imag - y))[0])
         elif not isinstance(material.modulus, Grid):
