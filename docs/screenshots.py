@@ -14,10 +14,8 @@ sys.path.insert(0, str(DOCS.parent))
 
 import numpy as np  # noqa: E402
 from PySide6.QtTest import QTest  # noqa: E402
-from PySide6.QtWidgets import QApplication  # noqa: E402
 
-from studio import application, theme  # noqa: E402
-from studio.window import MainWindow  # noqa: E402
+from studio import theme  # noqa: E402
 from tests.studio import driving as user  # noqa: E402
 
 
@@ -64,19 +62,10 @@ def tutorial(window):
 def main():
     with tempfile.TemporaryDirectory() as home:
         os.environ["CRUST_STUDIO_HOME"] = home
-        collector = application.prepare(QApplication([]))
-        theme.apply("Light")
-        window = MainWindow()
-        window.resize(1280, 760)
-        window.show()
-        QTest.qWait(100)
-        try:
+        with user.own_window(1280, 760, prepare=lambda: theme.apply("Light")) as window:
+            QTest.qWait(100)
             overview(window)
             tutorial(window)
-        finally:
-            window.document.history.setClean()
-            window.close()
-            collector.timer.stop()
 
 
 if __name__ == "__main__":

@@ -95,9 +95,7 @@ class Solution:
         section, frame = self.section, self.section.frame
         span = self.section_span(5)
         left, right = span[0] if left is None else left, span[1] if right is None else right
-        ends = np.array(
-            [z for f in section.faults for z in f.ends_of_kind("tip", "trace")], complex
-        )
+        ends = section.fault_ends
         depth = section.ground.depth(ends)
         step = (right - left) / frame.length / max(count - 1, 1)
         shallow = (depth > 2 * SNAP) & (depth < 10 * step)
@@ -160,8 +158,7 @@ class Solution:
         across = np.atleast_1d(np.asarray(x, float))
         across, up = np.broadcast_arrays(across, np.asarray(np.nan if y is None else y, float))
         if np.isnan(up).any():
-            height = self.section.ground.height((across - frame.origin.real) / frame.length)
-            up = np.where(np.isnan(up), height * frame.length + frame.origin.imag, up)
+            up = np.where(np.isnan(up), self.section.elevation(across), up)
         return across, up, frame.scaled(across + 1j * up)
 
     def _samples(self, x: Real, y: Real, z: Complex, rock: Any) -> Samples:

@@ -63,7 +63,7 @@ def verify(solution: Solution, cancelled: Callable[[], bool] = bool) -> Verifica
 def ground_stations(section: Section) -> Real:
     """x along the whole ground, close together over tips, traces, outcrops and corners."""
     ground, edges = section.ground, section.edges
-    ends = np.array([z for f in section.faults for z in f.ends_of_kind("tip", "trace")], complex)
+    ends = section.fault_ends
     buried = np.append(edges.start[edges.right >= 0], edges.end[edges.right >= 0])
     marks = np.append(ends.real, buried.real[ground.depth(buried) < 1e-6])
     left, right = marks.min(initial=0) - 5, marks.max(initial=0) + 5

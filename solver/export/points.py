@@ -27,9 +27,7 @@ def read_points(path: Path, section: Section) -> tuple[Real, Real]:
         cause = "z runs along the strike. Name that column y if it points up, or depth if down."
         raise InputError(cause, source=path)
     x, y, depth = table.reindex(columns=list(names[:3])).to_numpy().T
-    frame = section.frame
-    ground = section.ground.height(frame.scaled(x + 0j).real) * frame.length + frame.origin.imag
-    y = np.where(np.isnan(y), ground - depth, y)
+    y = np.where(np.isnan(y), section.elevation(x) - depth, y)
     height = -section.ground.depth(section.frame.scaled(x + 1j * y))
     high = np.flatnonzero(height >= GROUND_MARGIN)
     if len(high):

@@ -11,13 +11,18 @@ from solver.model import formula
 from solver.model.schema import Grid, Line, Model
 
 
+def has_splines(model: Model) -> bool:
+    return any(curve.smooth for curve in (model.ground, *model.faults, *model.boundaries) if curve)
+
+
 def allowance_for(model: Model, relief: Relief, frame: Frame, tolerance: float) -> Allowance:
     """Moving a curve by e changes u by about e |grad u|, which falls off from singular points."""
+    if not has_splines(model):  # straight curves are their own polylines
+        return lambda z: np.full(len(z), np.inf)
     singular = [
         as_complex([fault.points[i] for fault in model.faults for i in (0, -1)] or [(0, 0)])
     ]
-    if any(curve.smooth for curve in (model.ground, *model.faults, *model.boundaries) if curve):
-        singular += [_outcrops(line, relief) for line in (*model.faults, *model.boundaries)]
+    singular += [_outcrops(line, relief) for line in (*model.faults, *model.boundaries)]
     points = np.concatenate(singular)
     # A thin wedge or layer acts as if it were thicker by its contrast, and so does its error.
     share = 0.3 * tolerance / np.clip(_contrast(model, frame) / 6, 1, 8)

@@ -16,7 +16,7 @@ from solver.geometry.faults import FaultLine, fault_lines
 from solver.geometry.findings import ABOVE_GROUND, Findings
 from solver.geometry.frame import SNAP, Frame, GroundLine
 from solver.geometry.modulus import Region, make_region
-from solver.geometry.sampling import allowance_for, ground_line
+from solver.geometry.sampling import allowance_for, ground_line, has_splines
 from solver.model import limits
 from solver.model.schema import Fault, Model
 
@@ -38,10 +38,18 @@ class Section:
     @property
     def sampling_error(self) -> float:
         """What polylines in place of splines and slip formulas may add to the error in u."""
-        model = self.model
-        curved = any(c.smooth for c in (model.ground, *model.faults, *model.boundaries) if c)
-        tabulated = any(isinstance(fault.slip, str) for fault in model.faults)
-        return self.tolerance * (0.2 * curved + _SLIP_SHARE * tabulated)
+        tabulated = any(isinstance(fault.slip, str) for fault in self.model.faults)
+        return self.tolerance * (0.2 * has_splines(self.model) + _SLIP_SHARE * tabulated)
+
+    @cached_property
+    def fault_ends(self) -> Complex:
+        """The scaled tips and traces of all the faults."""
+        return np.array([z for f in self.faults for z in f.ends_of_kind("tip", "trace")], complex)
+
+    def elevation(self, x: Real) -> Real:
+        """The ground's y at x, both in the model's lengths."""
+        origin, length = self.frame.origin, self.frame.length
+        return self.ground.height((x - origin.real) / length) * length + origin.imag
 
     @cached_property
     def edges(self) -> Segments:

@@ -23,8 +23,6 @@ from PySide6.QtWidgets import QApplication
 import resources
 import solver
 from solver.editing import Ref
-from studio import application
-from studio.window import MainWindow
 from tests.studio.driving import (
     Answers,
     at,
@@ -32,6 +30,7 @@ from tests.studio.driving import (
     let_go,
     load,
     move,
+    own_window,
     pick,
     push,
     settle,
@@ -231,17 +230,10 @@ def main():
         visible, solved = np.median([launch() for _ in range(3)], axis=0)
         row("Window visible", f"{visible:.2f} s", "1.5 s")
         row("First example solved", f"{solved:.2f} s")
-        collector = application.prepare(QApplication([]))
-        window, answers = MainWindow(), Answers()
-        window.resize(1280, 720)
-        window.show()
-        settle(window)
-        try:
+        with own_window(1280, 720) as window:
+            answers = Answers()
+            settle(window)
             measure(window, answers, Path(folder))
-        finally:
-            window.document.history.setClean()
-            window.close()
-            collector.timer.stop()
 
 
 if __name__ == "__main__":

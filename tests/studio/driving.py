@@ -1,6 +1,7 @@
 """Using the window as a person does. Places on the section are complex, in the model's lengths."""
 
 import time
+from contextlib import contextmanager
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer
@@ -17,11 +18,29 @@ from PySide6.QtWidgets import (
 )
 
 import resources
+from studio import application
+from studio.window import MainWindow
 from studio.worker import Worker
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 PLAIN = Qt.KeyboardModifier.NoModifier
 SHIFT, CONTROL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
+
+
+@contextmanager
+def own_window(width, height, prepare=lambda: None):
+    """The application and its window, for a script that runs outside pytest."""
+    collector = application.prepare(QApplication([]))
+    prepare()
+    window = MainWindow()
+    window.resize(width, height)
+    window.show()
+    try:
+        yield window
+    finally:
+        window.document.history.setClean()
+        window.close()
+        collector.timer.stop()
 
 
 def wait_until(condition, seconds=60):

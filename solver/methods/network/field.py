@@ -24,7 +24,10 @@ class HalfSpaceField(Field):
 
     def __init__(self, section: Section) -> None:
         self._section = section
-        self._slip = SlipField(section)
+
+    @cached_property
+    def _slip(self) -> SlipField:
+        return SlipField(self._section)
 
     @staticmethod
     def suffices(section: Section) -> bool:
