@@ -21,7 +21,7 @@ from solver.methods.network.load import Load
 from solver.methods.network.neurons import MODES, tensor
 from solver.methods.network.patches import Patches
 from solver.methods.network.points import face_points, sum_rows
-from solver.methods.network.sparse import Solve, factorise
+from solver.methods.network.sparse import Cholesky
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,8 +73,7 @@ class Trainer:
         self._orthonormalise(energy)
         self._share, self._penalty = self._nitsche_weights()
         checkpoint()
-        self._solve = self._factorised_hessian()
-        checkpoint()
+        self._hessian = self._factorised_hessian(checkpoint)
 
     def train(self, load: Load) -> Trained:
         """The weights for the faults' load."""
@@ -103,7 +102,7 @@ class Trainer:
         self, slope: Tensor, value: Tensor, traction: Tensor, start: Start | None
     ) -> Trained:
         """Take the Newton step from a state with the given values and tractions on the sides."""
-        step = tensor(self._solve(-slope.mT.numpy()).transpose(0, 2, 1))
+        step = tensor(self._hessian.solve(-slope.mT.numpy()).transpose(0, 2, 1))
         weights, on_sides = step @ self._modes.mT, step[self._owner]
         imbalance = weights.new_zeros(weights.shape[:2])
         if inside := self.inside:
@@ -158,7 +157,7 @@ class Trainer:
         share = other / (needed + other + 1e-300)
         return share, 1.2 * needed * share
 
-    def _factorised_hessian(self) -> Solve:
+    def _factorised_hessian(self, checkpoint: Callable[[], None]) -> Cholesky:
         """The loss's second derivatives have a block for each patch and for each inner face."""
         faces, value = self.faces, self._value
         inner, rows = faces.inner, len(faces.z)
@@ -171,6 +170,5 @@ class Trainer:
         coupling = (pull[:inner] @ value[rows:].mT).baddbmm_(value[:inner], pull[rows:].mT)
         first = faces.first_rows[faces.first_rows < inner]
         coupling = sum_rows(coupling, tensor(faces.face[:inner]), len(first)).neg_()
-        return factorise(
-            diagonal.numpy(), coupling.numpy(), faces.patch[first], faces.patch[rows + first]
-        )
+        pairs = faces.patch[first], faces.patch[rows + first]
+        return Cholesky(diagonal.numpy(), coupling.numpy(), *pairs, checkpoint)
