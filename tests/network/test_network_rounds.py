@@ -70,6 +70,7 @@ def test_the_slip_s_series_agrees_with_its_direct_sum_and_with_its_own_derivativ
     few = field(z[:50])
     assert value[:50] == pytest.approx(few[0], abs=1e-6)
     assert slope[:50] == pytest.approx(few[1], abs=1e-5)
-    assert (field(z[:50] + 1e-6)[0] - field(z[:50] - 1e-6)[0]) / 2e-6 == pytest.approx(
-        few[1], abs=1e-5
+    east, north = (
+        (field(z[:50] + step)[0] - field(z[:50] - step)[0]) / 2e-6 for step in (1e-6, 1e-6j)
     )
+    assert east + 1j * north == pytest.approx(few[1], abs=1e-5)

@@ -53,8 +53,7 @@ class HalfSpaceField(Field):
         return u[2:] - u[:2].mean(), gradient[2:]
 
     def _evaluate(self, z: Complex) -> tuple[Real, Complex]:
-        value, slope = self._slip(z)
-        return value.imag, 1j * slope.conj()
+        return self._slip(z)
 
     def residual(self, z: Complex) -> Real:
         return np.zeros(len(z))

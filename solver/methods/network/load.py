@@ -24,7 +24,7 @@ class Load:
 
     def gradient(self, z: Complex) -> Complex:
         """Of u_slip at a row of points, nearly: it only ever multiplies a change in modulus."""
-        return 1j * self._rough_slip(z)[1].conj()
+        return self._rough_slip.gradient(z)
 
     @cached_property
     def _rough_slip(self) -> SlipField:
@@ -89,7 +89,7 @@ class Load:
         z = np.empty(faces.counts.sum(), complex)
         z[faces.items] = faces.z
         used = np.repeat(loaded[faces.segment_row], faces.counts)
-        values = self._slip(np.append(vertices, z[used]))[0].real
+        values = self._slip.conjugate(np.append(vertices, z[used]))
         conjugate, flux = np.zeros((2, len(z)))
         conjugate[used] = values[len(vertices) :]
         counts, first = faces.counts[segment], (np.cumsum(faces.counts) - faces.counts)[segment]
