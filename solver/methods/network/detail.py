@@ -36,14 +36,14 @@ def resolve_modulus(
         if not met.any():
             pending = waiting
             continue
-        errors = _unresolved(bounds[met].reshape(-1, 4).T, region, load, marks)
+        errors = _unresolved(bounds[met].reshape(-1, 4).T, region, load, marks, allowed)
         rough = errors.max(axis=0) > allowed
         cuts = zip(pending[met][rough].tolist(), errors.argmax(axis=0)[rough].tolist(), strict=True)
         halves = [half for box, axis in cuts for half in boxes.halve(box, axis)]
         pending = np.append(waiting, np.array(halves, int))
 
 
-def _unresolved(bounds: Real, region: Region, load: Load, marks: Real) -> Real:
+def _unresolved(bounds: Real, region: Region, load: Load, marks: Real, allowed: float) -> Real:
     """For x and for y, the error in u that a polynomial ln(modulus) might cause in each box."""
     x0, y0, x1, y1 = bounds
     along = (_PLACES + 1) / 2
@@ -61,7 +61,9 @@ def _unresolved(bounds: Real, region: Region, load: Load, marks: Real) -> Real:
     errors *= np.maximum(1, np.ptp(values, axis=(1, 2)) - 1)
 
     # Detail that falls between the samples shows at the region's landmarks.
-    box, mark = _within(region.landmarks, x0, y0, x1, y1)
+    smooth = np.flatnonzero(errors.max(axis=0) <= allowed)
+    box, mark = _within(region.landmarks, x0[smooth], y0[smooth], x1[smooth], y1[smooth])
+    box = smooth[box]
     if not len(box):
         return errors
     at = region.landmarks[mark]
@@ -70,8 +72,9 @@ def _unresolved(bounds: Real, region: Region, load: Load, marks: Real) -> Real:
     fitted = ((s[:, None] @ (_FIT @ values @ _FIT.T)[box])[:, 0] * t).sum(axis=1)
     lever = np.minimum(sizes.max(axis=0)[box], 1 + load.section.ground.depth(at))
     miss = np.abs(fitted - marks[mark]) * load.steepness(at) * lever
-    worst = np.lexsort((miss, box))[np.flatnonzero(np.append(box[1:] != box[:-1], True))]
-    worst = worst[miss[worst] > 2 * errors.max(axis=0)[box[worst]]]
+    worst = np.flatnonzero(miss > np.maximum(allowed, 2 * errors.max(axis=0))[box])
+    worst = worst[np.argsort(-miss[worst])]
+    worst = worst[np.unique(box[worst], return_index=True)[1]]
     if len(worst):  # cut the longer of the sides along which the modulus changes there
         box, at = box[worst], at[worst, None]
         lines = np.stack([x[box] + 1j * at.imag, at.real + 1j * z[box, 0].imag])

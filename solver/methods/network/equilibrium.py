@@ -11,6 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from solver.arrays import Real
 from solver.methods.network import neurons
 from solver.methods.network.load import Load
 from solver.methods.network.neurons import DEGREE, FREE, LOW, tensor
@@ -37,11 +38,12 @@ class Equilibrium:
         self,
         patches: Patches,
         faces: Faces,
+        frames: Real,
         modulus: Tensor,
         unit: float,
         checkpoint: Callable[[], None],
     ) -> None:
-        """`modulus` is that at all the sides' points, over `unit`."""
+        """`frames` and `modulus` are the Trainer's, at all the sides; the modulus is over `unit`."""
         self._patches, self._unit = patches, unit
         chosen, sides = (
             np.flatnonzero(patches.varying),
@@ -52,12 +54,8 @@ class Equilibrium:
         self._side_owner = tensor(np.searchsorted(chosen, owner))
         self._side_modulus = modulus[self.side]
         self._weight = tensor(faces.sides(faces.weight)[sides])
-        self._value, self._traction = neurons.activations(
-            *patches.coordinates(faces.sides(faces.z)[sides], owner),
-            *patches.local(
-                faces.sides(faces.normal, -1)[sides] * self._side_modulus.numpy(), owner
-            ),
-        )
+        self._features = neurons.activations(*frames[:, sides])
+        self._value, traction = self._features.chunk(2, dim=2)
 
         self.points = inside = interior_points(patches)
         self._row_owner = np.searchsorted(chosen, inside.patch)
@@ -72,30 +70,33 @@ class Equilibrium:
             tensor(patches.half_width[chosen]),
         )
         checkpoint()
-        outflow = (self._value * self._weight[:, None]) @ self._traction.mT
+        outflow = (self._value * self._weight[:, None]) @ traction.mT
         self._residual = self._stiffness - sum_rows(outflow, self._side_owner, len(chosen))
         self._factors = torch.linalg.lu_factor_ex(self._residual[:, :LOW, FREE])[:2]
 
-        harmonic = neurons.harmonic_modes((patches.half_width / patches.half_length)[chosen])
-        self.modes = harmonic.clone()
-        self.modes[:, FREE, 1:] -= self._balancing(self._residual[:, :LOW] @ harmonic[:, :, 1:])
-        self.energy = self.modes.mT @ self._stiffness @ self.modes
+    def balanced(self, modes: Tensor) -> tuple[Tensor, Tensor]:
+        """The harmonic modes, corrected in place for the modulus, and their energies."""
+        correction = self._balancing(self._residual[:, :LOW] @ modes[:, :, 1:])
+        modes[:, :, 1:].index_add_(1, FREE, correction, alpha=-1)
+        return modes, modes.mT @ self._stiffness @ modes
 
-    def on_sides(self, weights: Tensor) -> tuple[Tensor, Tensor]:
-        """The values and outward tractions of outputs with weights (patches, outputs, neurons)."""
-        rows = weights[self._side_owner]
-        return rows @ self._value, rows @ self._traction
+    def on_sides(self, weights: Tensor) -> Tensor:
+        """The values, then outward tractions, for weights of shape (patches, outputs, neurons)."""
+        return weights.contiguous().index_select(0, self._side_owner) @ self._features
 
     def start(self, load: Load, flux: Tensor) -> Start:
         """`flux` is the outward derivative of u_slip on the patches' sides."""
         work, level = self._slip_work(load)
-        work += self._around(flux * level[self._side_owner, None])
-        source = work - self._around(flux * self._side_modulus)
+        moduli = torch.broadcast_tensors(level[self._side_owner, None], self._side_modulus)
+        rows = (torch.stack(moduli, dim=1) * (flux * self._weight)[:, None]) @ self._value.mT
+        on_level, outflow = sum_rows(rows, self._side_owner, len(self.patch)).unbind(1)
+        work += on_level
+        source = work - outflow
         weights = torch.zeros_like(work)
         weights[:, FREE] = -self._balancing(source[:, :LOW, None])[:, :, 0]
-        work += (self._stiffness @ weights[:, :, None])[:, :, 0]
-        value, traction = self.on_sides(weights[:, None])
-        return Start(weights, work, source, self._doubt(load, level), value[:, 0], traction[:, 0])
+        work += (weights[:, None] @ self._stiffness.mT)[:, 0]
+        value, traction = self.on_sides(weights[:, None])[:, 0].chunk(2, dim=1)
+        return Start(weights, work, source, self._doubt(load, level), value, traction)
 
     def imbalance(self, weights: Tensor, start: Start | None) -> Tensor:
         """The error in u, times the modulus, that each output's residual may cause in its patch.
@@ -126,11 +127,6 @@ class Equilibrium:
     def _balancing(self, moments: Tensor) -> Tensor:
         """The weights of the FREE neurons whose residual has these moments."""
         return torch.linalg.lu_solve(*self._factors, moments).nan_to_num_(0, 0, 0)
-
-    def _around(self, density: Tensor) -> Tensor:
-        """The integral around each patch of a density times each neuron."""
-        rows = (self._value * (density * self._weight)[:, None]).sum(2)
-        return sum_rows(rows, self._side_owner, len(self.patch))
 
     def _moments(self, density: np.ndarray, s: Tensor, t: Tensor) -> Tensor:
         rows = (s * tensor(density)).transpose(0, 1) @ t.permute(1, 2, 0)

@@ -24,9 +24,8 @@ _index = {(i, j): n for n, (i, j) in enumerate(zip(I.tolist(), J.tolist(), stric
 _BELOW_S = torch.tensor([_index.get((i - 1, j), 0) for i, j in _index])
 _BELOW_T = torch.tensor([_index.get((i, j - 1), 0) for i, j in _index])
 _I, _J = torch.from_numpy(I), torch.from_numpy(J)
-_HARMONIC = torch.zeros(COUNT, MODES, dtype=torch.float64)
-for (_i, _j), _n in _index.items():
-    _HARMONIC[_n, max(2 * (_i + _j) - 1 + _j % 2, 0)] = comb(_i + _j, _j) * (-1) ** (_j // 2)
+_MODE = np.maximum(2 * (I + J) - 1 + J % 2, 0)  # the one harmonic mode that each neuron is part of
+_BINOMIAL = np.array([comb(i + j, j) * (-1) ** (j // 2) for i, j in _index])
 
 
 def tensor(values: np.ndarray) -> Tensor:
@@ -42,42 +41,48 @@ def powers(s: Real, degree: int = DEGREE) -> Tensor:
     return torch.from_numpy(result)
 
 
-def activations(s: Real, t: Real, along_s: Real, along_t: Real) -> tuple[Tensor, Tensor]:
-    """The neurons and along_s d/ds + along_t d/dt of them, each of shape (rows, COUNT, points)."""
-    result = torch.empty(2, COUNT, *s.shape, dtype=torch.float64)
-    value, slope = result
+def activations(s: Real, t: Real, along_s: Real, along_t: Real) -> Tensor:
+    """The neurons at rows of points, then along_s d/ds + along_t d/dt of them at the same points.
+
+    The shape is (rows, COUNT, 2 * points).
+    """
+    result = torch.empty(COUNT, 2, *s.shape, dtype=torch.float64)
+    value, slope = result.unbind(1)
     value[0], slope[0] = 1, 0
     xs, ts, ds, dt = map(tensor, (s, t, along_s, along_t))
     for k in range(1, DEGREE + 1):
         below, first, last = k * (k - 1) // 2, k * (k + 1) // 2, k * (k + 3) // 2
-        torch.mul(result[:, below:first], xs, out=result[:, first:last])
-        torch.mul(result[:, first - 1], ts, out=result[:, last])
+        torch.mul(result[below:first], xs, out=result[first:last])
+        torch.mul(result[first - 1], ts, out=result[last])
         slope[first:last].addcmul_(value[below:first], ds)
         slope[last].addcmul_(value[first - 1], dt)
-    return result.transpose(1, 2).contiguous().unbind()  # type: ignore[return-value]
+    return _by_row(result)
 
 
 def harmonic_modes(aspect: Real) -> Tensor:
     """Each patch's modes as weights of the neurons, of shape (patches, COUNT, MODES)."""
-    return _HARMONIC * tensor(aspect[:, None] ** (J // 2 * 2))[:, :, None]
+    modes = np.zeros((len(aspect), COUNT, MODES))
+    modes[:, np.arange(COUNT), _MODE] = _BINOMIAL * powers(aspect**2).numpy()[J // 2].T
+    return torch.from_numpy(modes)
 
 
-def harmonic_activations(
-    s: Real, t: Real, along_s: Real, along_t: Real, aspect: Real
-) -> tuple[Tensor, Tensor]:
+def harmonic_activations(s: Real, t: Real, along_s: Real, along_t: Real, aspect: Real) -> Tensor:
     """Like `activations`, but of the harmonic modes, which complex powers give more cheaply."""
-    aspect = aspect[:, None]
+    aspect = np.repeat(aspect, s.shape[1]).reshape(s.shape)
     z, step = s + 1j * (aspect * t), along_s + 1j * (aspect * along_t)
-    powers = np.empty((2, DEGREE + 1, *s.shape), complex)
-    powers[0, 0], powers[1, 0] = 1, 0
+    result = np.empty((MODES, 2, *s.shape))
+    result[0, 0], result[0, 1] = 1, 0
+    power = np.stack([z, step])  # z^k, and its derivative
     for k in range(1, DEGREE + 1):
-        np.multiply(powers[0, k - 1], z, out=powers[0, k])
-        np.multiply(powers[0, k - 1], k * step, out=powers[1, k])
-    result = np.empty((2, len(s), MODES, s.shape[1]))
-    by_mode = result.transpose(0, 2, 1, 3)
-    by_mode[:, 0], by_mode[:, 1::2] = powers[:, 0].real, powers[:, 1:].real
-    np.divide(powers[:, 1:].imag, aspect, out=by_mode[:, 2::2])
-    return torch.from_numpy(result[0]), torch.from_numpy(result[1])
+        result[2 * k - 1] = power.real
+        np.divide(power.imag, aspect, out=result[2 * k])
+        np.multiply(power[0], (k + 1) * step, out=power[1])
+        power[0] *= z
+    return _by_row(torch.from_numpy(result))
+
+
+def _by_row(features: Tensor) -> Tensor:
+    return features.permute(2, 0, 1, 3).flatten(2).contiguous()
 
 
 def _pairs(power: np.ndarray, di: int, dj: int) -> tuple[Tensor, Tensor]:
@@ -94,8 +99,8 @@ _SS, _TT = _pairs(I, 2, 0), _pairs(J, 0, 2)
 def stiffness(moments: Tensor, half_s: Tensor, half_t: Tensor) -> Tensor:
     """The integrals of mu grad(neuron) . grad(neuron), from those of mu s^i t^j."""
     flat = moments.flatten(1).T.contiguous()
-    result = (flat / half_s**2)[_SS[0]].mul_(_SS[1][:, None])
-    result.addcmul_((flat / half_t**2)[_TT[0]], _TT[1][:, None])
+    result = (flat / half_s**2).index_select(0, _SS[0]).mul_(_SS[1][:, None])
+    result.addcmul_((flat / half_t**2).index_select(0, _TT[0]), _TT[1][:, None])
     return result.T.contiguous().view(-1, COUNT, COUNT)
 
 

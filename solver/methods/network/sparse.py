@@ -14,7 +14,7 @@ from scipy.sparse.linalg import splu
 
 from solver.arrays import Index, Real
 
-_CALLS, _COPY = 100, 2  # the costs of a supernode and of moving a block, in products of two blocks
+_CALLS, _COPY = 150, 2  # the costs of a supernode and of moving a block, in products of two blocks
 _upper_pairs = cache(np.triu_indices)
 
 

@@ -15,12 +15,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from solver.arrays import Real
 from solver.methods.network import neurons
 from solver.methods.network.equilibrium import Equilibrium, Start
 from solver.methods.network.load import Load
 from solver.methods.network.neurons import MODES, tensor
 from solver.methods.network.patches import Patches
-from solver.methods.network.points import face_points, sum_rows
+from solver.methods.network.points import ORDER, face_points, sum_rows
 from solver.methods.network.sparse import Cholesky
 
 
@@ -51,26 +52,19 @@ class Trainer:
         self._loaded[: faces.inner] |= region[: faces.inner] != region[len(faces.z) :]
         self._loaded[faces.inner :] = True
 
-        aspect = patches.half_width / patches.half_length
-        self._modes = neurons.harmonic_modes(aspect)
-        self._value, self._traction = neurons.harmonic_activations(
-            *patches.coordinates(z, faces.patch),
-            *patches.local(faces.sides(faces.normal, -1) * self.modulus.numpy(), faces.patch),
-            aspect[faces.patch],
+        # At each point of a side: s and t, and the same components of the modulus times the normal.
+        outward = faces.sides(faces.normal, -1) * self.modulus.numpy()
+        frames = np.stack(
+            [*patches.coordinates(z, faces.patch), *patches.local(outward, faces.patch)]
         )
-        # Green's identity gives the energy of harmonic modes from their values on the sides.
-        energy = self._by_patch((self._value * self._weight[:, None]) @ self._traction.mT)
-        checkpoint()
         self.inside = (
-            Equilibrium(patches, faces, self.modulus, unit, checkpoint)
+            Equilibrium(patches, faces, frames, self.modulus, unit, checkpoint)
             if patches.varying.any()
             else None
         )
-        if inside := self.inside:
-            self._modes[inside.patch], energy[inside.patch] = inside.modes, inside.energy
-            self._value[inside.side], self._traction[inside.side] = inside.on_sides(inside.modes.mT)
         checkpoint()
-        self._orthonormalise(energy)
+        self._modes, self._features = self._orthonormal_modes(frames)
+        self._value, self._traction = self._features.chunk(2, dim=2)
         self._share, self._penalty = self._nitsche_weights()
         checkpoint()
         self._hessian = self._factorised_hessian(checkpoint)
@@ -88,33 +82,30 @@ class Trainer:
             traction[inside.side] += start.traction
         jump, weighted = value - faces.opposite(value), self._share * traction
         forces -= weighted - faces.opposite(weighted) - self._penalty * jump
-        slope = self._on_modes(self._value, forces[:, None])
+        slope = self._on_modes(forces[:, None], -(self._share * jump)[:, None])
         if inside and start:
-            slope -= self._on_modes(self._traction, (self._share * jump)[:, None])
             slope[inside.patch] += start.work[:, None] @ self._modes[inside.patch]
         return self._descend(slope, value[:, None], traction[:, None], start)
 
     def press(self, traction: Tensor) -> Trained:
         """The weights for tractions on the ground, of shape (sides, loads, points)."""
-        return self._descend(-self._on_modes(self._value, traction), 0 * traction, -traction, None)
+        zero = torch.zeros_like(traction)
+        return self._descend(self._on_modes(-traction, zero), zero, -traction, None)
 
     def _descend(
         self, slope: Tensor, value: Tensor, traction: Tensor, start: Start | None
     ) -> Trained:
         """Take the Newton step from a state with the given values and tractions on the sides."""
         step = tensor(self._hessian.solve(-slope.mT.numpy()).transpose(0, 2, 1))
-        weights, on_sides = step @ self._modes.mT, step[self._owner]
+        weights, on_sides = step @ self._modes.mT, step.index_select(0, self._owner)
         imbalance = weights.new_zeros(weights.shape[:2])
         if inside := self.inside:
             if start:
                 weights[inside.patch] += start.weights[:, None]
             imbalance[inside.patch] = inside.imbalance(weights[inside.patch], start)
-        return Trained(
-            weights,
-            torch.baddbmm(value, on_sides, self._value),
-            torch.baddbmm(traction, on_sides, self._traction),
-            imbalance / self.mean_modulus[:, None],
-        )
+        both = torch.cat([value, traction], dim=2).baddbmm_(on_sides, self._features)
+        value, traction = both.chunk(2, dim=2)
+        return Trained(weights, value, traction, imbalance / self.mean_modulus[:, None])
 
     def _by_patch(self, values: Tensor) -> Tensor:
         return sum_rows(values, self._owner, len(self.patches))
@@ -122,27 +113,34 @@ class Trainer:
     def _around(self, density: Tensor) -> Tensor:
         return self._by_patch((density * self._weight).sum(1))
 
-    def _on_modes(self, features: Tensor, density: Tensor) -> Tensor:
-        """The integrals around each patch of densities times each mode's feature."""
-        return self._by_patch((density * self._weight[:, None]) @ features.mT)
+    def _on_modes(self, forces: Tensor, jumps: Tensor) -> Tensor:
+        """The integrals around each patch of forces times each mode, and jumps times its traction."""
+        density = torch.stack([forces, jumps], dim=2).mul_(self._weight[:, None, None])
+        return self._by_patch(density.flatten(2) @ self._features.mT)
 
-    def _orthonormalise(self, energy: Tensor) -> None:
-        """Give each patch's modes unit energy, all but the bias, which has none."""
-        energy = (energy + energy.mT) / 2
-        energy[:, 0], energy[:, :, 0], energy[:, 0, 0] = 0, 0, self.mean_modulus
-        # On a sliver some modes can hardly be told apart; a ridge holds those still.
-        ridge = 1e-12 * energy.diagonal(dim1=1, dim2=2).abs().clamp(min=1e-200)
-        for _ in range(9):
-            root, failed = torch.linalg.cholesky_ex(energy + torch.diag_embed(ridge))
-            if not failed.any():
-                break
-            ridge[failed > 0] *= 100
-        change = torch.linalg.solve_triangular(
-            root, torch.eye(MODES, dtype=root.dtype), upper=False
-        )
-        self._modes = self._modes @ change.mT
-        change = change[self._owner]
-        self._value, self._traction = change @ self._value, change @ self._traction
+    def _orthonormal_modes(self, frames: Real) -> tuple[Tensor, Tensor]:
+        """Each patch's modes, and their values and then tractions on each side."""
+        patches, inside = self.patches, self.inside
+        aspect = patches.half_width / patches.half_length
+        modes = neurons.harmonic_modes(aspect)
+        energy = modes.new_zeros(len(patches), MODES, MODES)
+        features = modes.new_empty(len(self._owner), MODES, 2 * ORDER)
+        uniform = np.flatnonzero(~patches.varying[self.faces.patch])
+        if len(uniform):
+            sides, owner = tensor(uniform), self._owner[uniform]
+            harmonic = neurons.harmonic_activations(*frames[:, uniform], aspect[owner.numpy()])
+            # Green's identity gives the energy of harmonic modes from their values on the sides.
+            value, traction = harmonic.chunk(2, dim=2)
+            energy.index_add_(0, owner, (value * self._weight[sides, None]) @ traction.mT)
+        if inside:
+            modes[inside.patch], energy[inside.patch] = inside.balanced(modes[inside.patch])
+        change = _inverse_root(energy, self.mean_modulus)
+        modes = modes @ change.mT
+        if len(uniform):
+            features.index_copy_(0, sides, change.index_select(0, owner) @ harmonic)
+        if inside:
+            features.index_copy_(0, inside.side, inside.on_sides(modes[inside.patch].mT))
+        return modes, features
 
     def _nitsche_weights(self) -> tuple[Tensor, Tensor]:
         """Each side's share in the traction on its face, and the penalty on a jump in u there.
@@ -172,3 +170,18 @@ class Trainer:
         coupling = sum_rows(coupling, tensor(faces.face[:inner]), len(first)).neg_()
         pairs = faces.patch[first], faces.patch[rows + first]
         return Cholesky(diagonal.numpy(), coupling.numpy(), *pairs, checkpoint)
+
+
+def _inverse_root(energy: Tensor, modulus: Tensor) -> Tensor:
+    """The change that gives each patch's modes unit energy, all but the bias, which has none."""
+    energy = (energy + energy.mT) / 2
+    energy[:, 0], energy[:, :, 0], energy[:, 0, 0] = 0, 0, modulus
+    # On a sliver some modes can hardly be told apart; a ridge holds those still.
+    ridge = 1e-12 * energy.diagonal(dim1=1, dim2=2).abs().clamp(min=1e-200)
+    for _ in range(9):
+        root, failed = torch.linalg.cholesky_ex(energy + torch.diag_embed(ridge))
+        if not failed.any():
+            break
+        ridge[failed > 0] *= 100
+    identity = torch.eye(MODES, dtype=root.dtype)
+    return torch.linalg.solve_triangular(root, identity, upper=False).contiguous()
