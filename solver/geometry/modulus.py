@@ -9,11 +9,10 @@ import shapely
 from solver.arrays import Complex, Real, as_complex
 from solver.geometry.findings import ABOVE_GROUND, Findings
 from solver.geometry.frame import SNAP, Frame, GroundLine
+from solver.geometry.laws import FORMULA_RANGE, FormulaLaw
 from solver.model import formula, paint
 from solver.model.grid import read_grid
 from solver.model.schema import Grid, Stroke
-
-FORMULA_RANGE = 100  # fault depths from the faults; beyond, a formula keeps its edge values
 
 Law = Callable[[Complex], Real]
 
@@ -25,7 +24,7 @@ class Region:
     base: Law | float  # the material's own modulus
     strokes: tuple[Stroke, ...]  # those that touch it
     frame: Frame
-    landmarks: Complex  # scaled points at which the modulus peaks, dips or bends, in order of x
+    landmarks: Complex  # scaled points at which a grid or paint peaks or bends, in order of x
 
     @property
     def uniform(self) -> bool:
@@ -62,8 +61,9 @@ def make_region(
         base = lambda z: grid(frame.unscaled(z))  # noqa: E731
         landmarks.append(frame.scaled(_bends(grid.x + 1j * grid.y[:, None], grid.log_modulus.T)))
     elif isinstance(modulus, str):
-        base, found = _formula_law(modulus, polygon, material, frame, ground, faults, findings)
-        landmarks.append(found)
+        parsed = formula.parse(modulus, formula.MODULUS_VARIABLES)
+        law = FormulaLaw.around(faults, parsed, frame, ground)
+        base = _formula_law(law, polygon, material, findings)
     else:
         base = modulus
     strokes = model.strokes
@@ -79,75 +79,21 @@ def make_region(
 
 
 def _formula_law(
-    text: str,
-    polygon: shapely.Polygon,
-    material: int,
-    frame: Frame,
-    ground: GroundLine,
-    faults: Complex,
-    findings: Findings,
-) -> tuple[Law | float, Complex]:
-    """A formula as a function of scaled points, and its landmarks."""
-    law = formula.parse(text, formula.MODULUS_VARIABLES)
-    left, right = faults.real.min() - FORMULA_RANGE, faults.real.max() + FORMULA_RANGE
-    bottom = faults.imag.min() - FORMULA_RANGE
-
-    def raw(z: Complex) -> Real:
-        x = z.real.clip(left, right)
-        height = ground.height(x)
-        y = z.imag.clip(bottom, height)
-        point = frame.unscaled(x + 1j * y)
-        return law(x=point.real, y=point.imag, depth=(height - y) * frame.length)
-
-    x0, y0, x1, y1 = polygon.bounds
-
-    def stops(columns: int, rows: int) -> tuple[Real, Real]:
-        core, deepest = (right - left) / 2 - FORMULA_RANGE + 1, y1 - max(y0, bottom)
-        return _graded(max(x0, left), min(x1, right), columns, core), _graded(0, deepest, rows, 0.3)
-
-    def lattice(x: Real, drop: Real) -> Complex:
-        return x + 1j * (np.minimum(ground.height(x), y1) - drop[:, None])
-
-    # A formula that varies one way only can be scanned much more finely that way.
-    across, down = "x" in law.uses, bool(law.uses - {"x"})
-    x, drop = stops(*((401, 140) if across and down else (4001, 5) if across else (25, 600)))
-    z = lattice(x, drop)
-    values = raw(z)
-    valid = np.isfinite(values) & (values > 0)
-    wrong = z[~valid]
-    wrong = wrong[shapely.intersects_xy(polygon, wrong.real, wrong.imag - 1e-9)]
-    if len(wrong) or not valid.any():
-        at = wrong[np.abs(wrong).argmin()] if len(wrong) else z[0, 0]
+    law: FormulaLaw, polygon: shapely.Polygon, material: int, findings: Findings
+) -> FormulaLaw | float:
+    checked, wrong = law.checked(polygon)
+    if len(wrong):
+        at = wrong[[np.abs(wrong).argmin()]]
         cause = (
-            f": the modulus is {raw(np.array([at]))[0]:.4g} at {{at}}. It must be finite and "
+            f": the modulus is {law.raw(at)[0]:.4g} at {{at}}. It must be finite and "
             f"positive out to {FORMULA_RANGE} fault depths; min() and max() can level it off."
         )
-        findings.add("materials", material, cause, frame.position(at))
-        return 1.0, wrong[:0]
-    if not law.uses:
-        return float(values[0, 0]), wrong
-    floor = values[valid].min()
-
-    def positive(z: Complex) -> Real:
-        values = raw(z)
-        return np.where(np.isfinite(values) & (values > 0), values, floor)
-
-    log_modulus = np.log(np.where(valid, values, floor))
-    if across and down:
-        return positive, _bends(z, log_modulus)
-    # What bends along the scan runs on the other way, through boxes of every size.
-    dense_x, dense_drop = stops(161, 80)
-    if across:
-        return positive, lattice(_bends(x, log_modulus[:1], 100), dense_drop).ravel()
-    return positive, lattice(dense_x, _bends(drop, log_modulus[:, len(x) // 2, None], 100)).ravel()
+        findings.add("materials", material, cause, law.frame.position(at[0]))
+        return 1.0
+    return checked if law.formula.uses else float(checked.floor)
 
 
-def _graded(low: float, high: float, count: int, core: float) -> Real:
-    """Points that are even within `core` of zero, and spread out beyond."""
-    return core * np.sinh(np.linspace(np.arcsinh(low / core), np.arcsinh(high / core), count))
-
-
-def _bends(z: np.ndarray, log_modulus: Real, most: int = 20_000) -> np.ndarray:
+def _bends(z: Complex, log_modulus: Real, most: int = 20_000) -> Complex:
     """The points of a lattice at which ln(modulus) bends most."""
     padded = np.pad(log_modulus, 1, mode="edge")
     bend = np.abs(np.diff(padded[:, 1:-1], 2, axis=0)) + np.abs(np.diff(padded[1:-1], 2, axis=1))

@@ -12,17 +12,14 @@ import numpy as np
 from simpleeval import SimpleEval
 
 from solver.arrays import Real
+from solver.model.intervals import Interval, bounded
 
 SLIP_VARIABLES = ("t", "x", "y", "depth")
 MODULUS_VARIABLES = ("x", "y", "depth")
 
 _UNARY = ("sin", "cos", "tan", "atan", "tanh", "exp", "log", "sqrt", "abs")
-_FUNCTIONS: dict[str, Callable[..., Any]] = {
-    **{name: getattr(np, name) for name in _UNARY},
-    "min": lambda *values: reduce(np.minimum, values),
-    "max": lambda *values: reduce(np.maximum, values),
-}
-_OPERATORS = {
+_FUNCTIONS = (*_UNARY, "min", "max")
+_OPERATORS: dict[Any, Callable[..., Any]] = {
     ast.Add: np.add,
     ast.Sub: np.subtract,
     ast.Mult: np.multiply,
@@ -32,6 +29,17 @@ _OPERATORS = {
     ast.UAdd: operator.pos,
 }
 _NODES = (ast.BinOp, ast.UnaryOp, ast.Call, ast.Name, ast.Constant, ast.Load, *_OPERATORS)
+
+
+def _arithmetic(lift: Callable[..., Any]) -> tuple[dict[Any, Any], dict[str, Any]]:
+    """The operators and the functions, each passed through `lift`."""
+    functions = {name: lift(getattr(np, name)) for name in _UNARY}
+    functions["min"] = lambda *values: reduce(lift(np.minimum), values)
+    functions["max"] = lambda *values: reduce(lift(np.maximum), values)
+    return {node: lift(function) for node, function in _OPERATORS.items()}, functions
+
+
+_ON_ARRAYS, _ON_INTERVALS = _arithmetic(lambda function: function), _arithmetic(bounded)
 
 
 class FormulaError(ValueError):
@@ -53,10 +61,16 @@ class Formula:
 
     def __call__(self, **values: Real) -> Real:
         """Its values. Where it is undefined they are NaN or infinite."""
-        evaluator = SimpleEval(_OPERATORS, _FUNCTIONS, {"pi": np.pi, **values})
+        return self._evaluate(_ON_ARRAYS, values) + np.zeros(np.shape(values["x"]))
+
+    def bounds(self, **intervals: Interval) -> Interval:
+        """On its values, while each variable that it uses stays in its interval."""
+        return self._evaluate(_ON_INTERVALS, intervals)
+
+    def _evaluate(self, arithmetic: tuple[Any, Any], names: dict[str, Any]) -> Any:
+        evaluator = SimpleEval(*arithmetic, {"pi": np.pi, **names})
         with np.errstate(all="ignore"):
-            result = evaluator.eval(self.text, previously_parsed=self._tree)
-        return result + np.zeros(np.shape(values["x"]))
+            return evaluator.eval(self.text, previously_parsed=self._tree)
 
 
 @lru_cache(maxsize=1024)
@@ -81,7 +95,7 @@ def _vet(tree: ast.expr, variables: tuple[str, ...]) -> frozenset[str]:
                 raise FormulaError(f"holds {node.value!r}, which is not a real number")
             node.value = float(node.value)
         elif isinstance(node, ast.Name):
-            _vet_name(node.id, tuple(_FUNCTIONS) if node in called else (*variables, "pi"))
+            _vet_name(node.id, _FUNCTIONS if node in called else (*variables, "pi"))
         elif isinstance(node, ast.Call):
             if not isinstance(node.func, ast.Name):
                 raise FormulaError("lacks a * before a bracket")

@@ -44,6 +44,10 @@ def modulus_at(section, *points):
         (model(ground={"points": [(0, 0), (2, 1), (1, 1)]}), "ground", None, (1, 1), "increasing"),
         (model(modulus="30 - depth"), "materials", 0, (0, -30), "finite and positive"),
         (model(modulus="3 * depth"), "materials", 0, (0, 0), "finite and positive"),
+        (
+            model(modulus="30 - 31 * exp(-((x - 3.21)**2 + (y + 4.56)**2) / 1e-6)"),
+            "materials", 0, (3.21, -4.56), "finite and positive",
+        ),
         (model(modulus={"grid": "absent.csv"}), "materials", 0, None, "no such file"),
         (
             model(boundaries=[{"points": [*BASIN[:3], (20, -1)]}], inside=[((9, -1), 8)]),

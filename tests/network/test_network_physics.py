@@ -164,3 +164,27 @@ def test_u_is_continuous_at_the_very_point_where_a_boundary_crops_out(seed):
     x = section.frame.unscaled(ends[section.ground.depth(ends) < 1e-6]).real
     beside = solution.at(x + 1e-7 * section.frame.length).u
     assert solution.at(x).u == pytest.approx(beside, abs=5e-4 * section.largest_slip)
+
+
+@pytest.mark.parametrize(
+    ("across", "ends", "way", "ground", "method"),
+    [
+        ("y + 4.321", {"start": "left", "end": "right"}, 1j, HILL, "auto"),
+        ("x - 3.137 + 0 * depth", {"end": "down"}, 1, None, "auto"),
+        ("x - 3.137 + 0 * depth", {"end": "down"}, 1, None, "fem"),
+    ],
+    ids=["level under a hill", "upright", "upright by finite elements"],
+)
+def test_a_thin_band_in_a_formula_acts_as_a_layer_of_equal_compliance(
+    across, ends, way, ground, method
+):
+    deep, half, middle = fault((0, 0), (0, -10)), 0.005 * np.sqrt(np.pi), 3.137 - 4.321j
+    lines = [middle + way * (side * half + np.array([8j, -8j])) for side in (-1, 1)]
+    boundaries = [{"points": np.c_[z.real, z.imag].tolist(), **ends} for z in lines]
+    inside = [((middle.real, middle.imag), 1 / (1 / 30 + 5))]
+    drawn = solve(model(deep, ground=ground, boundaries=boundaries, inside=inside)).at(X).u
+    assert np.abs(drawn - solve(model(deep, ground=ground)).at(X).u).max() > 5e-3
+    band = f"1 / (1 / 30 + 5 * exp(-(({across}) / 0.01)**2))"
+    solution = solve(model(deep, ground=ground, modulus=band), method=method)
+    assert solution.converged
+    assert solution.at(X).u == pytest.approx(drawn, abs=1e-3)

@@ -8,11 +8,11 @@ import numpy as np
 
 from solver.arrays import Complex, Index, Real
 from solver.geometry import Section
+from solver.geometry.laws import FormulaLaw
 from solver.methods.fem.elements import cubic, quartic
 from solver.methods.fem.mesh import Mesh
 
 _UNSEEN_SHARE = 0.1  # of a triangle, that detail which every Gauss point misses may fill
-_LATTICE = 0.005  # about how far apart landmarks lie across a band, near the origin
 _BLOCK = 4_000  # triangles between checks for cancellation
 
 
@@ -37,7 +37,7 @@ def sample(section: Section, mesh: Mesh, checkpoint: Callable[[], None]) -> Modu
         seen = np.exp(detail).mean(axis=1) * np.exp(-detail).mean(axis=1)
         # One stray sample may be the flank of a much deeper trough.
         seen = np.maximum(seen, 1 + np.abs(detail).max(axis=1) ** 2 / 4)
-        unresolved = np.log(seen + _unseen(section, mesh, log))
+        unresolved = np.log(seen + _unseen(section, mesh, log, checkpoint))
     fine, coarse = np.split(values, [len(quartic().weights)], axis=1)
     return Moduli(fine, coarse, unresolved)
 
@@ -50,50 +50,34 @@ def _samples() -> tuple[Real, Real]:
     return points, np.eye(points.shape[1]) - np.linalg.pinv(shapes) @ shapes
 
 
-def _unseen(section: Section, mesh: Mesh, log: Real) -> Real:
-    """A variance for detail that falls between the Gauss points, found from the landmarks."""
-    low, high = log.min(axis=1), log.max(axis=1)
-    # A trend carries on past the outermost samples.
-    low, high = low - 0.2 * (high - low), high + 0.2 * (high - low)
+def _unseen(section: Section, mesh: Mesh, log: Real, checkpoint: Callable[[], None]) -> Real:
+    """A variance for detail that falls between the Gauss points."""
+    unseen, (low, high) = np.zeros(len(mesh)), _expected(log)
 
-    def variance(z: Complex, triangle: Index) -> Real:
+    def note(triangle: Index, z: Complex, share: Real | float) -> None:
         value = np.log(section.modulus(z, mesh.region[triangle]))
         surprise = np.maximum(low[triangle] - value, value - high[triangle]).clip(0, 10)
-        return 2 * (np.cosh(surprise) - 1)
+        variance = 2 * (np.cosh(surprise) - 1)
+        np.maximum.at(unseen, triangle, (np.minimum(share, _UNSEEN_SHARE) * variance).clip(max=1))
 
     marks = np.concatenate([region.landmarks for region in section.regions])
-    unseen, holder = np.zeros(len(mesh)), mesh.locate(marks)
-    np.maximum.at(unseen, holder, _UNSEEN_SHARE * variance(marks, holder).clip(max=10))
-
-    # A formula's landmarks are far apart along a thin band, so look across each triangle for one.
-    marks = np.concatenate([marks[:0], *(r.landmarks for r in section.regions if callable(r.base))])
-    ways: list[tuple[Callable[[Complex], Real], complex]] = [
-        (np.real, 1),
-        (np.imag, 1j),
-        (section.ground.depth, -1j),
-    ]
-    for place, heading in ways[: 2 if section.ground.level else 3]:
-        triangle, z, share = _crossings(mesh, np.unique(place(marks).round(9)), place, heading)
-        band = share * variance(z, triangle[:, None]).max(axis=1)
-        unseen[triangle] = np.maximum(unseen[triangle], band)
+    note(mesh.locate(marks), marks, _UNSEEN_SHARE)
+    for index, region in enumerate(section.regions):
+        if isinstance(law := region.base, FormulaLaw):
+            own = np.flatnonzero(mesh.region == index)
+            for block in np.array_split(own, len(own) // _BLOCK + 1):
+                checkpoint()
+                bare = (
+                    np.log(law(mesh.mapped(_samples()[0], block))) if region.strokes else log[block]
+                )
+                cells = mesh.corners[block][:, [[0, 1], [2, 2]]]
+                which, z, share = law.surprises(cells, *np.exp(_expected(bare))[:, :, None, None])
+                note(block[which], z, share)
     return unseen
 
 
-def _crossings(
-    mesh: Mesh, places: Real, place: Callable[[Complex], Real], heading: complex
-) -> tuple[Index, Complex, Real]:
-    """Where a line through each triangle's centre passes some sorted places, if it does.
-
-    Gives the triangles, a few of those points in each, and the share of the line that they span.
-    """
-    rates = (mesh.slopes * np.conj(heading)).real
-    rates = np.column_stack([rates, -rates.sum(axis=1)])
-    back, ahead = -1 / (3 * rates.max(axis=1)), -1 / (3 * rates.min(axis=1))
-    centre = mesh.corners.mean(axis=1)
-    here = place(centre)
-    first, last = np.searchsorted(places, [here + back, here + ahead])
-    triangle = np.flatnonzero(last > first)
-    picked = places[np.linspace(first[triangle], last[triangle] - 1, 8, axis=1).round().astype(int)]
-    span = picked[:, -1] - picked[:, 0] + _LATTICE * (1 + np.abs(picked[:, 0]))
-    z = centre[triangle, None] + heading * (picked - here[triangle, None])
-    return triangle, z, np.minimum(span / (ahead - back)[triangle], _UNSEEN_SHARE)
+def _expected(log: Real) -> Real:
+    """The range of ln(modulus) in each triangle. A trend carries on past the outermost samples."""
+    low, high = log.min(axis=1), log.max(axis=1)
+    margin = 0.2 * (high - low) + 1e-3
+    return np.stack([low - margin, high + margin])

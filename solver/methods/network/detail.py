@@ -6,7 +6,8 @@ import numpy as np
 import shapely
 from numpy.polynomial import chebyshev
 
-from solver.arrays import Complex, Real, ragged_range
+from solver.arrays import Complex, Index, Real, ragged_range
+from solver.geometry.laws import FormulaLaw, cell_range
 from solver.geometry.modulus import Region
 from solver.methods.network.boxes import Boxes
 from solver.methods.network.load import Load
@@ -15,6 +16,8 @@ from solver.methods.network.neurons import DEGREE
 _BATCH = 100  # boxes examined between checks for Stop
 _SAMPLES = DEGREE + 4
 _PLACES = -np.cos(np.pi * (np.arange(_SAMPLES) + 0.5) / _SAMPLES)
+_NODES = np.concatenate([[0], (_PLACES + 1) / 2, [1]])  # a box's sides, and the samples between
+_NEAREST = np.arange(-1, _SAMPLES + 1).clip(0, _SAMPLES - 1)  # the sample for each node
 _BASIS = chebyshev.chebvander(_PLACES, _SAMPLES - 1)
 _FIT = np.linalg.inv(_BASIS)
 _TAIL = _BASIS[:, DEGREE - 2 :] @ _FIT[DEGREE - 2 :]  # what a polynomial of low degree leaves
@@ -36,55 +39,83 @@ def resolve_modulus(
         if not met.any():
             pending = waiting
             continue
-        errors = _unresolved(bounds[met].reshape(-1, 4).T, region, load, marks, allowed)
+        errors = _Samples(bounds[met].reshape(-1, 4).T, region, load).errors(marks, allowed)
         rough = errors.max(axis=0) > allowed
         cuts = zip(pending[met][rough].tolist(), errors.argmax(axis=0)[rough].tolist(), strict=True)
         halves = [half for box, axis in cuts for half in boxes.halve(box, axis)]
         pending = np.append(waiting, np.array(halves, int))
 
 
-def _unresolved(bounds: Real, region: Region, load: Load, marks: Real, allowed: float) -> Real:
-    """For x and for y, the error in u that a polynomial ln(modulus) might cause in each box."""
-    x0, y0, x1, y1 = bounds
-    along = (_PLACES + 1) / 2
-    x = x0[:, None] + (x1 - x0)[:, None] * along
-    height = load.section.ground.height(x)
-    y1 = np.minimum(y1, height.max(axis=1)).clip(y0 + 1e-9)
-    z = x[:, :, None] + 1j * (y0[:, None] + (y1 - y0)[:, None] * along)[:, None]
-    depth = height[:, :, None] - z.imag
-    values = np.log(region.modulus(z))
-    effect = load.steepness(z) * (depth > 0)
-    sizes = np.stack([x1 - x0, y1 - y0])
-    tails = np.abs(np.stack([_TAIL @ values, values @ _TAIL.T]))
-    errors = (tails * effect * np.minimum(sizes[:, :, None, None], 1 + depth)).max(axis=(2, 3))
-    # Across a strong contrast, the gradient is as much steeper as the rock is softer.
-    errors *= np.maximum(1, np.ptp(values, axis=(1, 2)) - 1)
+class _Samples:
+    """ln(modulus) on a lattice in each of some boxes, whose bounds are cut off at the ground."""
 
-    # Detail that falls between the samples shows at the region's landmarks.
-    smooth = np.flatnonzero(errors.max(axis=0) <= allowed)
-    box, mark = _within(region.landmarks, x0[smooth], y0[smooth], x1[smooth], y1[smooth])
-    box = smooth[box]
-    if not len(box):
+    def __init__(self, bounds: Real, region: Region, load: Load) -> None:
+        self._region, self._load = region, load
+        x0, y0, x1, y1 = bounds
+        x = x0[:, None] + (x1 - x0)[:, None] * _NODES
+        height = load.section.ground.height(x[:, 1:-1])
+        y1 = np.minimum(y1, height.max(axis=1)).clip(y0 + 1e-9)
+        self._lattices = x[:, :, None] + 1j * (y0[:, None] + (y1 - y0)[:, None] * _NODES)[:, None]
+        self._z = self._lattices[:, 1:-1, 1:-1].copy()
+        self._depth = height[:, :, None] - self._z.imag
+        self._values = np.log(region.modulus(self._z))
+        self._bounds, self._sizes = np.stack([x0, y0, x1, y1]), np.stack([x1 - x0, y1 - y0])
+
+    def errors(self, marks: Real, allowed: float) -> Real:
+        """For x and for y, the error in u that a polynomial ln(modulus) might cause in each box."""
+        values, depth = self._values, self._depth
+        tails = np.abs(np.stack([_TAIL @ values, values @ _TAIL.T]))
+        tails *= self._load.steepness(self._z) * (depth > 0)
+        errors = (tails * np.minimum(self._sizes[:, :, None, None], 1 + depth)).max(axis=(2, 3))
+        # The gradient is steeper in soft rock: a little in a round body, and across a slender one
+        # by the whole contrast.
+        contrast = np.ptp(values, axis=(1, 2))
+        slender = np.minimum(np.exp(contrast), self._sizes[::-1] / self._sizes)
+        errors *= np.maximum(np.maximum(1, contrast - 1), slender)
+
+        box, at, true = self._witnesses(np.flatnonzero(errors.max(axis=0) <= allowed), marks)
+        if not len(box):
+            return errors
+        miss = self._miss(box, at, true)
+        worst = np.flatnonzero(miss > np.maximum(allowed, 2 * errors.max(axis=0))[box])
+        if len(worst):
+            worst = worst[np.argsort(-miss[worst])]
+            worst = worst[np.unique(box[worst], return_index=True)[1]]
+            errors[self._axis(box[worst], at[worst], true[worst]), box[worst]] = miss[worst]
         return errors
-    at = region.landmarks[mark]
-    place = 2 * (np.stack([at.real - x0[box], at.imag - y0[box]])) / sizes[:, box] - 1
-    s, t = chebyshev.chebvander(place, _SAMPLES - 1)
-    fitted = ((s[:, None] @ (_FIT @ values @ _FIT.T)[box])[:, 0] * t).sum(axis=1)
-    lever = np.minimum(sizes.max(axis=0)[box], 1 + load.section.ground.depth(at))
-    miss = np.abs(fitted - marks[mark]) * load.steepness(at) * lever
-    worst = np.flatnonzero(miss > np.maximum(allowed, 2 * errors.max(axis=0))[box])
-    worst = worst[np.argsort(-miss[worst])]
-    worst = worst[np.unique(box[worst], return_index=True)[1]]
-    if len(worst):  # cut the longer of the sides along which the modulus changes there
-        box, at = box[worst], at[worst, None]
-        lines = np.stack([x[box] + 1j * at.imag, at.real + 1j * z[box, 0].imag])
-        change = np.abs(np.log(region.modulus(lines)) - marks[mark[worst], None]).max(axis=2)
-        axis = np.where(change > 0.2 * change[::-1], sizes[:, box], 0).argmax(axis=0)
-        errors[axis, box] = miss[worst]
-    return errors
+
+    def _witnesses(self, boxes: Index, marks: Real) -> tuple[Index, Complex, Real]:
+        """Where detail between the samples would show: the boxes, points and true values."""
+        region = self._region
+        box, mark = _within(region.landmarks, *self._bounds[:, boxes])
+        at, true = region.landmarks[mark], marks[mark]
+        if isinstance(law := region.base, FormulaLaw) and len(boxes):
+            bare = law(self._z[boxes]) if region.strokes else np.exp(self._values[boxes])
+            low, high = cell_range(bare[:, _NEAREST[:, None], _NEAREST])
+            owner, found, _ = law.surprises(self._lattices[boxes], 0.99 * low, 1.01 * high)
+            if len(owner):
+                box, at = np.append(box, owner), np.append(at, found)
+                true = np.append(true, np.log(region.modulus(found)))
+        return boxes[box], at, true
+
+    def _miss(self, box: Index, at: Complex, true: Real) -> Real:
+        """The error in u if the polynomial through the samples stood for these values."""
+        sizes, load = self._sizes[:, box], self._load
+        place = 2 * (np.stack([at.real, at.imag]) - self._bounds[:2, box]) / sizes - 1
+        s, t = chebyshev.chebvander(place, _SAMPLES - 1)
+        fitted = ((s[:, None] @ (_FIT @ self._values @ _FIT.T)[box])[:, 0] * t).sum(axis=1)
+        lever = np.minimum(sizes.max(axis=0), 1 + load.section.ground.depth(at))
+        return np.abs(fitted - true) * load.steepness(at) * lever
+
+    def _axis(self, box: Index, at: Complex, true: Real) -> Index:
+        """The longer of the sides along which the modulus changes at each point."""
+        x, y, at = self._z[box, :, 0].real, self._z[box, 0].imag, at[:, None]
+        lines = np.stack([x + 1j * at.imag, at.real + 1j * y])
+        change = np.abs(np.log(self._region.modulus(lines)) - true[:, None]).max(axis=2)
+        return np.where(change > 0.2 * change[::-1], self._sizes[:, box], 0).argmax(axis=0)
 
 
-def _within(z: Complex, x0: Real, y0: Real, x1: Real, y1: Real) -> tuple[np.ndarray, np.ndarray]:
+def _within(z: Complex, x0: Real, y0: Real, x1: Real, y1: Real) -> tuple[Index, Index]:
     """The pairs of a box and a point in it. The points are in order of x."""
     first, last = np.searchsorted(z.real, x0), np.searchsorted(z.real, x1, side="right")
     box, k = ragged_range(last - first)
