@@ -10,6 +10,8 @@ from dataclasses import replace
 from itertools import count
 from time import perf_counter
 
+import numpy as np
+
 from solver.methods.contract import Job, Progress
 from solver.methods.network.assessment import Assessor
 from solver.methods.network.corners import Corners
@@ -24,6 +26,10 @@ from solver.methods.network.training import Trainer
 _PATCH_MEGABYTES = 0.45  # measured at a round's peak, as are those in `_megabytes`
 _POLISHING = 4  # rounds that strain and the interior may add once u on the ground is good
 _STALLED = 8  # rounds in which the error must halve
+
+# Once it has freed a block this large, glibc reuses the memory of smaller ones. Until then each
+# round would get its arrays afresh from the system, which makes it a quarter slower.
+np.empty(31 << 20, np.uint8)
 
 
 def run(job: Job) -> Iterator[Progress]:

@@ -43,7 +43,7 @@ class Equilibrium:
         unit: float,
         checkpoint: Callable[[], None],
     ) -> None:
-        """`frames` and `modulus` are the Trainer's, at all the sides; the modulus is over `unit`."""
+        """`frames` and `modulus`, which is over `unit`, are the Trainer's, at all the sides."""
         self._patches, self._unit = patches, unit
         chosen, sides = (
             np.flatnonzero(patches.varying),
@@ -54,7 +54,7 @@ class Equilibrium:
         self._side_owner = tensor(np.searchsorted(chosen, owner))
         self._side_modulus = modulus[self.side]
         self._weight = tensor(faces.sides(faces.weight)[sides])
-        self._features = neurons.activations(*frames[:, sides])
+        self._features = neurons.activations(frames[:, sides])
         self._value, traction = self._features.chunk(2, dim=2)
 
         self.points = inside = interior_points(patches)

@@ -11,6 +11,7 @@ import shapely
 
 from solver.arrays import Complex, Real, as_complex, as_rows
 from solver.geometry import Section
+from solver.geometry.faults import FaultLine
 from solver.methods.network.assessment import allowed_strain_error
 from solver.methods.network.boxes import SMALLEST, Boxes, Spot, spots_at
 from solver.methods.network.corners import Corners
@@ -29,40 +30,48 @@ def first_boxes(
     top = section.ground.top + SMALLEST
     boxes = Boxes(section.frame.reach, top, [sorted(g.tolist()) for g in guides], most)
 
-    sizes = _corner_sizes(corners.z, corners.bend, load)
-    wanted = sizes < 2 * load.distance(corners.z) + 1
     sources = list(_sources(load))
-    boxes.refine(sources + spots_at(corners.z[wanted], sizes[wanted], corner=True))
+    boxes.refine([*sources, *_bends(corners, load)])
     for region in section.regions:
         if not region.uniform:
             resolve_modulus(boxes, region, load, checkpoint)
     return boxes, np.append(corners.z, [complex(s.x, s.y) for s in sources if s.corner])
 
 
-def _corner_sizes(z: Complex, bend: Real, load: Load) -> Real:
+def _bends(corners: Corners, load: Load) -> Iterator[Spot]:
     """The error at a corner is in proportion to its box, its bend and the gradient there."""
+    middles, turns, extents = corners.arcs()
+    z, bend = np.append(corners.z, middles), np.append(corners.bend, turns)
     if not len(z):
-        return bend
-    tolerance, depth = load.section.tolerance, load.section.ground.depth(z)
-    beside = z - 1e-3j * (load.distance(z) < 1e-3)
-    strength = bend * (np.abs(load.gradient(beside)).clip(max=30) + 0.1 * load.steepness(z))
-    buried = 1 + 1.5 * np.minimum(depth / 0.1, 1)
-    sizes = (
-        17 * (tolerance - load.section.sampling_error) * buried / (strength * np.maximum(bend, 0.5))
-    )
-
-    # On the ground strain asks for more. Its allowed error is shared evenly among the corners,
-    # but for those that stay under their share however large the box.
-    top = np.flatnonzero(depth < 1e-6)
+        return
+    section, distance, sharp = load.section, load.distance(z), np.arange(len(z)) < len(corners.z)
+    depth, gradient = section.ground.depth(z), load.gradient(z - 1e-3j * (distance < 1e-3))
+    strength = bend * (np.abs(gradient).clip(max=30) + 0.1 * load.steepness(z))
+    allowed = (section.tolerance - section.sampling_error) * (1 + 2.25 * np.clip(depth / 0.1, 0, 1))
+    sizes = 9 * allowed / (strength * np.maximum(bend, 0.7))
+    # An arc is smooth within its own extent, so there the error falls faster.
+    sizes[~sharp] = 1.4 * extents * (sizes[~sharp] / extents) ** 0.45
+    top = np.flatnonzero(sharp & (depth < 1e-6))
     if len(top):
-        cost = 0.012 * strength[top] ** 2 * load.strain_weight(z[top]) + 1e-30
-        gaps = np.diff(z.real[top], prepend=-np.inf, append=np.inf)
-        extent = np.minimum(5 * np.minimum(gaps[1:], gaps[:-1]), 1)
-        most = np.sort(cost * extent)
-        left = allowed_strain_error(tolerance) ** 2 - np.cumsum(most) + most
-        wanted = np.maximum((left / np.arange(len(top), 0, -1)).max() / cost, 0.004)
-        sizes[top] = np.where(wanted < extent + 0.004, np.minimum(sizes[top], wanted), sizes[top])
-    return sizes
+        sizes[top] = np.minimum(sizes[top], _sizes_for_strain(z[top], strength[top], load))
+    wanted = sizes < 2 * distance + 1
+    for corner, chosen in ((True, wanted & sharp), (False, wanted & ~sharp)):
+        yield from spots_at(z[chosen], sizes[chosen], corner)
+
+
+def _sizes_for_strain(z: Complex, strength: Real, load: Load) -> Real:
+    """On the ground strain asks for more than u does.
+
+    Its allowed error is shared evenly among the corners, but for those that stay under their share
+    however large the box.
+    """
+    cost = 0.012 * strength**2 * load.strain_weight(z) + 1e-30
+    gaps = np.diff(z.real, prepend=-np.inf, append=np.inf)
+    extent = np.minimum(5 * np.minimum(gaps[1:], gaps[:-1]), 1)
+    most = np.sort(cost * extent)
+    left = allowed_strain_error(load.section.tolerance) ** 2 - np.cumsum(most) + most
+    wanted = np.maximum((left / np.arange(len(z), 0, -1)).max() / cost, 0.003)
+    return np.where(wanted < extent + 0.003, wanted, np.inf)
 
 
 def _sources(load: Load) -> Iterator[Spot]:
@@ -76,16 +85,15 @@ def _sources(load: Load) -> Iterator[Spot]:
     yield from (Spot(z.real, 0.0, 1.5) for z in load.ends.tolist())
     if not ground.level:  # relief is felt for several fault depths
         yield from (Spot(x, 0.0, 5.0) for x in (load.ends.real.min() - 4, load.ends.real.max() + 4))
+    for z, slip in load.tips.items():
+        yield from _around_tip(z, abs(slip), outline, section, finer)
     for line in load.lines:
         middle = complex(line.vertices[len(line.vertices) // 2 - 1 :][:2].mean())
         if np.ptp(line.slip) > 0.3 and abs(middle) < 100 and not _uniform_at(middle, section):
             yield Spot(middle.real, middle.imag, 0.4 * finer)
         for end, kind in zip((0, -1), line.ends, strict=True):
-            z = complex(line.vertices[end])
-            if kind == "tip":
-                yield from _around_tip(z, abs(float(line.slip[end])), outline, section, finer)
-            elif kind == "trace" and not (ground.level and _uniform_at(z, section)):
-                yield Spot(z.real, z.imag, 0.05 * finer, True)
+            if kind == "trace":
+                yield from _around_trace(line, end, load, finer)
         if outline and len(sides):
             met = shapely.get_parts(outline & shapely.linestrings(as_rows(line.vertices)))
             points = as_complex(shapely.get_coordinates(met[shapely.get_type_id(met) == 0]))
@@ -94,17 +102,32 @@ def _sources(load: Load) -> Iterator[Spot]:
             yield from spots_at(points[depth > 1e-6], sizes[depth > 1e-6], corner=True)
 
 
+def _around_trace(line: FaultLine, end: int, load: Load, finer: float) -> Iterator[Spot]:
+    """Strain is infinite where slip that changes with depth meets the ground.
+
+    Under level ground the fault's image holds that term. Elsewhere the network must.
+    """
+    z = complex(line.vertices[end])
+    if not load.section.ground.level:
+        step = min(0.02, line.stations[-1])
+        inside = np.interp(abs(line.stations[end] - step), line.stations, line.slip)
+        cost = ((inside - line.slip[end]) / step) ** 2 * load.strain_weight(np.array([z]))[0]
+        yield Spot(z.real, z.imag, np.clip(0.07 / (cost + 1e-30), 0.002, 0.4).item() * finer, True)
+    elif not _uniform_at(z, load.section):
+        yield Spot(z.real, z.imag, 0.1 * finer, True)
+
+
 def _around_tip(
     z: complex, slip: float, outline: shapely.Geometry | None, section: Section, finer: float
 ) -> Iterator[Spot]:
     """A tip loads the rock around it where the modulus varies, and the nearest boundary."""
     depth = float(section.ground.depth(np.array(z)))
     if not _uniform_at(z, section):
-        yield Spot(z.real, z.imag, min(0.55, 0.02 + 3 * depth) * finer / (slip + 0.2))
+        yield Spot(z.real, z.imag, min(0.45, 0.02 + 3 * depth) * finer / (slip + 0.2))
     if outline:
         x, y = shapely.shortest_line(outline, shapely.Point(z.real, z.imag)).coords[0]
         gap, least = abs(complex(x, y) - z), 0.011 * finer * min(1, 3 * depth) / (slip + 0.1)
-        yield Spot(x, y, max(3 * gap / (slip + 0.1) ** 0.5, least), corner=gap < least)
+        yield Spot(x, y, max(2.5 * gap / (slip + 0.1) ** 0.5, least), corner=gap < least)
 
 
 def _uniform_at(z: complex, section: Section) -> bool:

@@ -1,5 +1,6 @@
 """The faults as a load on the network: the forces that u_slip leaves unbalanced."""
 
+from collections import defaultdict
 from functools import cached_property
 
 import numpy as np
@@ -18,9 +19,14 @@ class Load:
         self.section = section
         self.lines = [line for line in section.faults if line.slip.any()]
         self._slip = SlipField(section, jumps=False)
-        self._tips = [z for line in self.lines for z in line.ends_of_kind("tip")]
+        # Where faults join, only the slip that they do not hand on to each other makes a tip.
+        self.tips: dict[complex, float] = defaultdict(float)
+        for line in self.lines:
+            for end, kind in zip((0, -1), line.ends, strict=True):
+                if kind == "tip":
+                    self.tips[complex(line.vertices[end])] += line.slip[end] * (-1 if end else 1)
         traces = [z for line in self.lines for z in line.ends_of_kind("trace")]
-        self.ends = np.array(self._tips + traces or [0], complex)
+        self.ends = np.array([*self.tips, *traces] or [0], complex)
 
     def gradient(self, z: Complex) -> Complex:
         """Of u_slip at a row of points, nearly: it only ever multiplies a change in modulus."""
@@ -83,7 +89,7 @@ class Load:
         # The conjugate is infinite at a tip. Any value there conserves force, if all share it.
         core = np.full(len(vertices), np.inf)
         np.minimum.at(core, ends.ravel(), 0.01 * np.tile(length, 2))
-        for tip in self._tips:
+        for tip in self.tips:
             vertices = np.where(np.abs(vertices - tip) < core, tip + core, vertices)
 
         z = np.empty(faces.counts.sum(), complex)

@@ -41,15 +41,15 @@ def powers(s: Real, degree: int = DEGREE) -> Tensor:
     return torch.from_numpy(result)
 
 
-def activations(s: Real, t: Real, along_s: Real, along_t: Real) -> Tensor:
-    """The neurons at rows of points, then along_s d/ds + along_t d/dt of them at the same points.
+def activations(frames: Real) -> Tensor:
+    """The neurons at rows of points, then a d/ds + b d/dt of them at the same points.
 
-    The shape is (rows, COUNT, 2 * points).
+    `frames` holds s, t, a and b. The result has the shape (rows, COUNT, 2 * points).
     """
-    result = torch.empty(COUNT, 2, *s.shape, dtype=torch.float64)
+    result = torch.empty(COUNT, 2, *frames.shape[1:], dtype=torch.float64)
     value, slope = result.unbind(1)
     value[0], slope[0] = 1, 0
-    xs, ts, ds, dt = map(tensor, (s, t, along_s, along_t))
+    xs, ts, ds, dt = tensor(frames)
     for k in range(1, DEGREE + 1):
         below, first, last = k * (k - 1) // 2, k * (k + 1) // 2, k * (k + 3) // 2
         torch.mul(result[below:first], xs, out=result[first:last])
@@ -66,8 +66,9 @@ def harmonic_modes(aspect: Real) -> Tensor:
     return torch.from_numpy(modes)
 
 
-def harmonic_activations(s: Real, t: Real, along_s: Real, along_t: Real, aspect: Real) -> Tensor:
+def harmonic_activations(frames: Real, aspect: Real) -> Tensor:
     """Like `activations`, but of the harmonic modes, which complex powers give more cheaply."""
+    s, t, along_s, along_t = frames
     aspect = np.repeat(aspect, s.shape[1]).reshape(s.shape)
     z, step = s + 1j * (aspect * t), along_s + 1j * (aspect * along_t)
     result = np.empty((MODES, 2, *s.shape))

@@ -95,7 +95,7 @@ def _supernodes(count: int, left: Index, right: Index) -> tuple[Index, list[tupl
                 members[k], members[child] = members[child] + members[k], []
         if rest:
             children[rest[0]].append(k)
-    rank = np.argsort([k for group in members for k in group])
+    rank: Index = np.argsort([k for group in members for k in group])
     nodes = [(rank[own], np.sort(rank[rests[k]])) for k, own in enumerate(members) if own]
     return rank[place], nodes
 

@@ -114,7 +114,7 @@ class Trainer:
         return self._by_patch((density * self._weight).sum(1))
 
     def _on_modes(self, forces: Tensor, jumps: Tensor) -> Tensor:
-        """The integrals around each patch of forces times each mode, and jumps times its traction."""
+        """Per patch, the integral of forces times each mode plus jumps times its traction."""
         density = torch.stack([forces, jumps], dim=2).mul_(self._weight[:, None, None])
         return self._by_patch(density.flatten(2) @ self._features.mT)
 
@@ -128,7 +128,7 @@ class Trainer:
         uniform = np.flatnonzero(~patches.varying[self.faces.patch])
         if len(uniform):
             sides, owner = tensor(uniform), self._owner[uniform]
-            harmonic = neurons.harmonic_activations(*frames[:, uniform], aspect[owner.numpy()])
+            harmonic = neurons.harmonic_activations(frames[:, uniform], aspect[owner.numpy()])
             # Green's identity gives the energy of harmonic modes from their values on the sides.
             value, traction = harmonic.chunk(2, dim=2)
             energy.index_add_(0, owner, (value * self._weight[sides, None]) @ traction.mT)
