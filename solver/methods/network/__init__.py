@@ -56,11 +56,12 @@ def run(job: Job) -> Iterator[Progress]:
             break
         with one_thread():
             field = NetworkField(Assessor(Trainer(patches, job.checkpoint), corners), load)
+            excess = field.assessment.excess()
         progress = replace(field.progress(), step=step)
         seconds_per_megabyte = (perf_counter() - began) / size
         errors.append(progress.error_estimate)
         polished = sum(error <= section.tolerance for error in errors) > _POLISHING
-        if progress.converged and (field.assessment.satisfied or polished):
+        if progress.converged and (excess.none or polished):
             yield progress
             return
         paused = perf_counter()
@@ -69,7 +70,7 @@ def run(job: Job) -> Iterator[Progress]:
         if step > _STALLED and not min(errors[-_STALLED:]) < 0.5 * min(errors[:-_STALLED]):
             limit = "the point where more neurons stop helping"
             break
-        grow(boxes, patches, field.assessment, kinks)
+        grow(boxes, patches, excess, kinks)
         job.checkpoint()
     yield replace(progress, note="" if progress.converged else f"The network reached {limit}.")
 

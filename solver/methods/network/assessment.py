@@ -7,7 +7,10 @@ remote part comes by reciprocity: the network is also trained for unit forces on
 the error in u under such a force is the sum, over all faces, of the products of the two residuals.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from torch import Tensor
@@ -16,11 +19,13 @@ from solver.arrays import Complex, Real
 from solver.methods.network.corners import Corners
 from solver.methods.network.load import Load
 from solver.methods.network.neurons import tensor
+from solver.methods.network.points import ORDER
 from solver.methods.network.training import Trained, Trainer
 
 # Safety factors, set on random sections: see docs/methods.md.
 _NEAR, _NEAR_PDE, _REMOTE = 1.4, 1.0, 3.0
 _INSIDE = 1.8  # tolerances allowed for a residual inside the rock
+_RUNNING = np.triu(np.ones((ORDER, ORDER)))
 _PROBES = 5  # places on the ground at which the remote part is measured
 
 
@@ -30,18 +35,23 @@ def allowed_strain_error(tolerance: float) -> float:
 
 
 @dataclass(frozen=True, eq=False)
-class Assessment:
-    """An excess is an error over its allowance, so a patch with one above 1 must be refined."""
+class Excess:
+    """Errors over their allowances. A patch with one above 1 must be refined."""
 
-    error: float  # of u along the ground
-    losses: dict[str, float]
-    face_excess: Real  # of each patch, for the residuals on its faces
+    on_faces: Real  # of each patch
     worst: Complex  # where on its faces the residual is largest
-    pde_excess: Real  # for the residual inside it
+    inside: Real
 
     @property
-    def satisfied(self) -> bool:
-        return bool(max(self.face_excess.max(), self.pde_excess.max()) <= 1)
+    def none(self) -> bool:
+        return bool(max(self.on_faces.max(), self.inside.max()) <= 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    error: float  # of u along the ground
+    losses: dict[str, float]
+    excess: Callable[[], Excess]  # worked out only for a network that may still grow
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +62,24 @@ class _Residuals:
     strain: Real  # the unbalanced traction over the modulus
     drift: Real  # its running sum along each face
     pde: Real
+
+
+class _Parts(NamedTuple):
+    """What the estimate is made of."""
+
+    local: Real  # the residual at each point of the faces
+    on_faces: Real  # how much of it reaches the ground, by row
+    in_patches: Real
+    products: Real  # for each face and then each patch, by probe
+    fixed: float
+
+    @property
+    def near(self) -> float:
+        return float(max(self.on_faces.max(), self.in_patches.max()))
+
+    @property
+    def remote(self) -> float:
+        return float(self.products.sum(axis=0).max())
 
 
 class Assessor:
@@ -85,17 +113,21 @@ class Assessor:
         self._sensitivity[: len(unseen)] *= unseen[:, None]
 
     def __call__(self, trained: Trained, load: Load) -> Assessment:
-        section, faces = load.section, self._faces
-        residuals = self._residuals(trained)
+        section, residuals = load.section, self._residuals(trained)
         local = np.abs(residuals.drift[:, 0]) + np.abs(residuals.jump[:, 0])
         on_faces = _NEAR * self._unseen * (local * self._felt).max(axis=1)
         in_patches = _NEAR_PDE * residuals.pde[:, 0] * self._pde_felt
         in_patches *= np.linalg.norm(in_patches) / (in_patches.max() + 1e-300)  # they add at random
         products = _REMOTE * self._energies(residuals) * self._sensitivity
-        near, remote = max(on_faces.max(), in_patches.max()), products.sum(axis=0).max()
-
         # The boxes leave detail in the modulus in proportion to the tolerance.
         fixed = section.sampling_error + 0.1 * section.tolerance * self._patches.varying.any()
+        parts = _Parts(local, on_faces, in_patches, products, fixed)
+        excess = partial(self._excess, parts, residuals, load)
+        return Assessment(parts.near + parts.remote + fixed, self._losses(residuals), excess)
+
+    def _excess(self, parts: _Parts, residuals: _Residuals, load: Load) -> Excess:
+        section, faces, near, remote = load.section, self._faces, parts.near, parts.remote
+        local, on_faces, in_patches, products, fixed = parts
         # Each part may take what the other leaves of the tolerance, and at least its own share.
         budget = section.tolerance - fixed
         near_allowed = max(budget - remote, 0.6 * budget)
@@ -115,9 +147,8 @@ class Assessor:
         if strain.sum() > 1:
             by_row = np.maximum(by_row, _blame(strain, 1 / strain.sum()))
 
-        error = float(near + remote + fixed)
         worst = faces.z[np.arange(len(local)), local.argmax(axis=1)]
-        return Assessment(error, self._losses(residuals), *self._by_patch(by_row, worst), by_patch)
+        return Excess(*self._by_patch(by_row, worst), by_patch)
 
     def _firmness(self) -> Real:
         """The share of its modulus that a patch opposes to a force. A plate on mud gives way."""
@@ -162,7 +193,7 @@ class Assessor:
         strain /= self._stiff[:, None]
         # The force from the start of its face to each point, less half of the face's total.
         force = strain * faces.weight[:, None]
-        running = force @ np.triu(np.ones((force.shape[2],) * 2))
+        running = (force.reshape(-1, ORDER) @ _RUNNING).reshape(force.shape)
         by_face = np.add.reduceat(running[:, :, -1], faces.first_rows)
         before = np.cumsum(running[:, :, -1], axis=0) - running[:, :, -1]
         before -= (np.cumsum(by_face, axis=0) - by_face / 2)[faces.face]

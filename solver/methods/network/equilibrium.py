@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from solver.arrays import Real
+from solver.arrays import Index, Real
 from solver.methods.network import neurons
 from solver.methods.network.load import Load
 from solver.methods.network.neurons import DEGREE, FREE, LOW, tensor
@@ -57,22 +57,33 @@ class Equilibrium:
         self._features = neurons.activations(frames[:, sides])
         self._value, traction = self._features.chunk(2, dim=2)
 
-        self.points = inside = interior_points(patches)
-        self._row_owner = np.searchsorted(chosen, inside.patch)
-        self._modulus = patches.modulus(inside.z, inside.patch, checkpoint) / unit
-        s, t = (
-            neurons.powers(v, 2 * DEGREE - 2) for v in patches.coordinates(inside.z, inside.patch)
-        )
-        self._powers = s[: DEGREE + 1].clone(), t[: DEGREE + 1].clone()
-        self._stiffness = neurons.stiffness(
-            self._moments(self._modulus * inside.weight, s, t),
-            tensor(patches.half_length[chosen]),
-            tensor(patches.half_width[chosen]),
-        )
+        self.points = interior_points(patches)
+        self._stiffness = self._integrate(chosen, checkpoint)
         checkpoint()
         outflow = (self._value * self._weight[:, None]) @ traction.mT
         self._residual = self._stiffness - sum_rows(outflow, self._side_owner, len(chosen))
         self._factors = torch.linalg.lu_factor_ex(self._residual[:, :LOW, FREE])[:2]
+
+    def _integrate(self, chosen: Index, checkpoint: Callable[[], None]) -> Tensor:
+        """The neurons' stiffness. It also keeps the points that a load needs."""
+        patches, inside = self._patches, self.points
+        owner = np.searchsorted(chosen, inside.patch)
+        modulus = patches.modulus(inside.z, inside.patch, checkpoint) / self._unit
+        s, t = (
+            neurons.powers(v, 2 * DEGREE - 2).transpose(0, 1)
+            for v in patches.coordinates(inside.z, inside.patch)
+        )
+        rows = (s * tensor(modulus * inside.weight)[:, None]) @ t.mT
+
+        # Where the modulus is even after all, u_slip does its work on the sides alone.
+        self._some_modulus = modulus[np.searchsorted(owner, np.arange(len(chosen))), 0]
+        change = np.abs(modulus / self._some_modulus[owner, None] - 1).max(axis=1)
+        used = np.flatnonzero(np.bincount(owner, change)[owner] > 1e-6)
+        self._uneven = inside.z[used], inside.weight[used], modulus[used], owner[used]
+        self._powers = [v[:, : DEGREE].index_select(0, tensor(used)) for v in (s, t)]
+
+        sizes = tensor(patches.half_length[chosen]), tensor(patches.half_width[chosen])
+        return neurons.stiffness(sum_rows(rows, tensor(owner), len(chosen)), *sizes)
 
     def balanced(self, modes: Tensor) -> tuple[Tensor, Tensor]:
         """The harmonic modes, corrected in place for the modulus, and their energies."""
@@ -128,26 +139,21 @@ class Equilibrium:
         """The weights of the FREE neurons whose residual has these moments."""
         return torch.linalg.lu_solve(*self._factors, moments).nan_to_num_(0, 0, 0)
 
-    def _moments(self, density: np.ndarray, s: Tensor, t: Tensor) -> Tensor:
-        rows = (s * tensor(density)).transpose(0, 1) @ t.permute(1, 2, 0)
-        return sum_rows(rows, tensor(self._row_owner), len(self.patch))
-
     def _slip_work(self, load: Load) -> tuple[Tensor, Tensor]:
         """The integral of (mu - level) grad u_slip . grad of each neuron, and each patch's level.
 
         The level is the modulus where u_slip is steepest, which takes the pole of a fault's tip
         out of the integrand. The level's own part of the work is done on the patch's sides.
         """
-        inside, modulus, owner = self.points, self._modulus, self._row_owner
-        level = np.empty(len(self.patch))
-        level[owner] = modulus[:, 0]
-        change = np.bincount(owner, np.abs(modulus / level[owner, None] - 1).max(axis=1))
-        used = (change[owner, None] > 1e-6) & (inside.weight > 0)
-        gradient = np.zeros_like(inside.z)
-        gradient[used] = load.gradient(inside.z[used])
+        z, weight, modulus, owner = self._uneven
+        gradient = load.gradient(z.ravel()).reshape(z.shape)
         steepest = np.arange(len(owner)), np.abs(gradient).argmax(axis=1)
         order = np.argsort(np.abs(gradient[steepest]))
+        level = self._some_modulus.copy()
         level[owner[order]] = modulus[steepest][order]
-        force = gradient * ((modulus - level[owner, None]) * inside.weight)
-        parts = self._patches.local(force, inside.patch)
-        return neurons.work(*(self._moments(part, *self._powers) for part in parts)), tensor(level)
+        force = gradient * ((modulus - level[owner, None]) * weight)
+        parts = np.stack(self._patches.local(force, self.patch.numpy()[owner]), axis=1)
+        s, t = self._powers
+        rows = (tensor(parts)[:, :, None] * s[:, None]).flatten(1, 2) @ t.mT
+        moments = sum_rows(rows, tensor(owner), len(level)).chunk(2, dim=1)
+        return neurons.work(*moments), tensor(level)

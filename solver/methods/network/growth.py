@@ -4,17 +4,17 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from solver.arrays import Complex, as_rows
-from solver.methods.network.assessment import Assessment
+from solver.methods.network.assessment import Excess
 from solver.methods.network.boxes import Boxes, spots_at
 from solver.methods.network.patches import Patches
 
 _NEARLY = 0.5  # patches with this excess are refined too, or they would cost another round
 
 
-def grow(boxes: Boxes, patches: Patches, verdict: Assessment, kinks: Complex) -> None:
+def grow(boxes: Boxes, patches: Patches, verdict: Excess, kinks: Complex) -> None:
     """Make the boxes smaller around poor patches. `kinks` are the known singular points."""
-    poor = np.flatnonzero(verdict.face_excess > _NEARLY)
-    excess, place = verdict.face_excess[poor], verdict.worst[poor]
+    poor = np.flatnonzero(verdict.on_faces > _NEARLY)
+    excess, place = verdict.on_faces[poor], verdict.worst[poor]
     length = 2 * patches.half_length[poor]
     # Halving a patch cuts a smooth error tenfold, but one at a singular point only in proportion.
     spots = spots_at(place, length / np.clip(1.5 * excess**0.4, 1.3, 5), corner=False)
@@ -26,7 +26,7 @@ def grow(boxes: Boxes, patches: Patches, verdict: Assessment, kinks: Complex) ->
         spots += spots_at(kinks[nearest[singular, 0]], size[singular], corner=True)
     boxes.refine(spots)
 
-    for box in patches.box[verdict.pde_excess > _NEARLY].tolist():
+    for box in patches.box[verdict.inside > _NEARLY].tolist():
         if boxes.is_leaf(box) and not boxes.full:
             x0, y0, x1, y1 = boxes.bounds[box]
             short = int(y1 - y0 < x1 - x0)

@@ -107,7 +107,7 @@ def stiffness(moments: Tensor, half_s: Tensor, half_t: Tensor) -> Tensor:
 
 def work(along_s: Tensor, along_t: Tensor) -> Tensor:
     """The integrals of f_s d/ds + f_t d/dt of each neuron, from the moments of f_s and f_t."""
-    return _I * along_s[:, (_I - 1).clamp(min=0), _J] + _J * along_t[:, _I, (_J - 1).clamp(min=0)]
+    return _I * along_s[:, _I[_BELOW_S], _J[_BELOW_S]] + _J * along_t[:, _I[_BELOW_T], _J[_BELOW_T]]
 
 
 def derivatives(weights: Tensor) -> tuple[Tensor, Tensor]:
