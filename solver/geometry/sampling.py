@@ -1,5 +1,9 @@
 """How closely polylines must follow the splines, for a given error in u."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+
 import numpy as np
 import shapely
 
@@ -8,31 +12,47 @@ from solver.geometry.curves import Allowance, Curve, Relief, continued
 from solver.geometry.frame import SNAP, Frame, GroundLine
 from solver.geometry.regions import GAP
 from solver.model import formula
-from solver.model.schema import Grid, Line, Model
+from solver.model.schema import Fault, Grid, Line, Model
 
 
 def has_splines(model: Model) -> bool:
     return any(curve.smooth for curve in (model.ground, *model.faults, *model.boundaries) if curve)
 
 
-def allowance_for(model: Model, relief: Relief, frame: Frame, tolerance: float) -> Allowance:
-    """Moving a curve by e changes u by about e |grad u|, which falls off from singular points."""
-    if not has_splines(model):  # straight curves are their own polylines
-        return lambda z: np.full(len(z), np.inf)
-    singular = [
-        as_complex([fault.points[i] for fault in model.faults for i in (0, -1)] or [(0, 0)])
-    ]
-    singular += [_outcrops(line, relief) for line in (*model.faults, *model.boundaries)]
-    points = np.concatenate(singular)
-    # A thin wedge or layer acts as if it were thicker by its contrast, and so does its error.
-    share = 0.3 * tolerance / np.clip(_contrast(model, frame) / 6, 1, 8)
+@dataclass(frozen=True, eq=False)
+class Sampler:
+    """What the rock asks of the polylines, whichever faults are in it."""
 
-    def allowance(z: Complex) -> Real:
-        blocks = np.array_split(z, len(z) * len(points) // 10**6 + 1)
-        distance = np.concatenate([np.abs(b[:, None] - points).min(axis=1) for b in blocks])
-        return share * (distance + 1e-3 * frame.length)
+    model: Model
+    relief: Relief
+    frame: Frame
+    tolerance: float
 
-    return allowance
+    def allowance(self, faults: Sequence[Fault]) -> Allowance:
+        """Moving a curve by e changes u by e |grad u|, which falls off from singular points."""
+
+        @cache  # and not at once, since straight curves are their own polylines
+        def singular() -> Complex:
+            ends = as_complex([fault.points[i] for fault in faults for i in (0, -1)] or [(0, 0)])
+            traces = (_outcrops(fault, self.relief) for fault in faults)
+            return np.concatenate([ends, *traces, *self._contacts])
+
+        def allowance(z: Complex) -> Real:
+            points = singular()[:, None]
+            size = 10**6 // len(points) + 1
+            blocks = [np.abs(z[k : k + size] - points).min(axis=0) for k in range(0, len(z), size)]
+            return self._share * (np.concatenate(blocks) + 1e-3 * self.frame.length)
+
+        return allowance
+
+    @cached_property
+    def _contacts(self) -> list[Complex]:
+        return [_outcrops(line, self.relief) for line in self.model.boundaries]
+
+    @cached_property
+    def _share(self) -> float:
+        # A thin wedge or layer acts as if it were thicker by its contrast, and so does its error.
+        return 0.3 * self.tolerance / np.clip(_contrast(self.model, self.frame) / 6, 1, 8)
 
 
 def _contrast(model: Model, frame: Frame) -> float:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import shapely
@@ -16,7 +17,7 @@ from solver.geometry.faults import FaultLine, fault_lines
 from solver.geometry.findings import ABOVE_GROUND, Findings
 from solver.geometry.frame import SNAP, Frame, GroundLine
 from solver.geometry.modulus import Region, make_region
-from solver.geometry.sampling import allowance_for, ground_line, has_splines
+from solver.geometry.sampling import Sampler, ground_line, has_splines
 from solver.model import limits
 from solver.model.schema import Fault, Model
 
@@ -33,7 +34,12 @@ class Section:
     faults: tuple[FaultLine, ...]
     regions: tuple[Region, ...]
     largest_slip: float  # in the model's unit; 0 if nothing slips
-    tolerance: float  # the error in u for which the curves and the slip were sampled
+    sampler: Sampler
+
+    @property
+    def tolerance(self) -> float:
+        """The error in u for which the curves and the slip were sampled."""
+        return self.sampler.tolerance
 
     @property
     def sampling_error(self) -> float:
@@ -75,13 +81,15 @@ class Section:
         z = self.in_rock(z)
         x, y, found = z.real.copy(), z.imag.copy(), np.full(z.shape, -1)
         polygons = [region.polygon for region in self.regions]
-        for index, (left, bottom, right, top) in enumerate(shapely.bounds(polygons).tolist()):
-            near = (found < 0) & (x >= left) & (x <= right) & (y >= bottom) & (y <= top)
-            near[near] = shapely.intersects_xy(polygons[index], x[near], y[near])
+        bounds = (shapely.bounds(polygons) + 2 * SNAP * np.array([-1, -1, 1, 1])).tolist()
+        # A point within the bounds of only one region needs no slower test.
+        doubtful = np.zeros(z.shape, bool)
+        for index, (left, bottom, right, top) in enumerate(bounds):
+            near = (x >= left) & (x <= right) & (y >= bottom) & (y <= top)
+            doubtful |= near & (found >= 0)
             found[near] = index
-        # Snapping may have moved the regions' rim a hair under the ground.
-        if (lost := found < 0).any():
-            found[lost] = shapely.STRtree(polygons).nearest(shapely.points(x[lost], y[lost]))
+        if (doubtful := doubtful | (found < 0)).any():
+            found[doubtful] = _holders(polygons, bounds, x[doubtful], y[doubtful])
         return found
 
     def modulus(self, z: Complex, region: Index | None = None) -> Real:
@@ -100,10 +108,23 @@ class Section:
         checks.check_faults(model, findings)
         findings.raise_any()
         curves = [Curve.of(fault) for fault in faults]
-        allowance = allowance_for(model, Relief(model.ground), self.frame, self.tolerance)
+        allowance = self.sampler.allowance(faults)
         lines, slip = _faults(curves, allowance, self.frame, self.ground, self.tolerance, findings)
         findings.raise_any()
         return replace(self, model=model, faults=lines, largest_slip=slip)
+
+
+def _holders(polygons: Sequence[Any], bounds: list[list[float]], x: Real, y: Real) -> Index:
+    """The first of the polygons that holds each point."""
+    found = np.full(len(x), -1)
+    for index, (left, bottom, right, top) in enumerate(bounds):
+        near = (found < 0) & (x >= left) & (x <= right) & (y >= bottom) & (y <= top)
+        near[near] = shapely.intersects_xy(polygons[index], x[near], y[near])
+        found[near] = index
+    # Snapping may have moved the regions' rim a hair under the ground.
+    if (lost := found < 0).any():
+        found[lost] = shapely.STRtree(polygons).nearest(shapely.points(x[lost], y[lost]))
+    return found
 
 
 def build(model: Model, tolerance: float = 1e-3) -> Section:
@@ -130,7 +151,8 @@ def assemble(model: Model, tolerance: float, findings: Findings) -> Section:
     relief = Relief(model.ground)
     fault_curves = [Curve.of(fault) for fault in model.faults]
     frame, span = _frame(model, fault_curves, relief, findings)
-    allowance = allowance_for(model, relief, frame, tolerance)
+    sampler = Sampler(model, relief, frame, tolerance)
+    allowance = sampler.allowance(model.faults)
     ground = ground_line(model, relief, allowance, frame)
     faults, slip = _faults(fault_curves, allowance, frame, ground, tolerance, findings)
 
@@ -148,7 +170,7 @@ def assemble(model: Model, tolerance: float, findings: Findings) -> Section:
         make_region(polygon, owner, frame, ground, span, findings)
         for polygon, owner in zip(polygons, owners, strict=True)
     )
-    return Section(model, frame, ground, faults, made, slip, tolerance)
+    return Section(model, frame, ground, faults, made, slip, sampler)
 
 
 def _frame(

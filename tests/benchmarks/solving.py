@@ -138,10 +138,11 @@ def _compare(paths, options):
 
 def _solve(model, method, options):
     """The best `solve_seconds`, and a solution. A slow solve is not repeated."""
-    runs = [solver.solve(model, method=method)]
-    while len(runs) < options.repeats and runs[-1].seconds < 3:
-        runs.append(solver.solve(model, method=method))
-    return min(run.seconds for run in runs), runs[-1]
+    times = []
+    while len(times) < options.repeats and sum(times[-1:]) < 3:
+        solution = solver.solve(model, method=method)
+        times.append(solution.seconds)
+    return min(times), solution
 
 
 def _solve_again(first, model):

@@ -19,8 +19,8 @@ Stretch = tuple[int, int]  # the first and the last of a run of points
 _SHORT = 4  # a strand of this many segments is always summed directly
 _LEAF = 5  # segments in the smallest stretches
 _BRANCHES = 4  # the most parts into which a stretch is cut at once
-_DIRECT = 12_000  # pairs of point and segment below which a series saves nothing
-_BLOCK = 40_000  # pairs that fit in the cache
+_DIRECT = 20_000  # pairs of point and segment below which a series saves nothing
+_BLOCK = 30_000  # pairs that fit in the cache
 
 
 class Cauchy:

@@ -80,7 +80,7 @@ class Equilibrium:
         change = np.abs(modulus / self._some_modulus[owner, None] - 1).max(axis=1)
         used = np.flatnonzero(np.bincount(owner, change)[owner] > 1e-6)
         self._uneven = inside.z[used], inside.weight[used], modulus[used], owner[used]
-        self._powers = [v[:, : DEGREE].index_select(0, tensor(used)) for v in (s, t)]
+        self._powers = [v[:, :DEGREE].index_select(0, tensor(used)) for v in (s, t)]
 
         sizes = tensor(patches.half_length[chosen]), tensor(patches.half_width[chosen])
         return neurons.stiffness(sum_rows(rows, tensor(owner), len(chosen)), *sizes)
