@@ -1,5 +1,6 @@
 """A batch on this machine's cores."""
 
+import gc
 import os
 import signal
 import threading
@@ -51,6 +52,7 @@ def _worker() -> loky.ProcessPoolExecutor:
                 time.sleep(0.5)
             os._exit(1)
 
+        gc.set_threshold(100_000)  # as in `python -m solver`, the libraries then load sooner
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         if os.name == "posix":  # elsewhere, only the timeout ends an orphan
             threading.Thread(target=follow_parent, daemon=True).start()

@@ -12,6 +12,7 @@ from tests.benchmarks.timing import CASES, best, header, row
 from tests.random_sections import random_section
 
 METHODS = ("auto", "network", "fem")
+PEER_SECONDS = 10  # a longer run counts as failed, and so flatters no mean
 
 
 def cases(options):
@@ -40,27 +41,16 @@ def random_sections(options):
         ground = solution.profile(count=3)
         np.savetxt(points, np.c_[ground.x, ground.y], delimiter=",", header="x,y", comments="")
         peers.append(_peer(path, points, options)[0])
-    header("method", "median", "longest", "not converged", "over the peer's time", "slower in")
+    over_peer = "over the peer's time: geometric mean", "median", "slower in"
+    header("method", "median", "longest", "not converged", *over_peer)
     for method, seconds in times.items():
         ratios = [ours / peer for ours, peer in zip(seconds, peers, strict=True) if peer]
         slower = f"{sum(ratio > 1 for ratio in ratios)} of {len(ratios)}" if ratios else None
-        row(
-            method,
-            statistics.median(seconds),
-            max(seconds),
-            short.count(method),
-            _mean(ratios),
-            slower,
-        )
+        compared = _mean(ratios), statistics.median(ratios) if ratios else None, slower
+        row(method, statistics.median(seconds), max(seconds), short.count(method), *compared)
     if timed := list(filter(None, peers)):
-        row(
-            "peer",
-            statistics.median(timed),
-            max(timed),
-            f"{len(peers) - len(timed)} failed",
-            "",
-            "",
-        )
+        failed = f"{len(peers) - len(timed)} failed"
+        row("peer", statistics.median(timed), max(timed), failed, "", "", "")
     print(f"\n{len(peers)} sections without paint, from `--seed {options.seed}`.")
 
 
@@ -156,8 +146,9 @@ def _peer(path, points, options):
     out, times = options.scratch / "peer.csv", []
     for _ in range(options.repeats if options.peer else 0):
         command = [*options.peer, path, "--points", points, "--out", out]
-        done = subprocess.run(command, capture_output=True, text=True)
-        if done.returncode:
+        try:
+            done = subprocess.run(command, capture_output=True, check=True, timeout=PEER_SECONDS)
+        except subprocess.SubprocessError:
             return None, np.nan
         times.append(json.loads(done.stdout.splitlines()[-1])["seconds"])
     if not times:
