@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import solver
 from solver.geometry import build
@@ -25,6 +26,19 @@ def test_each_round_gives_every_loss_and_a_field_and_only_the_last_is_converged(
 
 def test_a_solve_repeats_to_the_last_digit():
     assert (solver.solve(BASIN).at(X).u == solver.solve(BASIN).at(X).u).all()
+
+
+@pytest.mark.parametrize("method", ["network", "fem"])
+def test_a_solve_runs_on_one_thread_and_leaves_the_caller_s_threads_as_they_were(method):
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    solver.solve(BASIN, method=method)
+    with threadpool_limits(2, user_api="blas"):
+        before, seen = threads(), []
+        list(solver.rounds(BASIN, method=method, cancelled=lambda: seen.append(threads())))
+        assert {1} in seen
+        assert threads() == before
 
 
 def test_cancelling_stops_within_a_round():

@@ -17,6 +17,7 @@ from solver.methods.fem.field import MeshField
 from solver.methods.fem.mesh import Mesh, triangulate
 from solver.methods.fem.refinement import Assessment
 from solver.methods.fem.skeleton import Skeleton
+from solver.threads import one_blas_thread
 
 _MEGABYTES_PER_TRIANGLE = 0.02
 _ALWAYS_ALLOWED = 200  # megabytes for the first round, without which there is no answer at all
@@ -33,7 +34,8 @@ def run(job: Job) -> Iterator[Progress]:
 
     for step in count(1):
         began = perf_counter()
-        errors = Assessment(section, Comparison(section, mesh, job.checkpoint), corners)
+        with one_blas_thread():
+            errors = Assessment(section, Comparison(section, mesh, job.checkpoint), corners)
         seconds = perf_counter() - began
         progress = _progress(step, errors)
         yield progress
