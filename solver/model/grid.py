@@ -19,8 +19,11 @@ class ModulusGrid:
         self.x, self.y, self.log_modulus = x, y, log_modulus
         # The value and the slopes at its corners fix the spline in a cell. That form is four times
         # as quick to evaluate as SciPy's B-splines.
-        nodes = np.stack([log_modulus, _slopes(y, log_modulus, 1)], axis=-1)
-        self._nodes = np.concatenate([nodes, _slopes(x, nodes, 0)], axis=-1).reshape(-1, 4)
+        nodes = np.empty((len(x), len(y), 4))
+        nodes[..., 0], nodes[..., 1] = log_modulus, _slopes(y, log_modulus, 1)
+        for k in (0, 1):
+            nodes[..., k + 2] = _slopes(x, nodes[..., k], 0)
+        self._nodes = nodes.reshape(-1, 4)
 
     def __call__(self, z: Complex) -> Real:
         """At a row of points."""
@@ -34,9 +37,11 @@ class ModulusGrid:
 
 
 def _slopes(knots: Real, values: Real, axis: int) -> Real:
-    from scipy.interpolate import CubicSpline  # slow to import
+    from scipy.interpolate import make_interp_spline  # slow to import
 
-    return CubicSpline(knots, values, axis)(knots, 1) if len(knots) > 1 else np.zeros_like(values)
+    if len(knots) == 1:
+        return np.zeros_like(values)
+    return make_interp_spline(knots, values, min(3, len(knots) - 1), axis=axis)(knots, 1)
 
 
 def _hermite(knots: Real, x: Real) -> tuple[list[Index], list[tuple[Real, Real]]]:

@@ -25,6 +25,9 @@ def bounded(function: Callable[..., Any]) -> Callable[..., Any]:
     def bounds(*arguments: Interval | float) -> Any:
         if not any(isinstance(argument, tuple) for argument in arguments):
             return function(*arguments)
+        if function in (np.add, np.subtract):  # most of a formula, and worth a shorter way
+            a, b = (x if isinstance(x, tuple) else (x, x) for x in arguments)
+            return tuple(map(function, a, b if function is np.add else b[::-1]))
         places: list[list[Any]] = [list(a) if isinstance(a, tuple) else [a] for a in arguments]
         if turns and len(ends := places[position]) > 1:
             ends += [np.minimum(np.maximum(turn, ends[0]), ends[1]) for turn in turns(ends[0])]

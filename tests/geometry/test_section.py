@@ -4,6 +4,7 @@ import shapely
 
 from solver import Model, problems
 from solver.geometry import build, sketch
+from solver.geometry.curves import Curve
 
 FAULT = {"points": [(0, 0), (0, -10)], "slip": 1}
 LAYER = {"points": [(-1, -3), (1, -3)], "start": "left", "end": "right"}
@@ -140,3 +141,14 @@ def test_a_grid_with_depths_for_y_is_refused_unless_y_plays_no_part(tmp_path):
     (problem,) = problems(model(modulus={"grid": tmp_path / "layered.csv"}))
     assert "a depth is a negative y" in problem.message
     assert not problems(model(modulus={"grid": tmp_path / "lateral.csv"}))
+
+
+def test_a_formula_must_hold_to_the_floor_of_its_basin_but_not_beyond():
+    def basin(limit):
+        inside = [((9, -1), f"2 + sqrt({limit} - depth)")]
+        return model(boundaries=[{"points": BASIN, "smooth": True}], inside=inside)
+
+    deepest = -Curve.of(basin(0).boundaries[0]).outline.imag.min()
+    assert not problems(basin(deepest + 0.05))
+    (problem,) = problems(basin(deepest - 0.05))
+    assert "finite and positive" in problem.message

@@ -141,13 +141,18 @@ def test_other_faults_from_one_factorisation_agree_with_a_fresh_solve():
     [
         {"modulus": "30 - 29 * exp(-((depth - 4) / 0.03)**2)"},
         {"modulus": "30 - 29 * exp(-((x - 3) / 0.05)**2)"},
+        {"modulus": "30 - 28 * exp(-(x - 7) * (x - 7) / 0.01)"},
+        {"modulus": "30 - 27 * exp(-((x - 7) / 0.03)**2) - 27 * exp(-((x - 7.2) / 0.03)**2)"},
         {"modulus": "0.5 + 8 * sqrt(min(depth, 20))"},
         {"strokes": [{"points": [(3, 0), (6, -6)], "radius": 0.3, "modulus": 0.3}]},
         {"ground": {"points": [(2, 0), (2.005, -4), (2.01, 0)]}},
         {"modulus": 0.5, "boundaries": [layer(0.3)], "inside": [((3, -0.1), 50)]},
     ],
-    ids=["hidden-layer", "hidden-dike", "square-root", "thin-stroke", "crack", "plate-on-mud"],
-)
+    ids=[
+        "hidden-layer", "hidden-dike", "dike-as-a-product", "two-dikes", "square-root",
+        "thin-stroke", "crack", "plate-on-mud",
+    ],
+)  # fmt: skip
 def test_detail_that_could_slip_between_the_points_is_seen(changes):
     drawn = model(fault((0, 0), (1, -10), slip="(1 - t**2)**1.5"), **changes)
     x = np.linspace(-20, 20, 400)

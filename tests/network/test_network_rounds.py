@@ -24,6 +24,12 @@ def test_each_round_gives_every_loss_and_a_field_and_only_the_last_is_converged(
         assert solution.at(X).u == pytest.approx(rounds[-1].at(X).u, abs=2e-3)
 
 
+def test_the_verdict_is_in_plain_python_types():
+    solution = solver.solve(BASIN)
+    assert solution.converged is True
+    assert type(solution.error_estimate) is float
+
+
 def test_a_solve_repeats_to_the_last_digit():
     assert (solver.solve(BASIN).at(X).u == solver.solve(BASIN).at(X).u).all()
 

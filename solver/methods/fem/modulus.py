@@ -71,7 +71,8 @@ def _unseen(section: Section, mesh: Mesh, log: Real, checkpoint: Callable[[], No
                     np.log(law(mesh.mapped(_samples()[0], block))) if region.strokes else log[block]
                 )
                 cells = mesh.corners[block][:, [[0, 1], [2, 2]]]
-                which, z, share = law.surprises(cells, *np.exp(_expected(bare))[:, :, None, None])
+                least, most = np.exp(_expected(bare))[:, :, None, None]
+                which, z, share = law.surprises(cells, least, most, section.tolerance)
                 note(block[which], z, share)
     return unseen
 

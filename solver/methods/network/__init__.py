@@ -1,8 +1,9 @@
 """The fast physics-informed network: a shallow network on each of many patches of rock.
 
-The slip's own field is built in (`slip`). Boxes (`boxes`, `layout`, `detail`) cut the regions into
-`patches`, each with the same hidden layer (`neurons`). A round trains the output weights
-(`equilibrium`, `training`), measures the error (`assessment`), and adds patches (`growth`).
+The slip's own field is built in (`slip`, `cauchy`). Boxes (`boxes`, `layout`, `detail`) cut the
+regions into `patches`, each with the same hidden layer (`neurons`). A round trains the output
+weights (`equilibrium`, `training`, `sparse`), measures the error (`assessment`), and adds patches
+(`growth`).
 """
 
 from collections.abc import Iterator

@@ -120,7 +120,7 @@ class Assessor:
         in_patches *= np.linalg.norm(in_patches) / (in_patches.max() + 1e-300)  # they add at random
         products = _REMOTE * self._energies(residuals) * self._sensitivity
         # The boxes leave detail in the modulus in proportion to the tolerance.
-        fixed = section.sampling_error + 0.1 * section.tolerance * self._patches.varying.any()
+        fixed = section.sampling_error + 0.1 * section.tolerance * bool(self.trainer.inside)
         parts = _Parts(local, on_faces, in_patches, products, fixed)
         excess = partial(self._excess, parts, residuals, load)
         return Assessment(parts.near + parts.remote + fixed, self._losses(residuals), excess)

@@ -92,8 +92,13 @@ class _Samples:
         if isinstance(law := region.base, FormulaLaw) and len(boxes):
             bare = law(self._z[boxes]) if region.strokes else np.exp(self._values[boxes])
             low, high = cell_range(bare[:, _NEAREST[:, None], _NEAREST])
-            owner, found, _ = law.surprises(self._lattices[boxes], 0.99 * low, 1.01 * high)
+            tolerance = self._load.section.tolerance
+            owner, found, _ = law.surprises(
+                self._lattices[boxes], 0.99 * low, 1.01 * high, tolerance
+            )
             if len(owner):
+                inside = shapely.intersects_xy(region.polygon, found.real, found.imag)
+                owner, found = owner[inside], found[inside]
                 box, at = np.append(box, owner), np.append(at, found)
                 true = np.append(true, np.log(region.modulus(found)))
         return boxes[box], at, true

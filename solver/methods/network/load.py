@@ -8,6 +8,7 @@ from scipy.spatial import KDTree
 
 from solver.arrays import Complex, Mask, Real, as_rows, ragged_range
 from solver.geometry import Section
+from solver.geometry.laws import steepness
 from solver.methods.network.points import Faces, slope_rule
 from solver.methods.network.slip import SlipField
 
@@ -62,9 +63,7 @@ class Load:
         return KDTree(as_rows(self.ends))
 
     def steepness(self, z: Complex) -> Real:
-        """A rough and cheap measure of |grad u|, which tells where detail matters."""
-        distance = self.distance(z)
-        return 0.5 / (0.5 + distance) / (1 + distance)
+        return steepness(self.distance(z))
 
     def strain_weight(self, z: Complex) -> Real:
         """Turns an integral of squared gradient along the ground into a squared relative error."""

@@ -74,7 +74,10 @@ def _dense(blocks: Real) -> Real:
 
 
 def _root(matrix: Real) -> Real:
-    """The factor of a lower triangle. If rounding defeats it, a ridge holds the weakest modes."""
+    """The factor of a lower triangle. If rounding defeats it, a ridge holds the weakest modes.
+
+    Any harm that this does shows in the residuals, and so in the error estimate.
+    """
     root, failed = lapack.dpotrf(matrix, lower=1)
     for ridge in 10.0 ** np.arange(-13, 1) if failed else ():
         root, failed = lapack.dpotrf(matrix + np.diag(ridge * abs(matrix.diagonal())), lower=1)
