@@ -5,12 +5,28 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMessageBox, QWidget
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QMessageBox,
+    QToolButton,
+    QWidget,
+)
 
 from solver.errors import InputError
-from studio import storage
+from studio import storage, theme
 
 _Role = QMessageBox.ButtonRole
+_FILE_ICONS = {
+    "backButton": "mdi6.arrow-left",
+    "forwardButton": "mdi6.arrow-right",
+    "toParentButton": "mdi6.arrow-up",
+    "newFolderButton": "mdi6.folder-plus-outline",
+    "listModeButton": "mdi6.view-grid-outline",
+    "detailModeButton": "mdi6.format-list-bulleted",
+}
 
 
 def tell(parent: QWidget, title: str, text: str, details: str = "") -> None:
@@ -61,14 +77,21 @@ def explaining(parent: QWidget, title: str) -> Iterator[None]:
         explain(parent, title, error)
 
 
-def confirm(dialog: QDialog) -> bool:
-    """Add OK and Cancel under the layout of a dialog, and run it."""
+def ok_and_cancel(dialog: QDialog) -> QDialogButtonBox:
+    """The buttons have no parent yet, so that they take the focus last if laid out last."""
     kinds = QDialogButtonBox.StandardButton
-    buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel, dialog)
+    buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
+    for button in buttons.buttons():
+        button.setIcon(QIcon())  # without a parent, they miss the theme's style sheet
     buttons.accepted.connect(dialog.accept)
     buttons.rejected.connect(dialog.reject)
+    return buttons
+
+
+def confirm(dialog: QDialog) -> bool:
+    """Add OK and Cancel under the layout of a dialog, and run it."""
     if layout := dialog.layout():
-        layout.addWidget(buttons)
+        layout.addWidget(ok_and_cancel(dialog))
     accepted = dialog.exec() == QDialog.DialogCode.Accepted
     dialog.deleteLater()
     return accepted
@@ -97,6 +120,7 @@ def ask_save(parent: QWidget, title: str, kinds: str, name: str | Path = "") -> 
 def ask_folder(parent: QWidget, title: str) -> Path | None:
     dialog = QFileDialog(parent, title, _last_folder())
     dialog.setFileMode(QFileDialog.FileMode.Directory)
+    dialog.setOption(QFileDialog.Option.ShowDirsOnly)
     return _chosen(dialog)
 
 
@@ -104,7 +128,15 @@ def _last_folder() -> str:
     return str(storage.settings().value("folder", str(Path.home())))
 
 
+def _dress(dialog: QFileDialog) -> None:
+    """Give Qt's own file dialog the theme's icons. The system's has none of these buttons."""
+    for name, icon in _FILE_ICONS.items():
+        if button := dialog.findChild(QToolButton, name):
+            theme.set_icon(button, icon)  # Fusion's arrows are black in any theme
+
+
 def _chosen(dialog: QFileDialog) -> Path | None:
+    _dress(dialog)
     path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
     dialog.deleteLater()
     if path:

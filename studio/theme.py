@@ -83,6 +83,8 @@ def style_sheet() -> str:
     return f"""{labels}
         QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
         QCheckBox::indicator:unchecked {{ border: 1px solid {c.muted}; background: {c.base}; }}
+        QTableView {{ gridline-color: {c.line}; }}
+        QMenu {{ border: 1px solid {c.line}; }}
         QToolBar {{ background: {c.window}; border: none; border-bottom: 1px solid {c.line};
                    padding: 2px 4px; spacing: 1px; }}
         QToolBar::separator {{ background: {c.line}; width: 1px; margin: 8px 4px; }}

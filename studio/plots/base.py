@@ -164,7 +164,8 @@ def label_axis(axis: pg.AxisItem, text: str) -> None:
 
 def style_axis(axis: pg.AxisItem) -> None:
     colours = theme.colours()
-    axis.enableAutoSIPrefix(False)  # or km would turn into kkm
+    if axis.autoSIPrefix:  # only once: on an axis with a label, the call rescales the numbers
+        axis.enableAutoSIPrefix(False)  # or km would turn into kkm
     axis.setStyle(maxTickLevel=1, tickLength=4)
     axis.setPen(colours.muted)
     axis.setTextPen(colours.text)

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from pyqtgraph import AxisItem
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QTextBrowser, QToolBar
+from PySide6.QtWidgets import QApplication, QTextBrowser, QToolBar, QToolButton
 
 import resources
 import solver
@@ -17,6 +18,7 @@ from solver.editing import Ref
 from solver.editing.outlines import drawn_points
 from solver.export.bundle import linked_files
 from studio import application, storage
+from studio.plots.base import Plot
 from tests.studio.driving import (
     LEFT,
     PLAIN,
@@ -326,3 +328,23 @@ def test_a_drawing_with_every_kind_of_problem_can_be_shown_edited_and_saved(wind
     press(window, "Ctrl+S")
     assert solver.load(path) == window.document.model
     assert window.document.history.count() == 5
+
+
+def test_the_file_dialog_can_be_steered_in_the_dark(window, answers):
+    def look(dialog):
+        for name in ("backButton", "forwardButton", "toParentButton"):
+            image = dialog.findChild(QToolButton, name).icon().pixmap(16).toImage()
+            inks = [image.pixelColor(x, y) for x in range(16) for y in range(16)]
+            assert min(ink.lightness() for ink in inks if ink.alpha() > 128) > 150
+        dialog.reject()
+
+    pick(window.menus["View"], "Theme", "Dark")
+    answers(look)
+    press(window, "Ctrl+O")
+
+
+def test_a_change_of_theme_leaves_the_numbers_on_the_axes(window):
+    load(window, "parkfield")  # it moves by less than 1 m, which tempts an axis to show mm
+    pick(window.menus["View"], "Theme", "Dark")
+    items = [item for plot in window.findChildren(Plot) for item in plot.scene().items()]
+    assert {item.autoSIPrefixScale for item in items if isinstance(item, AxisItem)} == {1}
