@@ -7,6 +7,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtWidgets import QWidget
 
+from solver.arrays import Real
 from solver.data import Imported, profiles, relief, rock, seismic, velocities
 from solver.data.sheet import Sheet
 from solver.errors import InputError
@@ -14,6 +15,7 @@ from solver.export import quantities
 from studio import theme, widgets
 from studio.data.marks import Marks, telling
 from studio.data.source import SourceDialog
+from studio.plots.base import Plot
 
 _SIGMA_TIP = "For a file that has no sigmas. It takes the place of any that it has."
 
@@ -73,7 +75,7 @@ class ReliefDialog(SourceDialog):
 
     def draw(self, found: Imported) -> None:
         x, y = found.rows["x"].to_numpy(), found.rows["y"].to_numpy()
-        self.picture.plot.plot(x, y * 1e3, pen=theme.colours().series[0])
+        _draw_line(self.picture, x, y * 1e3)
         self.picture.label("bottom", "x", "km")
         self.picture.label("left", "Elevation", "m")
 
@@ -112,7 +114,7 @@ class SeismicDialog(SourceDialog):
         return None if self.options["datum"] else rock.datum_question(self.path)
 
     def draw(self, found: Imported) -> None:
-        section, plot, colours = "x" in found.rows, self.picture.plot, theme.colours()
+        section = "x" in found.rows
         for title in ("1-D depths are", "Half-space from (km)"):
             self.form.setRowVisible(self.editor(title), not section)
         self.picture.label("left", "Depth", "km")
@@ -126,7 +128,7 @@ class SeismicDialog(SourceDialog):
                 lut=255 * quantities.colours("modulus"),
                 rect=(x[0], depth[0], np.ptp(x), np.ptp(depth)),
             )
-            plot.addItem(image)
+            self.picture.plot.addItem(image)
             self.picture.label(
                 "bottom",
                 f"x (km); the modulus runs from {values.min():.3g} to {values.max():.3g} GPa",
@@ -134,10 +136,13 @@ class SeismicDialog(SourceDialog):
         else:
             bases, moduli = rock.layers(found.rows, self.deepest)
             edges = np.concatenate([[0], bases, [1.2 * bases.max(initial=10)]])
-            plot.plot(
-                moduli.repeat(2), edges.repeat(2)[1:-1], pen=pg.mkPen(colours.series[0], width=2)
-            )
+            _draw_line(self.picture, moduli.repeat(2), edges.repeat(2)[1:-1])
             self.picture.label(
                 "bottom", f"Shear modulus of {len(bases)} layers and a half-space", "GPa"
             )
-        plot.enableAutoRange()
+        self.picture.plot.enableAutoRange()
+
+
+def _draw_line(picture: Plot, x: Real, y: Real) -> None:
+    width = 2 * picture.devicePixelRatioF()  # a pen's width is in device pixels
+    picture.plot.plot(x, y, pen=pg.mkPen(theme.colours().series[0], width=width))

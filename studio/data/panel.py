@@ -107,6 +107,8 @@ class FitPanel(QWidget):
         self.status.set_colour("error" if fitter.refused else "muted")
         lines = [] if result is None or fitter.running else result.lines()
         warnings = result.warnings if result and lines else ()
+        # Left to wrap in a narrow panel, a value would be parted from its error or its unit.
+        lines[:-1] = [" =\n    ".join(line.rsplit(" = ", 1)) for line in lines[:-1]]
         for label, text in (
             (self.status, status),
             (self.values, "\n".join(lines)),

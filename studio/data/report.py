@@ -7,7 +7,7 @@ import pyqtgraph as pg
 from contourpy import contour_generator
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QShowEvent
-from PySide6.QtWidgets import QCheckBox, QDialog, QLabel, QSlider, QVBoxLayout
+from PySide6.QtWidgets import QCheckBox, QDialog, QLabel, QSizePolicy, QSlider, QVBoxLayout
 
 from solver.fitting import FitResult, MisfitMap, misfit_rows
 from solver.fitting.misfit import CONFIDENCE, mappable
@@ -34,8 +34,9 @@ class Report(QDialog):
         self._job: Job | None = None
         self.summary, self.warnings = widgets.heading(), widgets.Note(colour="warning")
         self.values = TextGrid()
-        self.axes = narrow_list("Across", 14), narrow_list("Up", 14)
+        self.axes = narrow_list("Across"), narrow_list("Up")
         for box in self.axes:
+            box.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
             box.activated.connect(self._map)
         self.misfit, self.slip = MisfitPlot(), SlipPlot()
         self.weight = QSlider(Qt.Orientation.Horizontal)
@@ -45,9 +46,7 @@ class Report(QDialog):
         self.weight.valueChanged.connect(lambda notch: self._smooth(10 ** (notch / _NOTCHES)))
         self.automatic = QCheckBox("Automatic")
         self.automatic.clicked.connect(self._switch)
-        choosers = widgets.row(
-            QLabel("Misfit over"), self.axes[0], QLabel("and"), self.axes[1], None
-        )
+        choosers = widgets.row(QLabel("Misfit over"), self.axes[0], QLabel("and"), self.axes[1])
         self._misfit_part = widgets.column(choosers, self.misfit)
         self._slip_part = widgets.column(
             widgets.row(QLabel("Smoothing"), self.weight, self.automatic), self.slip

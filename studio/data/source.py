@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
 from solver.data import Imported, Question, open_sheet
 from solver.data.sheet import Kind, Sheet
 from solver.errors import InputError
-from studio import widgets
+from studio import dialogs, widgets
 from studio.data.grid import TextGrid, narrow_list
 from studio.forms.editors import TextEditor, finish_typing, number
 from studio.plots.base import Plot
@@ -65,12 +65,9 @@ class SourceDialog(QDialog):
         self.tabs.addTab(self.preview, "File")
         self.tabs.addTab(self.skipped, "Skipped rows")
         self.message = widgets.Note()
-        kinds = QDialogButtonBox.StandardButton
-        buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
-        self.go = buttons.button(kinds.Ok)
+        buttons = dialogs.ok_and_cancel(self)
+        self.go = buttons.button(QDialogButtonBox.StandardButton.Ok)
         self.go.setText(verb)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
         grid = QGridLayout(self)
         grid.addWidget(controls, 0, 0, 2, 1)
         grid.addWidget(self.tabs, 0, 1)
@@ -187,6 +184,8 @@ class SourceDialog(QDialog):
         self.skipped.verticalHeader().hide()
         self.tabs.setTabText(1, f"Skipped rows ({len(skipped):,})")
         self.picture.plot.clear()
+        for side in ("left", "bottom"):
+            self.picture.plot.showAxis(side, found is not None)
         if found:
             self.draw(found)
         self.picture.notify(message="" if found else "What is read will be drawn here.")

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
 from solver.data import Imported, Swath, project
 from solver.errors import InputError
 from solver.model.observations import compass_ends
-from studio import theme, widgets
+from studio import dialogs, theme, widgets
 from studio.data.map import SiteMap
 from studio.data.marks import Marks, Pointer, paint_ends, telling
 from studio.plots.base import Layer, Plot
@@ -71,17 +71,14 @@ class SwathDialog(QDialog):
         relative.toggled.connect(self._set_relative)
         self.fields = {key: self._field(key) for key in _FIELDS}
         self.message = widgets.Note()
-        kinds = QDialogButtonBox.StandardButton
-        buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
-        self.go = buttons.button(kinds.Ok)
+        buttons = dialogs.ok_and_cancel(self)
+        self.go = buttons.button(QDialogButtonBox.StandardButton.Ok)
         self.go.setText("Add to the Model" if back else "Update the Model")
         if back:
             buttons.addButton(
                 widgets.button("Back", partial(self.done, BACK)),
                 QDialogButtonBox.ButtonRole.ResetRole,
             )
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
 
         views = (
             widgets.button("All Sites", partial(self.map.frame, True)),

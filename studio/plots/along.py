@@ -103,8 +103,8 @@ class ProbePanel(AlongPanel):
     moved = Signal()
 
     def __init__(self, document: Document, results: Results) -> None:
-        names = [field.name for field in fields(Samples)][2:]
-        titles = {name: quantities.title(name) for name in names}
+        self._names = [field.name for field in fields(Samples)][2:]
+        titles = {name: quantities.title(name) for name in self._names}
         self.quantity = widgets.Choice(titles, lambda _: self.draw())
         super().__init__(document, results, self.quantity, None)
         self.setObjectName("probe")
@@ -121,6 +121,8 @@ class ProbePanel(AlongPanel):
 
     def draw(self) -> None:
         name, units = self.quantity.value, self.document.model.units
+        for index, each in enumerate(self._names):  # with slip per year, they are rates
+            self.quantity.setItemText(index, quantities.title(each, units))
         empty = "There is no solution along this line."
         if not self.line:
             empty = "Choose the Probe tool, and drag a line across the section."

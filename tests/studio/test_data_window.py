@@ -320,3 +320,45 @@ def test_a_missing_data_file_is_explained(window, panel, overlay, model, tmp_pat
     push(panel.choices.free["slip"])
     fit(window, panel)
     assert "no such file" in overlay.problem and "no such file" in panel.status.text()
+
+
+def test_a_fit_is_shown_without_broken_values_or_clipped_names(window, panel):
+    load(window, "carrizo")
+    fit(window, panel)
+    metrics = panel.values.fontMetrics()
+    values = [line for line in panel.values.text().splitlines() if "±" in line]
+    assert len(values) == 2 and max(map(metrics.horizontalAdvance, values)) < panel.values.width()
+    push(panel.details)
+    settle(window)
+    for box in panel.report.axes:
+        assert metrics.horizontalAdvance(box.currentText()) < box.width() - 30  # less the arrow
+    panel.report.close()
+
+
+def test_the_probe_names_rates_as_the_plots_do(window):
+    window.raise_panel(window.probe)
+    for example, title in (("carrizo", "Velocity u"), ("basin", "Displacement u")):
+        load(window, example)
+        assert window.probe.quantity.currentText() == title
+
+
+def test_an_unreadable_file_shows_no_axes(window, answers, tmp_path):
+    def look(dialog):
+        assert "no rows" in read(dialog) and dialog.go.icon().isNull()
+        assert not dialog.picture.plot.getAxis("left").isVisible()
+        dialog.reject()
+
+    (path := tmp_path / "words.txt").write_text("only words\n")
+    answers(path, look)
+    pick(window.data_menu, "Import GNSS")
+
+
+def test_enter_goes_on_through_an_import(window, answers):
+    def enter(dialog):
+        wait_until(dialog.go.isEnabled)
+        QTest.keyClick(dialog.focusWidget(), Qt.Key.Key_Return)
+
+    answers(EXAMPLES / "carrizo-sites.csv", enter)
+    pick(window.data_menu, "Import a Profile")
+    settle(window)
+    assert window.document.model.observations
