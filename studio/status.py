@@ -74,7 +74,7 @@ class StatusBar(QStatusBar):
                 "warning" if results.stale else "muted",
             )
         method = quantities.METHOD_TITLES[solution.method]
-        error = f"error {_percent(solution.error_estimate)} of slip"
+        error = f"error {percent(solution.error_estimate)} of slip"
         if results.solving or results.following:
             step = f"{'step' if solution.method == 'paper' else 'round'} {solution.progress.step}"
             return f"{method}: {'following' if results.following else step} · {error}", "muted"
@@ -84,7 +84,7 @@ class StatusBar(QStatusBar):
         text = f"{method}: solved in {solution.seconds:.2f} s · {error}"
         if check := results.verification:
             other = quantities.METHOD_TITLES[check.other.method].lower()
-            text += f" · largest difference from {other} {_percent(check.difference)}"
+            text += f" · largest difference from {other} {percent(check.difference)}"
             if not check.other.converged:
                 return f"{text} (not converged)", "warning"
             return text, "good" if check.agrees else "error"
@@ -95,7 +95,7 @@ def _verb(model: Model) -> str:
     return "train" if model.solver.method == "paper" else "solve"
 
 
-def _percent(share: float) -> str:
+def percent(share: float) -> str:
     if not np.isfinite(share):
         return "unknown"
     return "< 0.001%" if share < 1e-5 else f"{float(f'{100 * share:.2g}'):g}%"

@@ -14,6 +14,7 @@ from studio import dialogs
 from studio.commands.base import Commands, command
 from studio.commands.files import file_stem
 from studio.plots.profile import profiles
+from studio.status import percent
 
 if TYPE_CHECKING:
     from studio.window import MainWindow
@@ -106,7 +107,7 @@ class ExportCommands(Commands):
                 text = "The result is stale: the model has changed since it was solved."
             dialogs.tell(self.window, "Nothing to export", f"{text} Solve it, and export then.")
         elif not solution.converged:
-            error = f"{solution.error_estimate:.2%}"
+            error = percent(solution.error_estimate)
             text = f"This result has not converged: its error is about {error} of the slip."
             if not dialogs.ask(self.window, "Not converged", text, "Export anyway"):
                 return None

@@ -1,6 +1,7 @@
 """Live solving, staleness, comparisons, probes, exports and the paper's network."""
 
 import os
+import re
 
 import numpy as np
 import pytest
@@ -314,6 +315,7 @@ def test_stop_keeps_the_field_so_far_and_export_says_that_it_has_not_converged(t
     answers("Cancel")
     push(trainer, "Export")
     assert "not converged" in answers.seen[0]
+    assert re.search(r"error (.+) of slip", trainer.status.state.text())[1] in answers.seen[0]
 
 
 def test_closing_during_a_solve_ends_its_thread(trainer, answers):
