@@ -58,9 +58,9 @@ class Curve:
         width = np.ptp((spread / np.exp(0.5j * np.angle((spread**2).sum()))).imag)
         most = max(share * width, 1e-8 * np.ptp(s))
         for _ in range(8):
-            z = self.at(s)
-            chord = np.diff(z)
-            inner = self.at(s[:-1] + np.diff(s) * np.array([[1 / 3], [2 / 3]]))
+            thirds = self.at(np.interp(np.arange(3 * len(s) - 2) / 3, np.arange(len(s)), s))
+            z, inner = thirds[::3], thirds[:-1].reshape(-1, 3).T[1:]
+            chord = z[1:] - z[:-1]
             length = np.abs(chord) + 1e-300
             stray = 9 / 8 * np.abs(((inner - z[:-1]) * chord.conj()).imag).max(axis=0) / length
             allowed = np.minimum(allowance(z), most)

@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 import solver
+from solver.geometry.curves import Curve
 from tests.benchmarks.timing import CASES, best, header, row
 from tests.random_sections import random_section
 
@@ -82,7 +83,7 @@ def moved_fault(options):
         for change, moved in changes.items():
             model = solver.save(first.model.replace(faults=(moved,)), options.scratch / path.name)
             peer = _peer(model.source.path, path.with_suffix(".reference.csv"), options)[0]
-            quick = best(partial(first.with_faults, [moved]), options.repeats)
+            quick = best(partial(_with_new_faults, first, [moved]), options.repeats)
             error = f"{first.with_faults([moved]).error_estimate:.1e}"
             whole = best(partial(_solve_again, first, model), options.repeats)
             row(name, change, quick, error, whole, peer, peer and whole / peer)
@@ -130,14 +131,20 @@ def _solve(model, method, options):
     """The best `solve_seconds`, and a solution. A slow solve is not repeated."""
     times = []
     while len(times) < options.repeats and sum(times[-1:]) < 3:
+        Curve.of.cache_clear()  # the peer builds its splines every time
         solution = solver.solve(model, method=method)
         times.append(solution.seconds)
     return min(times), solution
 
 
+def _with_new_faults(first, faults):
+    Curve.of.cache_clear()  # an edit makes a curve that has not been seen
+    return first.with_faults(faults)
+
+
 def _solve_again(first, model):
     """As the window does: the old factorisation if its answer is good enough, else a solve."""
-    quick = first.with_faults(model.faults)
+    quick = _with_new_faults(first, model.faults)
     return quick if quick and quick.converged else solver.solve(model, previous=first)
 
 

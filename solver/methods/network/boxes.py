@@ -139,20 +139,15 @@ class Tree(NamedTuple):
 
     def locate(self, z: Complex) -> Index:
         """The leaf that holds each point."""
-        xy, root = np.ascontiguousarray(z).view(float), 0
-        if len(z):
-            low, high = (z.real.min(), z.imag.min()), (z.real.max(), z.imag.max())
-            while (
-                self.child[root]
-                and not low[self.axis[root]] <= self.cut[root] < high[self.axis[root]]
-            ):
-                root = self.child[root] + (low[self.axis[root]] > self.cut[root])
-        box = np.full(len(z), root)
-        rows = np.arange(len(z) if self.child[root] else 0)
-        at = box[rows]
+        xy, leaf = np.ascontiguousarray(z).view(float), self.child == 0
+        # A leaf leads to itself, so the points that have arrived need only be set aside at times.
+        child = np.where(leaf, np.arange(len(leaf)), self.child)
+        cut = np.where(leaf, np.inf, self.cut)
+        box, rows = np.zeros(len(z), int), np.arange(len(z))
         while len(rows):
-            at = self.child[at] + (xy[2 * rows + self.axis[at]] > self.cut[at])
-            done = self.child[at] == 0
-            box[rows[done]] = at[done]
-            rows, at = rows[~done], at[~done]
+            at, places = box[rows], 2 * rows
+            for _ in range(8):
+                at = child[at] + (xy[places + self.axis[at]] > cut[at])
+            box[rows] = at
+            rows = rows[~leaf[at]]
         return box
