@@ -127,8 +127,13 @@ class Solution:
         frame, fault = self.section.frame, self.model.faults[index]
         parts = []
         for line in (line for line in self.section.faults if line.index == index):
-            listed = line.stations[np.abs(line.points) < frame.reach]
-            least = 20 if fault.smooth or isinstance(fault.slip, str) else count
+            finite, least = np.abs(line.points) < frame.reach, count
+            listed = line.stations[finite]
+            if fault.smooth or isinstance(fault.slip, str):
+                # A stretch much shorter than the next would show the kink between them.
+                gaps, corner = np.diff(listed), np.isin(line.points[finite], line.vertices)[1:-1]
+                short = (gaps[:-1] < 0.5 * gaps[1:]) & (fault.smooth | ~corner)
+                listed, least = np.delete(listed, 1 + np.flatnonzero(short)), 20
             ends = subdivide(listed, np.ceil(least * np.diff(listed) / np.ptp(listed)).astype(int))
             along = ends[:-1, None] + np.diff(ends)[:, None] * _PLACES
             chord = np.diff(np.interp(ends, line.stations, line.points))

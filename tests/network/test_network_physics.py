@@ -126,6 +126,14 @@ def test_an_elliptical_slip_drops_the_stress_evenly():
     assert stress[t < 0.95] == pytest.approx(-30e3 / (2 * 10e3), rel=0.02)
 
 
+def test_the_stress_along_a_curved_fault_does_not_show_its_polyline():
+    drawn = model(fault((0, 0), (1, -6), (7, -12), smooth=True, slip="2 * (1 - t**2)**1.5"))
+    t, _, stress = solve(drawn).fault_stress(0)
+    fine_t, _, fine = solve(drawn, tolerance=1e-5).fault_stress(0)
+    middle = (t > 0.05) & (t < 0.95)
+    assert stress[middle] == pytest.approx(np.interp(t, fine_t, fine)[middle], abs=0.04)
+
+
 def test_other_faults_from_one_factorisation_agree_with_a_fresh_solve():
     base = solve(geology(fault((0, 4), (2, -10))))
     for slip, shift in [("1 - t**2", 0), (2, 0.3)]:
