@@ -118,7 +118,10 @@ def _unbounded(slip: Callable[[Real], Real], s: Real, values: Real) -> float | N
     if not np.isfinite(values).all():
         return s[np.isfinite(values).argmin()]
     peak = int(np.abs(values).argmax())
-    closer = np.linspace(s[max(peak - 1, 0)], s[min(peak + 1, len(s) - 1)], 201)
+    before, after = max(peak - 1, 0), min(peak + 1, len(s) - 1)
+    if np.ptp(values[before : after + 1]) <= 1e-4 * abs(values[peak]):  # too level for a pole
+        return None
+    closer = np.linspace(s[before], s[after], 201)
     return s[peak] if (np.abs(slip(closer)) > 10 * abs(values[peak])).any() else None
 
 

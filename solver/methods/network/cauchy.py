@@ -36,7 +36,6 @@ class Cauchy:
         starts = np.cumsum([0, *(len(points) for points, _ in strands)])
         stretches = [(a, b - 1) for a, b in pairwise(starts.tolist())]
         self._long = [(a, b) for a, b in stretches if b - a > _SHORT]
-        self._short = 0, (self._long[0][0] if self._long else len(w)) - 1
 
         joints = starts[1:-1] - 1
         chord, self._change = w[1:] - w[:-1], slip[1:] - slip[:-1]
@@ -50,37 +49,39 @@ class Cauchy:
     def __call__(self, z: Complex, orders: slice) -> Complex:
         """A row for each of the orders."""
         if not self._long or len(z) * len(self.w) < _DIRECT:
-            return self.direct((0, len(self.w) - 1), z, orders)
-        result = self._series(z, orders)
-        result += self.direct(self._short, z, orders)
+            result, rest = np.zeros((orders.stop - orders.start, len(z)), complex), len(self.w) - 1
+        else:
+            result, rest = self._series(z, orders), self._long[0][0] - 1
+        # Uniform slip adds nothing to order 1. Far from a segment, its sum needs every digit.
+        if rest > 0 and (not orders.start or self._change[:rest].any()):
+            result += self.direct((0, rest), z, orders, np.complex128)
         return result
 
     @cached_property
     def _series(self) -> "_Series":
         return _Series(self, self._long)
 
-    def direct(self, stretch: Stretch, z: Complex, orders: slice) -> Complex:
+    def direct(self, stretch: Stretch, z: Complex, orders: slice, precision: type) -> Complex:
         """A segment from a to b gives (its slip, extended linearly to z) ln((b - z) / (a - z))."""
-        first, last = stretch
-        change = self._change[first:last]
-        if last <= first or (orders.start and not change.any()):
-            return np.zeros((2, len(z)), complex)[orders]
-        factors = self._factors[:, first:last].reshape(-1, 4)
-        sums = np.empty((len(z), 2), complex)
-        places, size = np.stack([z.real, z.imag])[:, None], _BLOCK // (last - first + 1) + 1
+        (first, last), real = stretch, np.finfo(precision).dtype
+        factors = self._factors[:, first:last].reshape(-1, 4).astype(real)
+        sums: Complex = np.empty((len(z), 2), precision)
+        places, size = np.array([z.real, z.imag])[:, None], _BLOCK // (last - first + 1) + 1
         for start in range(0, len(z), size):
-            x, y = self._xy[:, first : last + 1] - places[:, :, start : start + size]
+            offsets = self._xy[:, first : last + 1] - places[:, :, start : start + size]
+            x, y = offsets.astype(real, copy=False)
             square = x * x + y * y + 1e-26
-            parts = np.empty((2, last - first, x.shape[1]))
+            parts = np.empty((2, last - first, x.shape[1]), real)
             np.divide(square[1:], square[:-1], out=parts[0])
             np.subtract(x[:-1] * y[1:], y[:-1] * x[1:], out=parts[1])
-            log, angle = torch.from_numpy(parts)  # PyTorch's functions are the vectorised ones
-            log.log_()
-            angle.atan2_(torch.from_numpy(x[:-1] * x[1:] + y[:-1] * y[1:]))
-            out = sums[start : start + size].view(float)
+            # PyTorch's functions are the vectorised ones.
+            dot = x[:-1] * x[1:] + y[:-1] * y[1:]
+            torch.from_numpy(parts[0]).log_()
+            torch.from_numpy(parts[1]).atan2_(torch.from_numpy(dot))
+            out = sums[start : start + size].view(real)
             np.matmul(parts.reshape(len(factors), -1).T, factors, out=out)
         if not orders.start:
-            sums[:, 0] += z * sums[:, 1] + change.sum()
+            sums[:, 0] += z * sums[:, 1] + self._change[first:last].sum()
         return sums.T[orders]
 
 
@@ -109,7 +110,7 @@ class _Series:
         self._circles = list(zip(centre.tolist(), radius.tolist(), strict=True))
 
     def __call__(self, z: Complex, orders: slice) -> Complex:
-        result = np.zeros((2, len(z)), complex)[orders]
+        result = np.zeros((orders.stop - orders.start, len(z)), complex)
         for stretch, (centre, radius), moments in zip(
             self._stretches, self._circles, self._moments[:, orders], strict=True
         ):
@@ -133,7 +134,7 @@ class _Series:
         first, last = stretch
         count = min((last - first) // _LEAF, _BRANCHES)
         if count < 2 or len(z) * (last - first) < 2 * _DIRECT:
-            return self._whole.direct(stretch, z, orders)
+            return self._whole.direct(stretch, z, orders, self._whole.precision)
         if stretch not in self._parts:
             stops = [first + (last - first) * k // count for k in range(count + 1)]
             self._parts[stretch] = _Series(self._whole, list(pairwise(stops)))

@@ -48,7 +48,7 @@ def _bends(corners: Corners, load: Load) -> Iterator[Spot]:
     depth, gradient = section.ground.depth(z), load.gradient(z - 1e-3j * (distance < 1e-3))
     strength = bend * (np.abs(gradient).clip(max=30) + 0.1 * load.steepness(z))
     allowed = (section.tolerance - section.sampling_error) * (1 + 2.25 * np.clip(depth / 0.1, 0, 1))
-    sizes = 9 * allowed / (strength * np.maximum(bend, 0.7))
+    sizes = 11 * allowed / (strength * np.maximum(bend, 0.7))
     # An arc is smooth within its own extent, so there the error falls faster.
     sizes[~sharp] = 1.4 * extents * (sizes[~sharp] / extents) ** 0.45
     top = np.flatnonzero(sharp & (depth < 1e-6))
