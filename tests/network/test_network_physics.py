@@ -134,6 +134,18 @@ def test_the_stress_along_a_curved_fault_does_not_show_its_polyline():
     assert stress[middle] == pytest.approx(np.interp(t, fine_t, fine)[middle], abs=0.04)
 
 
+def test_a_soft_spot_far_out_in_a_stiff_plate_is_resolved():
+    plate = "70 - 66 * exp(-((x + 119.5) / 2.56)**2 - depth / 15)"
+    drawn = model(
+        fault((0, -10), (0, -15), end="down"),
+        boundaries=[layer(7.7), layer(20)],
+        inside=[((0, -3), plate), ((0, -9), 1.6)],
+    )
+    x = np.linspace(-170, 170, 700)
+    network, elements = solve(drawn, method="network"), solve(drawn, method="fem", tolerance=1e-4)
+    assert np.abs(network.at(x).u - elements.at(x).u).max() <= network.error_estimate <= 1e-3
+
+
 def test_other_faults_from_one_factorisation_agree_with_a_fresh_solve():
     base = solve(geology(fault((0, 4), (2, -10))))
     for slip, shift in [("1 - t**2", 0), (2, 0.3)]:

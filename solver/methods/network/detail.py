@@ -65,18 +65,19 @@ class _Samples:
         """For x and for y, the error in u that a polynomial ln(modulus) might cause in each box."""
         values, depth = self._values, self._depth
         tails = np.abs(np.stack([_TAIL @ values, values @ _TAIL.T]))
+        contrast = np.ptp(values, axis=(1, 2))
+        caution = _caution(tails.max(axis=(2, 3)), contrast)
         tails *= self._load.steepness(self._z) * (depth > 0)
         errors = (tails * np.minimum(self._sizes[:, :, None, None], 1 + depth)).max(axis=(2, 3))
         # The gradient is steeper in soft rock: a little in a round body, and across a slender one
         # by the whole contrast.
-        contrast = np.ptp(values, axis=(1, 2))
         slender = np.minimum(np.exp(contrast), self._sizes[::-1] / self._sizes)
-        errors *= np.maximum(np.maximum(1, contrast - 1), slender)
+        errors *= np.maximum(np.maximum(1, contrast - 1), slender) * caution
 
         box, at, true = self._witnesses(np.flatnonzero(errors.max(axis=0) <= allowed), marks)
         if not len(box):
             return errors
-        miss = self._miss(box, at, true)
+        miss = self._miss(box, at, true, contrast[box])
         worst = np.flatnonzero(miss > np.maximum(allowed, 2 * errors.max(axis=0))[box])
         if len(worst):
             worst = worst[np.argsort(-miss[worst])]
@@ -103,14 +104,15 @@ class _Samples:
                 true = np.append(true, np.log(region.modulus(found)))
         return boxes[box], at, true
 
-    def _miss(self, box: Index, at: Complex, true: Real) -> Real:
+    def _miss(self, box: Index, at: Complex, true: Real, contrast: Real) -> Real:
         """The error in u if the polynomial through the samples stood for these values."""
         sizes, load = self._sizes[:, box], self._load
         place = 2 * (np.stack([at.real, at.imag]) - self._bounds[:2, box]) / sizes - 1
         s, t = chebyshev.chebvander(place, _SAMPLES - 1)
         fitted = ((s[:, None] @ (_FIT @ self._values @ _FIT.T)[box])[:, 0] * t).sum(axis=1)
         lever = np.minimum(sizes.max(axis=0), 1 + load.section.ground.depth(at))
-        return np.abs(fitted - true) * load.steepness(at) * lever
+        miss = np.abs(fitted - true)
+        return miss * load.steepness(at) * lever * _caution(miss, contrast)
 
     def _axis(self, box: Index, at: Complex, true: Real) -> Index:
         """The longer of the sides along which the modulus changes at each point."""
@@ -118,6 +120,14 @@ class _Samples:
         lines = np.stack([x + 1j * at.imag, at.real + 1j * y])
         change = np.abs(np.log(self._region.modulus(lines)) - true[:, None]).max(axis=2)
         return np.where(change > 0.2 * change[::-1], self._sizes[:, box], 0).argmax(axis=0)
+
+
+def _caution(miss: Real, contrast: Real) -> Real:
+    """A safety factor for a box in which the polynomial misses much of a strong contrast.
+
+    Such detail slips between the Gauss points too, so the assessment would not see its error.
+    """
+    return 1 + 30 * np.minimum(miss / np.maximum(0.3 * contrast, 0.5), 1) ** 2
 
 
 def _within(z: Complex, x0: Real, y0: Real, x1: Real, y1: Real) -> tuple[Index, Index]:
