@@ -68,7 +68,8 @@ class _Samples:
         contrast = np.ptp(values, axis=(1, 2))
         caution = _caution(tails.max(axis=(2, 3)), contrast)
         tails *= self._load.steepness(self._z) * (depth > 0)
-        errors = (tails * np.minimum(self._sizes[:, :, None, None], 1 + depth)).max(axis=(2, 3))
+        # An error near the ground acts over a few fault depths at most, as along a stiff plate.
+        errors = (tails * np.minimum(self._sizes[:, :, None, None], 3 + depth)).max(axis=(2, 3))
         # The gradient is steeper in soft rock: a little in a round body, and across a slender one
         # by the whole contrast.
         slender = np.minimum(np.exp(contrast), self._sizes[::-1] / self._sizes)
