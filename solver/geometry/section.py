@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import shapely
 
-from solver.arrays import Complex, Index, Real, as_complex, as_rows
+from solver.arrays import Complex, Index, Mask, Real, as_complex, as_rows
 from solver.errors import InputError, Problem
 from solver.geometry import checks, regions
 from solver.geometry.adjacency import Segments, shared_segments
@@ -84,8 +84,8 @@ class Section:
         bounds = (shapely.bounds(polygons) + 2 * SNAP * np.array([-1, -1, 1, 1])).tolist()
         # A point within the bounds of only one region needs no slower test.
         doubtful = np.zeros(z.shape, bool)
-        for index, (left, bottom, right, top) in enumerate(bounds):
-            near = (x >= left) & (x <= right) & (y >= bottom) & (y <= top)
+        for index, box in enumerate(bounds):
+            near = _in_box(x, y, box)
             doubtful |= near & (found >= 0)
             found[near] = index
         if (doubtful := doubtful | (found < 0)).any():
@@ -114,11 +114,16 @@ class Section:
         return replace(self, model=model, faults=lines, largest_slip=slip)
 
 
+def _in_box(x: Real, y: Real, box: list[float]) -> Mask:
+    left, bottom, right, top = box
+    return (x >= left) & (x <= right) & (y >= bottom) & (y <= top)
+
+
 def _holders(polygons: Sequence[Any], bounds: list[list[float]], x: Real, y: Real) -> Index:
     """The first of the polygons that holds each point."""
     found = np.full(len(x), -1)
-    for index, (left, bottom, right, top) in enumerate(bounds):
-        near = (found < 0) & (x >= left) & (x <= right) & (y >= bottom) & (y <= top)
+    for index, box in enumerate(bounds):
+        near = (found < 0) & _in_box(x, y, box)
         near[near] = shapely.intersects_xy(polygons[index], x[near], y[near])
         found[near] = index
     # Snapping may have moved the regions' rim a hair under the ground.

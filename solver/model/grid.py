@@ -17,8 +17,8 @@ class ModulusGrid:
 
     def __init__(self, x: Real, y: Real, log_modulus: Real) -> None:
         self.x, self.y, self.log_modulus = x, y, log_modulus
-        # The value and the slopes at its corners fix the spline in a cell. That form is four times
-        # as quick to evaluate as SciPy's B-splines.
+        # The value and the slopes at its corners fix the spline in a cell. That form is quicker to
+        # evaluate than SciPy's B-splines.
         nodes = np.empty((len(x), len(y), 4))
         nodes[..., 0], nodes[..., 1] = log_modulus, _slopes(y, log_modulus, 1)
         for k in (0, 1):
