@@ -16,6 +16,7 @@ from solver.geometry.frame import SNAP
 from solver.methods.contract import Progress
 from solver.model import Fault, Model, Settings
 from solver.model.units import strain_factor, stress_factor
+from solver.physics import antiplane
 
 GROUND_MARGIN = 0.01  # fault depths above the ground within which a point is taken on it
 _ON_FAULT = 0.01 * SNAP  # a point this near a fault is on it
@@ -173,19 +174,13 @@ class Solution:
         offset = self._across_faults(inside)
         on_fault = np.flatnonzero(offset)
         sides = section.in_rock(np.append(inside + offset, inside[on_fault] - offset[on_fault]))
-        u, gradient = self.progress.field.evaluate(sides)
+        (u,), (gradient,) = self.progress.field.evaluate(sides)
         modulus = section.modulus(sides)
-        strain = gradient * (section.largest_slip / section.frame.length * strain_factor(units) / 2)
-        stress = strain * modulus * (2 * stress_factor(units))
+        gradient = gradient * (section.largest_slip / section.frame.length * strain_factor(units))
+        strain = antiplane.strain(gradient)
+        stress = antiplane.stress(modulus * stress_factor(units), gradient)
         columns = []
-        for values in (
-            u * section.largest_slip,
-            strain.real,
-            strain.imag,
-            stress.real,
-            stress.imag,
-            modulus,
-        ):
+        for values in (u * section.largest_slip, *strain, *stress, modulus):
             values[on_fault] = (values[on_fault] + values[len(inside) :]) / 2
             columns.append(np.full(z.shape, np.nan))
             columns[-1][rock] = values[: len(inside)]

@@ -4,16 +4,17 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from dataclasses import replace
 from importlib import import_module
-from time import perf_counter
 from typing import Any
 
 from pydantic import ValidationError
 
+from solver.budget import Budget, Cancelled, OutOfTime
 from solver.errors import InputError
 from solver.geometry import build
-from solver.methods.contract import Cancelled, Job, Progress
+from solver.methods.contract import Job, Progress
 from solver.model import Model, Settings
 from solver.model.reading import explain
 from solver.solution import Solution
@@ -66,14 +67,22 @@ def rounds(
     """
     model = configured(model, **settings)
     run = load_method(model.solver.method)
-    start = perf_counter()
-    section = build(model, model.solver.target)
-    job = Job(section, model.solver, cancelled, previous.progress.field if previous else None)
-    with suppress(Cancelled):
+    budget, last = Budget(model.solver.time_limit, cancelled), None
+    try:
+        section = build(model, model.solver.target)
+        job = Job(section, model.solver, budget, previous.progress.field if previous else None)
         for progress in run(job):
-            seconds = perf_counter() - start
-            yield Solution(section, model.solver, progress, seconds)
-            start = perf_counter() - seconds  # the caller's time is not the method's
+            last = Solution(section, model.solver, progress, budget.spent)
+            with budget.paused():
+                yield last
+    except Cancelled:
+        return
+    except OutOfTime:
+        cause = f"The time budget of {budget.seconds:g} s ran out"
+        if last is None:
+            advice = "before the first answer. Raise max_seconds, or simplify the drawing."
+            raise InputError(f"{cause} {advice}", source=model.source.path) from None
+        yield replace(last, progress=replace(last.progress, note=f"{cause}."), seconds=budget.spent)
 
 
 def solve(model: Model, *, previous: Solution | None = None, **settings: Any) -> Solution:

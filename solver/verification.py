@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from solver.arrays import Real
+from solver.budget import Cancelled
 from solver.geometry import Section
-from solver.methods.contract import Cancelled
+from solver.model.methods import METHODS
 from solver.solution import Solution
 from solver.solving import rounds
 
@@ -17,7 +18,7 @@ _BESIDE = np.outer([-1, 1], np.geomspace(2e-4, 1, 24)).ravel()  # in fault depth
 
 @dataclass(frozen=True, eq=False)
 class Verification:
-    other: Solution  # by finite elements for a network, and by the network for finite elements
+    other: Solution  # by the method that `solver.model.methods` names as the check
     difference: float  # the largest in u along the ground, as a share of the largest slip
     x: float  # where it is, in the model's lengths
     allowed: float  # the sum of the two tolerances
@@ -32,13 +33,12 @@ class Verification:
 def verify(solution: Solution, cancelled: Callable[[], bool] = bool) -> Verification:
     """Solve a solution's model by the other method, and compare the two along the ground.
 
-    Raises `solver.methods.contract.Cancelled` if `cancelled()` comes true first.
+    Raises `solver.budget.Cancelled` if `cancelled()` comes true first.
     """
     tolerance = solution.settings.target
-    if solution.method == "fem":
-        method, other_tolerance = "network", tolerance
-    else:  # finite elements are cheap enough to make the difference the network's own error
-        method, other_tolerance = "fem", min(tolerance, max(tolerance / 10, 1e-5))
+    # The other method is held to a finer tolerance, so that the difference is this one's error.
+    method = METHODS[solution.method].checked_by
+    other_tolerance = min(tolerance, max(tolerance / 10, 1e-5))
     last = deque(
         rounds(solution.model, cancelled=cancelled, method=method, tolerance=other_tolerance),
         maxlen=1,
@@ -50,7 +50,7 @@ def verify(solution: Solution, cancelled: Callable[[], bool] = bool) -> Verifica
     x = ground_stations(solution.section)
     gap = solution.at(x).u - other.at(x).u
     offset = 0.0
-    if solution.method == "paper":  # it answers only within its window
+    if not METHODS[solution.method].whole_half_plane:
         x, gap = x[np.isfinite(gap)], gap[np.isfinite(gap)]
         offset = float(gap.max() + gap.min()) / 2
     gap = np.abs(gap - offset) / (solution.section.largest_slip or 1)

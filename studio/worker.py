@@ -8,7 +8,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QThread, Signal
 
-from solver.methods.contract import Cancelled
+from solver.budget import Cancelled
 
 Cancel = Callable[[], bool]
 Work = Callable[[Cancel], Any]

@@ -8,7 +8,7 @@ from typing import Any
 
 from solver.cli import NOT_CONVERGED, SOLVED
 
-_BY = {"network": "the network", "paper": "the paper's network", "fem": "finite elements"}
+_BY = {"trefftz": "the Trefftz method", "paper": "the paper's network", "fem": "finite elements"}
 
 
 @contextmanager

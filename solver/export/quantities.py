@@ -34,7 +34,7 @@ QUANTITIES = {
 
 METHOD_TITLES = {
     "auto": "Automatic",
-    "network": "Network",
+    "trefftz": "Trefftz",
     "paper": "Paper network",
     "fem": "Finite elements",
 }

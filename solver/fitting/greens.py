@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 
 from solver.arrays import Real
+from solver.budget import Cancelled
 from solver.fitting.comparison import along_ground
-from solver.methods.contract import Cancelled
 from solver.model import Fault, Model
 from solver.solution import Solution
 from solver.solving import rounds
@@ -32,7 +32,7 @@ class Greens:
         self._known: dict[tuple[Fault, ...], Real] = {}
 
     def rest_on(self, base: Solution) -> None:
-        self.base, self.quick = base, base.method == "network"
+        self.base, self.quick = base, base.method == "trefftz"
         self._known.clear()
 
     def solve(self, faults: Sequence[Fault]) -> Solution:
@@ -43,7 +43,7 @@ class Greens:
             self.model.replace(faults=tuple(faults)),
             cancelled=self.cancelled,
             tolerance=self.tolerance,
-            max_seconds=min(settings.max_seconds, _PATIENCE) if finer else None,
+            max_seconds=min(settings.time_limit, _PATIENCE) if finer else None,
             method=self.method,
         )
         last = deque(records, maxlen=1)

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from solver.arrays import Real
+from solver.budget import Cancelled
 from solver.errors import InputError
 from solver.fitting.inversion import Inversion
 from solver.fitting.result import Estimate, FitResult
 from solver.fitting.unknowns import free_parameters, hidden_dips
-from solver.methods.contract import Cancelled
 from solver.model import Model
 
 # The rises of chi2 that enclose two parameters with the chances of 1, 2 and 3 sigma.

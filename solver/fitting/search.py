@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 
 from solver.arrays import Real
+from solver.budget import Cancelled
 from solver.errors import InputError
 from solver.fitting.inversion import Inversion, Trial
 from solver.fitting.parameters import Parameter
 from solver.fitting.result import FitResult, conclude
-from solver.methods.contract import Cancelled
 from solver.model import Model
 from solver.solving import configured, load_method
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from solver.errors import InputError
-from solver.methods import network
+from solver.methods import trefftz
 from solver.methods.contract import Job, Progress
 
 _NETWORK_SHARE = 0.25  # of the time budget
@@ -16,10 +16,10 @@ _NETWORK_SHARE = 0.25  # of the time budget
 
 def run(job: Job) -> Iterator[Progress]:
     def allowed(share: float) -> Job:
-        seconds = share * job.settings.max_seconds
+        seconds = share * job.settings.time_limit
         return replace(job, settings=job.settings.replace(max_seconds=seconds))
 
-    for best in network.run(allowed(_NETWORK_SHARE)):
+    for best in trefftz.run(allowed(_NETWORK_SHARE)):
         yield replace(best, note="")
     if best.converged:
         return

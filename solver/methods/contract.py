@@ -2,27 +2,31 @@
 
 import dataclasses
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from solver.arrays import Complex, Real
+from solver.budget import Budget
 from solver.geometry import Section
 from solver.model import Settings
 
 
-class Cancelled(Exception):
-    """Raised inside a method, between blocks of work, when its caller has asked it to stop."""
+class Motion(NamedTuple):
+    """The displacement at a row of points, by component. Antiplane strain has one, which is u."""
+
+    displacement: Real  # (components, points)
+    gradient: Real  # (components, 2, points): the derivatives along x and y
 
 
 class Field(ABC):
     """A displacement field. It never changes, so any thread may evaluate it."""
 
     @abstractmethod
-    def evaluate(self, z: Complex) -> tuple[Real, Complex]:
-        """u and du/dx + i du/dy at a row of points that are in the rock and off the faults."""
+    def evaluate(self, z: Complex) -> Motion:
+        """The motion at a row of points that are in the rock and off the faults."""
 
     def residual(self, z: Complex) -> Real:
         """How far div(mu grad u) = 0 is from holding, as the method measures it."""
@@ -36,7 +40,7 @@ class Field(ABC):
         return np.zeros(0, complex)
 
     def respond(self, section: Section) -> "Progress | None":
-        """The answer for other faults in the same rock, if it comes without training again."""
+        """The answer for other faults in the same rock, if it comes without a new solve."""
         return None
 
 
@@ -44,7 +48,7 @@ class Field(ABC):
 class Progress:
     """The state after one round or step. The last record says whether the method converged."""
 
-    method: str  # "network", "paper" or "fem"
+    method: str  # a key of solver.model.methods.METHODS, but never "auto"
     step: int  # from 1
     field: Field
     losses: Mapping[str, float]  # by the paper's names: PDE, FS, MB-u, MB-T, DS-u, DS-T, ...
@@ -60,9 +64,9 @@ class Progress:
 class Job:
     section: Section
     settings: Settings
-    cancelled: Callable[[], bool] = bool
+    budget: Budget
     previous: Field | None = None  # an earlier field to start from, if the method can use it
 
     def checkpoint(self) -> None:
-        if self.cancelled():
-            raise Cancelled
+        """Raises Cancelled or OutOfTime. A method calls it between blocks of work."""
+        self.budget.check()

@@ -14,6 +14,7 @@ from solver.errors import InputError, Problem
 from solver.files import read_text
 from solver.model import limits
 from solver.model.base import Table
+from solver.model.migration import migrate
 from solver.model.schema import FORMAT, Model, Source, describe
 
 _TOML_HINTS = (
@@ -38,15 +39,17 @@ def loads(text: str, path: Path | None = None) -> Model:
     except (ValueError, RecursionError) as error:
         cause = f"this is not valid TOML: {error}.{_toml_hint(str(error), text)}"
         raise InputError(cause, source=path) from None
-    version = data.pop("format", None)
+    version = data.get("format")
     if type(version) is int and version > FORMAT:
         raise InputError(
             f"the file is in format {version}, and this Crust Studio reads format {FORMAT}. "
             "Update Crust Studio to open it.",
             source=path,
         )
-    if version != FORMAT or version is True:
+    if isinstance(version, bool) or version not in range(1, FORMAT + 1):
         raise InputError(f"a model file must begin with the line: format = {FORMAT}", source=path)
+    migrate(data)
+    del data["format"]
     path = path and path.absolute()
     try:
         return Model.model_validate(

@@ -17,7 +17,7 @@ from solver.model.observations import Fit, Observations
 from solver.model.settings import Settings
 from solver.model.units import Units
 
-FORMAT = 1
+FORMAT = 2
 
 Points = Annotated[tuple[Point, ...], Field(max_length=limits.CURVE_POINTS)]
 Direction = Annotated[Literal["down", "left", "right"], any_case("down", "left", "right")]

@@ -1,31 +1,32 @@
 """The [solver] table: how a model is solved."""
 
-from typing import Annotated, Literal, get_args
+from typing import Annotated
 
 from pydantic import Field
 
 from solver.model.base import Positive, Table, any_case
+from solver.model.methods import METHODS, MethodName
 from solver.model.paper import PaperSettings
-
-Method = Literal["auto", "network", "paper", "fem"]
-METHODS: tuple[Method, ...] = get_args(Method)
 
 
 class Settings(Table):
-    method: Annotated[Method, any_case(*METHODS)] = "auto"
+    method: Annotated[MethodName, any_case(*METHODS)] = "auto"
     tolerance: Annotated[float, Field(ge=1e-6, le=0.1)] | None = Field(
         None, description="Largest error in u along the ground, as a share of the largest slip"
     )
-    seed: int = Field(0, ge=0, lt=2**63, description="Seed of the paper network's random numbers")
-    max_seconds: Positive = Field(
-        60.0, description="Time budget of the fast network and of finite elements"
+    seed: int = Field(0, ge=0, lt=2**63, description="Seed of a network's random numbers")
+    max_seconds: Positive | None = Field(
+        None, description="Time budget; by default 60 s, and none for the paper's network"
     )
-    max_megabytes: Positive = Field(
-        2000.0, description="Memory budget of the fast network and of finite elements"
-    )
+    max_megabytes: Positive = Field(2000.0, description="Memory budget")
     paper: PaperSettings = PaperSettings()
 
     @property
     def target(self) -> float:
         """The tolerance in force."""
-        return self.tolerance or (3e-3 if self.method == "paper" else 1e-3)
+        return self.tolerance or METHODS[self.method].tolerance
+
+    @property
+    def time_limit(self) -> float:
+        """The time budget in force, in seconds."""
+        return self.max_seconds or METHODS[self.method].max_seconds

@@ -1,6 +1,7 @@
 """From a Model to TOML. Only what has changed is rewritten, so comments and layout survive."""
 
 import os
+import tomllib
 from collections.abc import MutableMapping
 from difflib import SequenceMatcher
 from pathlib import Path
@@ -14,6 +15,7 @@ from tomlkit.items import Table as TomlTable
 from solver.files import write_text
 from solver.model.base import Table
 from solver.model.comments import Comments
+from solver.model.migration import migrate
 from solver.model.reading import loads
 from solver.model.schema import FORMAT, Grid, Model, Source
 from solver.model.units import Units
@@ -33,10 +35,11 @@ def dumps(model: Model, folder: Path | None = None) -> str:
     text = source.text or f"format = {FORMAT}\n"
     old = _plain(loads(text, source.path), source.path.parent if source.path else Path())
     new = _plain(model, folder)
-    if new == old:
+    if new == old and tomllib.loads(text)["format"] == FORMAT:
         return text
     comments = Comments(text.replace("\r\n", "\n"))
     document = tomlkit.parse(comments.bare)
+    migrate(document)
     _update(document, old, new)
     return comments.restored(tomlkit.dumps(document))
 

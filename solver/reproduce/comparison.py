@@ -28,7 +28,7 @@ class Comparison:
         model = run.solution.model
         left, right, _ = run.solution.progress.details["window"]
         x = np.linspace(left, right, 2001)[1::2]
-        fast = solve(model, method="network", tolerance=1e-3)
+        fast = solve(model, method="trefftz", tolerance=1e-3)
         if run.name in CLOSED_FORMS:
             u, gradient = CLOSED_FORMS[run.name](x + 0j)
             return cls(run, fast, "closed form", x, u, gradient.real / 2)

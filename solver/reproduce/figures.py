@@ -120,7 +120,9 @@ def _draw_slip(axes: Axes, solution: Solution) -> None:
     stations = np.linspace(0, min(line.stations[-1], 2), 201)[1:-1]
     z = np.interp(stations, line.stations, line.points)
     aside = 1e-4j * np.exp(1j * np.angle(np.gradient(z)))
-    left, right = (solution.progress.field.evaluate(z + sign * aside)[0] for sign in (1, -1))
+    left, right = (
+        solution.progress.field.evaluate(z + sign * aside).displacement[0] for sign in (1, -1)
+    )
     depth = section.ground.depth(z)
     axes.plot(left - right, depth, **_SOLID)
     axes.plot(np.interp(stations, line.stations, line.slip), depth, label="given", **_DASHED)

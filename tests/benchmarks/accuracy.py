@@ -193,7 +193,7 @@ def _arguments():
     add(
         "--method",
         default="auto",
-        choices=("auto", "network", "fem", "none"),
+        choices=("auto", "trefftz", "fem", "none"),
         help="none only fills the cache",
     )
     add("--tolerance", type=float, default=1e-3)

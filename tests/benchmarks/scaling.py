@@ -120,7 +120,7 @@ def _alone(work, *arguments):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("names", nargs="*", help=f"any of {', '.join(f.__name__ for f in SIZES)}")
-    parser.add_argument("--methods", nargs="+", default=["auto", "network", "fem"])
+    parser.add_argument("--methods", nargs="+", default=["auto", "trefftz", "fem"])
     parser.add_argument("--tolerance", type=float, default=1e-3)
     args = parser.parse_args()
     sys.stdout.reconfigure(line_buffering=True)

@@ -12,7 +12,7 @@ from solver.geometry.curves import Curve
 from tests.benchmarks.timing import CASES, best, header, row
 from tests.random_sections import random_section
 
-METHODS = ("auto", "network", "fem")
+METHODS = ("auto", "trefftz", "fem")
 PEER_SECONDS = 10  # a longer run counts as failed, and so flatters no mean
 
 

@@ -216,7 +216,7 @@ def measure(window, answers, folder):
     settle(window)
     row("Stop the paper network", stop_time(window, 1), "300 ms")
 
-    ten = painted.replace(strokes=strokes(10, rng), solver={"method": "network"})
+    ten = painted.replace(strokes=strokes(10, rng), solver={"method": "trefftz"})
     load(window, ten)
     result = window.results.current
     state = "converged" if result.converged else "NOT converged"

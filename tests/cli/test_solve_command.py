@@ -56,7 +56,7 @@ def test_solve_writes_the_arctangent_a_figure_and_a_summary(command, model, tmp_
     out = tmp_path / "new" / "folder"
     status, stdout, stderr = command("solve", model, "--out", out)
     assert (status, stderr) == (0, "")
-    assert "Solved by the network" in stdout
+    assert "Solved by the Trefftz method" in stdout
 
     surface = table(out / "surface.csv")
     assert surface.dtype.names[:5] == ("x", "y", "u", "strain_xz", "strain_yz")
@@ -67,7 +67,7 @@ def test_solve_writes_the_arctangent_a_figure_and_a_summary(command, model, tmp_
 
     written = summary(out)
     assert (written["method"], written["converged"], written["largest_slip"]) == (
-        "network",
+        "trefftz",
         True,
         1,
     )

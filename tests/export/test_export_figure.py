@@ -56,7 +56,7 @@ def test_observations_are_drawn_less_their_offset_with_residuals(basin):
     assert profile.containers[0].has_yerr
     assert profile.get_xlim()[0] < -90
     assert [line.get_linestyle() for line in profile.lines[:2]] == ["-", "--"]
-    assert [t.get_text() for t in profile.get_legend().texts] == ["Network", "Other", "GNSS"]
+    assert [t.get_text() for t in profile.get_legend().texts] == ["Trefftz", "Other", "GNSS"]
     assert panel(figure, "Strain xz (10⁻⁶)")
 
 

@@ -90,7 +90,7 @@ def test_it_shares_nothing_with_the_networks():
     script = (
         "import sys, solver;"
         "solver.solve(solver.load(sys.argv[1]), method='fem');"
-        "assert not {'torch', 'solver.methods.network', 'solver.methods.paper'} & set(sys.modules)"
+        "assert not {'torch', 'solver.methods.trefftz', 'solver.methods.paper'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script, CASES / "basin.toml"], check=True)
 

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 import solver
-from solver.methods.contract import Cancelled, Field
+from solver.budget import Cancelled
+from solver.methods.contract import Field, Motion
 from solver.verification import verify
 
 CASES = Path(__file__).parents[1] / "cases"
@@ -22,7 +23,7 @@ class Altered(Field):
 
     def evaluate(self, z):
         u, gradient = self.field.evaluate(z)
-        return u + self.change(z), gradient
+        return Motion(u + self.change(z), gradient)
 
 
 def altered(solution, method, change):
@@ -30,7 +31,7 @@ def altered(solution, method, change):
     return replace(solution, progress=replace(solution.progress, method=method, field=field))
 
 
-@pytest.mark.parametrize(("method", "other"), [("network", "fem"), ("fem", "network")])
+@pytest.mark.parametrize(("method", "other"), [("trefftz", "fem"), ("fem", "trefftz")])
 def test_each_method_is_checked_by_the_other(basin, method, other):
     check = verify(solver.solve(basin.model, method=method))
     assert check.other.method == other
@@ -41,14 +42,14 @@ def test_each_method_is_checked_by_the_other(basin, method, other):
 
 def test_a_narrow_error_at_an_outcrop_is_found(basin):
     outcrop = basin.section.frame.scaled(np.array(20 + 0j))
-    check = verify(altered(basin, "network", lambda z: 0.01 * (np.abs(z - outcrop) < 1e-3)))
+    check = verify(altered(basin, "trefftz", lambda z: 0.01 * (np.abs(z - outcrop) < 1e-3)))
     assert not check.agrees
     assert check.difference == pytest.approx(0.01, abs=1e-3)
     assert check.x == pytest.approx(20, abs=0.02)
 
 
 def test_a_wrong_datum_counts_against_the_fast_network(basin):
-    assert verify(altered(basin, "network", lambda z: 0.3)).difference > 0.29
+    assert verify(altered(basin, "trefftz", lambda z: 0.3)).difference > 0.29
 
 
 def test_the_papers_network_is_compared_in_its_window_a_constant_aside(basin):

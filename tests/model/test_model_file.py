@@ -10,7 +10,7 @@ from solver.model.grid import read_grid
 CASES = Path(__file__).parents[1] / "cases"
 COMMENTED = """\
 # Carrizo, after the field trip
-format = 1
+format = 2
 name = "Two strands"  # working title
 
 [units]
@@ -91,8 +91,8 @@ def test_a_model_written_afresh_in_another_folder_is_the_same(path, tmp_path):
         ("modulus = 30", "modulus = true", ["Material 1", "modulus", "number"]),
         ("[[materials]]", "[materials]", ["[[materials]]"]),
         ('"km"', '"miles"', ["units.length", "'km' or 'm'"]),
-        ("format = 1", "format = 2", ["format 2", "Update"]),
-        ("format = 1", "", ["format = 1"]),
+        ("format = 2", "format = 3", ["format 3", "Update"]),
+        ("format = 2", "", ["format = 2"]),
         ("modulus = 30  # granite\n", "modulus = [[0,", ["cut off"]),
         ("modulus = 30", "modulus = 30,5", ["line", "decimals with a point"]),
         ("modulus = 30", "modulus = 30 + depth", ["line", "quotation marks"]),
@@ -100,7 +100,7 @@ def test_a_model_written_afresh_in_another_folder_is_the_same(path, tmp_path):
         ("modulus = 30", "modulus = { grid = 3 }", ["modulus.grid", "file's name"]),
         ('"km"', "“km”", ["line", "curly quotes"]),
         ("slip = 2", "slip = 2\ndip = 80", ['"dip"', "The keys here are name, points"]),
-        ("format = 1", "format = true", ["format = 1"]),
+        ("format = 2", "format = true", ["format = 2"]),
     ],
 )
 def test_a_wrong_file_gets_one_message_with_place_and_cause(old, new, words):

@@ -7,7 +7,7 @@ import pytest
 
 from solver.model import Fault, Fit, Settings, dumps, loads
 
-HEADERS = """format = 1
+HEADERS = """format = 2
 
 [ground]
 points = [
@@ -41,13 +41,13 @@ slip = 2
 
 # The end
 """
-DOTTED = """format = 1
+DOTTED = """format = 2
 solver.method = "fem"  # to check
 fit.patches = 4
 ground.points = [[-40, 0], [0, 0], [40, 0]]  # level
 solver.tolerance = 0.01
 """ + HEADERS[HEADERS.index("# ---- Faults") :]
-INLINE = """format = 1
+INLINE = """format = 2
 solver = { method = "fem" }  # to check
 ground = { points = [[-40, 0], [0, 0], [40, 0]] }
 fit = { patches = 4 }

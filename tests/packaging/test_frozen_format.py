@@ -31,8 +31,25 @@ def test_every_value_is_read_and_survives_saving_elsewhere(tmp_path):
     assert (tmp_path / "copy.toml").read_text().count("#") == FROZEN.read_text().count("#")
 
 
+@pytest.mark.parametrize(
+    ("version", "written", "meant"),
+    [
+        (1, "network", "trefftz"),
+        (1, " Network", "trefftz"),
+        (1, "fem", "fem"),
+        (2, "network", "network"),
+    ],
+)
+def test_the_method_keeps_its_meaning_through_saving(tmp_path, version, written, meant):
+    path = tmp_path / "model.toml"
+    path.write_text(f'format = {version}\n\n[solver]\nmethod = "{written}"  # mine\n')
+    model = solver.save(solver.load(path), path)
+    assert model.solver.method == solver.load(path).solver.method == meant
+    assert path.read_text() == f'format = 2\n\n[solver]\nmethod = "{meant}"  # mine\n'
+
+
 def test_it_gives_the_same_numbers():
-    """Finite elements and the network both gave these, at a tolerance of 1e-4."""
+    """Finite elements and the Trefftz method both gave these, at a tolerance of 1e-4."""
     model = solver.load(FROZEN)
     fitting.check(model)
     solution = solver.solve(model)

@@ -31,11 +31,11 @@ def test_the_table_and_the_figures(command, tmp_path):
     assert ",".join(rows[0]).startswith("model,method,rmse_u,rmse_strain,steps,seconds,transfer")
     assert [(row["model"], row["method"], row["transfer"]) for row in rows] == [
         ("1A", "paper", ""),
-        ("1A", "network", ""),
+        ("1A", "trefftz", ""),
         ("1C", "paper", "1A"),
-        ("1C", "network", ""),
+        ("1C", "trefftz", ""),
         ("2A", "paper", ""),
-        ("2A", "network", ""),
+        ("2A", "trefftz", ""),
     ]
     assert rows[4]["reference"] == "finite elements"
     for paper, fast in zip(rows[::2], rows[1::2], strict=True):

@@ -165,7 +165,7 @@ def test_a_dropped_file_opens_or_says_why_not(window, answers, tmp_path):
     drop(window, resources.example("layers"))
     layers = window.document.model
     assert len(layers.boundaries) > 2
-    (tmp_path / "wrong.toml").write_text("format = 1\n[[fautls]]\n")
+    (tmp_path / "wrong.toml").write_text("format = 2\n[[fautls]]\n")
     answers("OK")
     drop(window, tmp_path / "wrong.toml")
     assert 'Did you mean "faults"' in answers.seen[0] and window.document.model == layers
@@ -280,7 +280,7 @@ def test_no_two_commands_share_a_shortcut(window):
     assert len(keys) == len(set(keys)) > 30
 
 
-UNSOUND = """format = 1
+UNSOUND = """format = 2
 name = "<b>&</b>"
 ground = { points = [[5, 0], [0, 1], [0, 2]], smooth = true }
 backdrop = { image = "missing.png", top_left = [0, 0], bottom_right = [0, 0] }

@@ -194,7 +194,7 @@ def test_pins_stay_while_the_model_changes(window):
     pinned = window.profile.curves.lines["Pin 1"].getData()[1]
     drag(window, -10j, 6 - 10j)
     settle(window)
-    assert list(window.profile.curves.lines) == ["Network", "Pin 1", "Uniform half-space"]
+    assert list(window.profile.curves.lines) == ["Trefftz", "Pin 1", "Uniform half-space"]
     assert window.profile.curves.lines["Pin 1"].getData()[1] == pytest.approx(pinned)
     assert len(window.results.pins[1][1].section.regions) == 1
     push(window, "Unpin")

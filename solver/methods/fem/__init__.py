@@ -25,7 +25,7 @@ _MOST_ROUNDS = 30
 
 
 def run(job: Job) -> Iterator[Progress]:
-    section, deadline = job.section, perf_counter() + job.settings.max_seconds
+    section, deadline = job.section, perf_counter() + job.budget.left
     skeleton = Skeleton.of(section)
     job.checkpoint()
     mesh = triangulate(section, skeleton, first_tree(section, skeleton))
@@ -68,7 +68,7 @@ def _next_mesh(
                 f"A finer mesh would pass the memory budget of {settings.max_megabytes:g} MB."
             )
         elif (len(mesh) / len(last)) ** 1.2 > rounds_left:
-            obstacle = f"A finer mesh would pass the time budget of {settings.max_seconds:g} s."
+            obstacle = f"A finer mesh would pass the time budget of {settings.time_limit:g} s."
         elif len(mesh) != len(last):
             return mesh, ""
         if len(mesh) == len(last) or rounds_left < 1:

@@ -4,8 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
-from solver.arrays import Complex, Index, Real
-from solver.methods.contract import Field
+from solver.arrays import Complex, Index, Real, as_rows
+from solver.methods.contract import Field, Motion
 from solver.methods.fem.elements import quartic
 from solver.methods.fem.mesh import Mesh
 
@@ -19,13 +19,13 @@ class MeshField(Field):
     def __init__(self, mesh: Mesh, u: Real, local_error: Real) -> None:
         self.mesh, self._u, self._local_error = mesh, u, local_error
 
-    def evaluate(self, z: Complex) -> tuple[Real, Complex]:
+    def evaluate(self, z: Complex) -> Motion:
         triangle = self.mesh.locate(z)
         u, gradient = np.empty(len(z)), np.empty(len(z), complex)
         for first in range(0, len(z), _BLOCK):
             block = slice(first, first + _BLOCK)
             u[block], gradient[block] = self.within(z[block], triangle[block])
-        return u, gradient
+        return Motion(u[None], as_rows(gradient).T[None])
 
     def residual(self, z: Complex) -> Real:
         """How far the cubic and the quartic solution differ in shape on each point's triangle."""

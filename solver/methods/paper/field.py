@@ -8,10 +8,10 @@ import shapely
 import torch
 from torch import Tensor
 
-from solver.arrays import Complex, Index, Real, as_complex
+from solver.arrays import Complex, Index, Real, as_complex, as_rows
 from solver.geometry import Section, build
-from solver.methods.contract import Field
-from solver.methods.network.threads import one_thread
+from solver.methods.contract import Field, Motion
+from solver.methods.neural.threads import one_thread
 from solver.methods.paper.loss import Equations
 from solver.methods.paper.network import Architecture, forward, input_jet
 from solver.methods.paper.polar import Polar
@@ -59,13 +59,13 @@ class PaperField(Field):
     memory: dict  # the optimiser's
     transfer: str  # where the starting weights came from, if not from the seed
 
-    def evaluate(self, z: Complex) -> tuple[Real, Complex]:
+    def evaluate(self, z: Complex) -> Motion:
         inside = self.domain.polar.in_window(z)
         u, gradient = np.full(len(z), np.nan), np.full(len(z), complex(np.nan, np.nan))
         (value, outward, around), r, radial = self._jet(z[inside], 3)
         u[inside] = value - self._constant
         gradient[inside] = (outward - 1j * around) * radial / r
-        return u, gradient
+        return Motion(u[None], as_rows(gradient).T[None])
 
     def residual(self, z: Complex) -> Real:
         """That of the loss's PDE term."""

@@ -19,7 +19,7 @@ class Reference:
         tolerance = max(job.settings.target / 10, 1e-5)
         settings = job.settings.replace(method="auto", tolerance=tolerance)
         section = build(job.section.model, tolerance)
-        result = deque(auto.run(Job(section, settings, job.cancelled)), maxlen=1)[0]
+        result = deque(auto.run(Job(section, settings, job.budget)), maxlen=1)[0]
         x = polar.centre.real + np.linspace(-WINDOW, WINDOW, 1000)
         self._even = len(x)
         for trace in section.faults[0].ends_of_kind("trace"):  # the error often peaks there
@@ -28,10 +28,10 @@ class Reference:
             x = np.append(x, sides[polar.in_window(sides + 1j * polar.centre.imag)])
         self.method = result.method
         self._z = section.in_rock(x + 1j * section.ground.top)
-        self._u = result.field.evaluate(self._z)[0]
+        self._u = result.field.evaluate(self._z).displacement[0]
         self._doubt = 0.0 if result.converged else result.error_estimate
 
     def error(self, field: Field) -> float:
         """The largest difference less the mean one, plus the reference's error if it fell short."""
-        difference = field.evaluate(self._z)[0] - self._u
+        difference = field.evaluate(self._z).displacement[0] - self._u
         return float(np.abs(difference - difference[: self._even].mean()).max() + self._doubt)

@@ -11,7 +11,7 @@ import torch
 from solver.arrays import Complex
 from solver.errors import InputError
 from solver.methods.contract import Job, Progress
-from solver.methods.network.threads import one_thread
+from solver.methods.neural.threads import one_thread
 from solver.methods.paper.batch import Batch, batches
 from solver.methods.paper.field import Domain, PaperField
 from solver.methods.paper.gauss_newton import DRAWN, GaussNewton

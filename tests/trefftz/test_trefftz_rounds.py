@@ -8,14 +8,14 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import solver
 from solver.geometry import build
-from solver.methods.network.slip import SlipField
+from solver.physics.dislocation import SlipField
 
 BASIN = solver.load(Path(__file__).parents[1] / "cases" / "basin.toml")
 X = np.linspace(-30, 30, 50)
 
 
 def test_each_round_gives_every_loss_and_a_field_and_only_the_last_is_converged():
-    rounds = list(solver.rounds(BASIN, method="network", tolerance=3e-5))
+    rounds = list(solver.rounds(BASIN, method="trefftz", tolerance=3e-5))
     assert [r.progress.step for r in rounds] == list(range(1, len(rounds) + 1))
     assert [r.converged for r in rounds] == [False] * (len(rounds) - 1) + [True]
     assert len(rounds) > 1
@@ -34,7 +34,7 @@ def test_a_solve_repeats_to_the_last_digit():
     assert (solver.solve(BASIN).at(X).u == solver.solve(BASIN).at(X).u).all()
 
 
-@pytest.mark.parametrize("method", ["network", "fem"])
+@pytest.mark.parametrize("method", ["trefftz", "fem"])
 def test_a_solve_runs_on_one_thread_and_leaves_the_caller_s_threads_as_they_were(method):
     def threads():
         return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
@@ -57,7 +57,7 @@ def test_cancelling_stops_within_a_round():
     ("budget", "word"), [({"max_seconds": 1e-6}, "time"), ({"max_megabytes": 5}, "memory")]
 )
 def test_a_spent_budget_is_not_convergence(budget, word):
-    solution = solver.solve(BASIN, method="network", tolerance=1e-5, **budget)
+    solution = solver.solve(BASIN, method="trefftz", tolerance=1e-5, **budget)
     assert not solution.converged
     assert solution.error_estimate > 1e-5
     assert f"{word} budget" in solution.progress.note
@@ -67,7 +67,7 @@ def test_a_spent_budget_is_not_convergence(budget, word):
 def test_auto_keeps_the_network_unless_it_falls_short():
     kept = solver.solve(BASIN)
     handed_over = solver.solve(BASIN, max_megabytes=30)
-    assert (kept.method, handed_over.method) == ("network", "fem")
+    assert (kept.method, handed_over.method) == ("trefftz", "fem")
     assert handed_over.converged
     assert handed_over.at(X).u == pytest.approx(kept.at(X).u, abs=4e-3)
 

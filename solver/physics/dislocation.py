@@ -14,7 +14,7 @@ import numpy as np
 from solver.arrays import Complex, Real
 from solver.geometry import Section
 from solver.geometry.faults import FaultLine
-from solver.methods.network.cauchy import Cauchy, Strand
+from solver.physics.cauchy import Cauchy, Strand
 
 _SERIES_ERROR = 1e-6
 

@@ -4,9 +4,9 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from solver.arrays import Complex, as_rows
-from solver.methods.network.assessment import Excess
-from solver.methods.network.boxes import Boxes, spots_at
-from solver.methods.network.patches import Patches
+from solver.methods.trefftz.assessment import Excess
+from solver.methods.trefftz.boxes import Boxes, spots_at
+from solver.methods.trefftz.patches import Patches
 
 _NEARLY = 0.5  # patches with this excess are refined too, or they would cost another round
 

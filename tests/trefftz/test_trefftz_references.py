@@ -22,7 +22,7 @@ def errors(solution, path):
 
 @pytest.mark.parametrize("path", sorted(CASES.rglob("*.toml")), ids=lambda path: path.stem)
 def test_the_default_tolerance_is_truly_met(path):
-    solution = solver.solve(solver.load(path), method="network")
+    solution = solver.solve(solver.load(path), method="trefftz")
     ground, inside, strain = errors(solution, path)
     assert solution.converged
     assert ground <= solution.error_estimate <= 1e-3
@@ -34,7 +34,7 @@ def test_the_default_tolerance_is_truly_met(path):
 @pytest.mark.parametrize("tolerance", [1e-2, 1e-4])
 def test_the_estimate_holds_in_every_round_at_other_tolerances(name, tolerance):
     path = CASES / f"{name}.toml"
-    for solution in solver.rounds(solver.load(path), method="network", tolerance=tolerance):
+    for solution in solver.rounds(solver.load(path), method="trefftz", tolerance=tolerance):
         assert errors(solution, path)[0] <= solution.error_estimate
     assert solution.converged
     assert solution.error_estimate <= tolerance

@@ -12,11 +12,11 @@ import shapely
 from solver.arrays import Complex, Real, as_complex, as_rows
 from solver.geometry import Section
 from solver.geometry.faults import FaultLine
-from solver.methods.network.assessment import allowed_strain_error
-from solver.methods.network.boxes import SMALLEST, Boxes, Spot, spots_at
-from solver.methods.network.corners import Corners
-from solver.methods.network.detail import resolve_modulus
-from solver.methods.network.load import Load
+from solver.methods.trefftz.assessment import allowed_strain_error
+from solver.methods.trefftz.boxes import SMALLEST, Boxes, Spot, spots_at
+from solver.methods.trefftz.corners import Corners
+from solver.methods.trefftz.detail import resolve_modulus
+from solver.methods.trefftz.load import Load
 
 
 def first_boxes(

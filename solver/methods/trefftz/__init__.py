@@ -14,15 +14,15 @@ from time import perf_counter
 import numpy as np
 
 from solver.methods.contract import Job, Progress
-from solver.methods.network.assessment import Assessor
-from solver.methods.network.corners import Corners
-from solver.methods.network.field import HalfSpaceField, NetworkField
-from solver.methods.network.growth import grow
-from solver.methods.network.layout import first_boxes
-from solver.methods.network.load import Load
-from solver.methods.network.patches import Patches, cut
-from solver.methods.network.threads import one_thread
-from solver.methods.network.training import Trainer
+from solver.methods.neural.threads import one_thread
+from solver.methods.trefftz.assessment import Assessor
+from solver.methods.trefftz.corners import Corners
+from solver.methods.trefftz.field import HalfSpaceField, NetworkField
+from solver.methods.trefftz.growth import grow
+from solver.methods.trefftz.layout import first_boxes
+from solver.methods.trefftz.load import Load
+from solver.methods.trefftz.patches import Patches, cut
+from solver.methods.trefftz.training import Trainer
 
 _PATCH_MEGABYTES = 0.45  # measured at a round's peak, as are those in `_megabytes`
 _POLISHING = 4  # rounds that strain and the interior may add once u on the ground is good
@@ -52,8 +52,8 @@ def run(job: Job) -> Iterator[Progress]:
         if not patches or (size := _megabytes(patches)) > settings.max_megabytes:
             limit = f"its memory budget of {settings.max_megabytes:g} MB"
             break
-        if errors and began - started + 1.3 * size * seconds_per_megabyte > settings.max_seconds:
-            limit = f"its time budget of {settings.max_seconds:g} s"
+        if errors and began - started + 1.3 * size * seconds_per_megabyte > settings.time_limit:
+            limit = f"its time budget of {settings.time_limit:g} s"
             break
         with one_thread():
             field = NetworkField(Assessor(Trainer(patches, job.checkpoint), corners), load)

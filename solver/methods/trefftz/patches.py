@@ -11,7 +11,7 @@ import shapely
 from solver.arrays import Complex, Index, Real, as_complex, as_rows
 from solver.geometry import Section
 from solver.geometry.adjacency import Segments, shared_segments
-from solver.methods.network.boxes import Tree
+from solver.methods.trefftz.boxes import Tree
 
 _GRID = 2.0**-33  # vertices are rounded to this, so that no patch is a speck of rounding error
 

@@ -13,8 +13,8 @@ from numpy.polynomial import legendre
 from torch import Tensor
 
 from solver.arrays import Complex, Index, Mask, Real, ragged_range
-from solver.methods.network.neurons import DEGREE
-from solver.methods.network.patches import Patches
+from solver.methods.trefftz.neurons import DEGREE
+from solver.methods.trefftz.patches import Patches
 
 ORDER = DEGREE + 2
 _COUNTS = np.array([2, 3, ORDER // 2, ORDER])  # by the length of a stretch

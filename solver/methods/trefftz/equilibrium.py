@@ -12,11 +12,11 @@ import torch
 from torch import Tensor
 
 from solver.arrays import Index, Real
-from solver.methods.network import neurons
-from solver.methods.network.load import Load
-from solver.methods.network.neurons import DEGREE, FREE, LOW, tensor
-from solver.methods.network.patches import Patches
-from solver.methods.network.points import Faces, interior_points, sum_rows
+from solver.methods.trefftz import neurons
+from solver.methods.trefftz.load import Load
+from solver.methods.trefftz.neurons import DEGREE, FREE, LOW, tensor
+from solver.methods.trefftz.patches import Patches
+from solver.methods.trefftz.points import Faces, interior_points, sum_rows
 
 
 @dataclass(frozen=True, eq=False)

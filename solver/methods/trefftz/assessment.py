@@ -16,11 +16,11 @@ import numpy as np
 from torch import Tensor
 
 from solver.arrays import Complex, Real
-from solver.methods.network.corners import Corners
-from solver.methods.network.load import Load
-from solver.methods.network.neurons import tensor
-from solver.methods.network.points import ORDER
-from solver.methods.network.training import Trained, Trainer
+from solver.methods.trefftz.corners import Corners
+from solver.methods.trefftz.load import Load
+from solver.methods.trefftz.neurons import tensor
+from solver.methods.trefftz.points import ORDER
+from solver.methods.trefftz.training import Trained, Trainer
 
 # Safety factors, set on random sections: see docs/methods.md.
 _NEAR, _NEAR_PDE, _REMOTE = 1.4, 1.0, 3.0

@@ -80,7 +80,7 @@ def test_a_fault_in_a_layer_matches_the_series_of_images(contrast):
     m = np.arange(1, 3000)[:, None]
     images = np.arctan((10 + 30 * m) / X) + np.arctan((10 - 30 * m) / X)
     exact = (np.arctan(10 / X) + (((contrast - 1) / (contrast + 1)) ** m * images).sum(0)) / np.pi
-    solution = solve(drawn, method="network")
+    solution = solve(drawn, method="trefftz")
     assert np.abs(solution.at(X).u - exact).max() <= solution.error_estimate <= 1e-3
 
 
@@ -95,7 +95,7 @@ def test_the_stiffer_side_of_a_contact_takes_less_of_the_motion():
 def test_the_free_constant_is_set_on_the_ground_over_a_shallow_endless_decollement():
     plateau = {"points": [(10, 0), (20, 3)]}
     ramp = fault((0, -4), (30, 1), end="right")
-    far = solve(model(ramp, ground=plateau), method="network").at([-1e5, 1e5]).u
+    far = solve(model(ramp, ground=plateau), method="trefftz").at([-1e5, 1e5]).u
     assert np.abs(far) == pytest.approx([0.5, 0.5], abs=2e-3)
     assert far.sum() == pytest.approx(0, abs=2e-3)
 
@@ -142,7 +142,7 @@ def test_a_soft_spot_far_out_in_a_stiff_plate_is_resolved():
         inside=[((0, -3), plate), ((0, -9), 1.6)],
     )
     x = np.linspace(-170, 170, 700)
-    network, elements = solve(drawn, method="network"), solve(drawn, method="fem", tolerance=1e-4)
+    network, elements = solve(drawn, method="trefftz"), solve(drawn, method="fem", tolerance=1e-4)
     assert np.abs(network.at(x).u - elements.at(x).u).max() <= network.error_estimate <= 1e-3
 
 
@@ -176,14 +176,14 @@ def test_other_faults_from_one_factorisation_agree_with_a_fresh_solve():
 def test_detail_that_could_slip_between_the_points_is_seen(changes):
     drawn = model(fault((0, 0), (1, -10), slip="(1 - t**2)**1.5"), **changes)
     x = np.linspace(-20, 20, 400)
-    network, elements = solve(drawn, method="network"), solve(drawn, method="fem", tolerance=3e-4)
+    network, elements = solve(drawn, method="trefftz"), solve(drawn, method="fem", tolerance=3e-4)
     assert network.converged
     assert np.abs(network.at(x).u - elements.at(x).u).max() <= 1e-3
 
 
 @pytest.mark.parametrize("seed", [2128, 2276, 2065])
 def test_u_is_continuous_at_the_very_point_where_a_boundary_crops_out(seed):
-    solution = solve(random_section(seed), method="network")
+    solution = solve(random_section(seed), method="trefftz")
     section = solution.section
     ends = np.append(section.edges.start, section.edges.end)[np.tile(section.edges.right >= 0, 2)]
     x = section.frame.unscaled(ends[section.ground.depth(ends) < 1e-6]).real

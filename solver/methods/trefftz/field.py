@@ -6,15 +6,15 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from solver.arrays import Complex, Index, Real
+from solver.arrays import Complex, Index, Real, as_rows
 from solver.geometry import Section
-from solver.methods.contract import Field, Progress
-from solver.methods.network import neurons
-from solver.methods.network.assessment import Assessor
-from solver.methods.network.load import Load
-from solver.methods.network.points import pack
-from solver.methods.network.slip import SlipField
-from solver.methods.network.threads import one_thread
+from solver.methods.contract import Field, Motion, Progress
+from solver.methods.neural.threads import one_thread
+from solver.methods.trefftz import neurons
+from solver.methods.trefftz.assessment import Assessor
+from solver.methods.trefftz.load import Load
+from solver.methods.trefftz.points import pack
+from solver.physics.dislocation import SlipField
 
 _BLOCK = 32_768  # points evaluated at a time
 
@@ -37,20 +37,20 @@ class HalfSpaceField(Field):
     def progress(self) -> Progress:
         exact = self.suffices(self._section)
         error = self._section.sampling_error + 5e-7 if exact else 1.0  # the series' own error
-        return Progress("network", 1, self, {"PDE": 0.0, "FS": 0.0}, error, converged=exact)
+        return Progress("trefftz", 1, self, {"PDE": 0.0, "FS": 0.0}, error, converged=exact)
 
     def respond(self, section: Section) -> Progress:
         return HalfSpaceField(section).progress()
 
     @one_thread()
-    def evaluate(self, z: Complex) -> tuple[Real, Complex]:
+    def evaluate(self, z: Complex) -> Motion:
         # The free constant is set by the ground's two far ends.
         z = np.append(self._section.in_rock(self._section.ground.vertices[[0, -1]]), z)
         u, gradient = np.empty(len(z)), np.empty(len(z), complex)
         for first in range(0, len(z), _BLOCK):
             block = slice(first, first + _BLOCK)
             u[block], gradient[block] = self._evaluate(z[block])
-        return u[2:] - u[:2].mean(), gradient[2:]
+        return Motion(u[None, 2:] - u[:2].mean(), as_rows(gradient[2:]).T[None])
 
     def _evaluate(self, z: Complex) -> tuple[Real, Complex]:
         return self._slip(z)
@@ -73,7 +73,7 @@ class NetworkField(HalfSpaceField):
         losses, error = self.assessment.losses, self.assessment.error
         details = {"patches": len(self._patches), "neurons": self._weights.numel()}
         return Progress(
-            "network", 1, self, losses, error, error <= self._section.tolerance, "", details
+            "trefftz", 1, self, losses, error, error <= self._section.tolerance, "", details
         )
 
     @one_thread()

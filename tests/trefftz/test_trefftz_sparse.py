@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from solver.methods.network.sparse import Cholesky
+from solver.methods.trefftz.sparse import Cholesky
 
 SIZE = 3
 

@@ -9,8 +9,8 @@ from scipy.spatial import KDTree
 from solver.arrays import Complex, Mask, Real, as_rows, ragged_range
 from solver.geometry import Section
 from solver.geometry.laws import steepness
-from solver.methods.network.points import Faces, slope_rule
-from solver.methods.network.slip import SlipField
+from solver.methods.trefftz.points import Faces, slope_rule
+from solver.physics.dislocation import SlipField
 
 _OFFSETS = 0.004 * np.sinh(np.linspace(-8, 8, 40))  # out to six fault depths
 

@@ -16,13 +16,13 @@ import torch
 from torch import Tensor
 
 from solver.arrays import Real
-from solver.methods.network import neurons
-from solver.methods.network.equilibrium import Equilibrium, Start
-from solver.methods.network.load import Load
-from solver.methods.network.neurons import MODES, tensor
-from solver.methods.network.patches import Patches
-from solver.methods.network.points import ORDER, face_points, sum_rows
-from solver.methods.network.sparse import Cholesky
+from solver.methods.trefftz import neurons
+from solver.methods.trefftz.equilibrium import Equilibrium, Start
+from solver.methods.trefftz.load import Load
+from solver.methods.trefftz.neurons import MODES, tensor
+from solver.methods.trefftz.patches import Patches
+from solver.methods.trefftz.points import ORDER, face_points, sum_rows
+from solver.methods.trefftz.sparse import Cholesky
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,44 @@
+"""The time that a solve may take, and its caller's wish to stop it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from math import inf
+from time import perf_counter
+
+_LEAST_SECONDS = 1.0  # work is never cut short sooner, so that a tiny budget still gives one round
+
+
+class Cancelled(Exception):
+    """Raised between blocks of work when the caller has asked a solve to stop."""
+
+
+class OutOfTime(Exception):
+    """Raised between blocks of work when a solve has used up its time."""
+
+
+class Budget:
+    """A clock that starts when it is made. Long work calls `check` between its blocks."""
+
+    def __init__(self, seconds: float = inf, cancelled: Callable[[], bool] = bool) -> None:
+        self.seconds, self.cancelled, self._start = seconds, cancelled, perf_counter()
+
+    @property
+    def spent(self) -> float:
+        return perf_counter() - self._start
+
+    @property
+    def left(self) -> float:
+        return self.seconds - self.spent
+
+    def check(self) -> None:
+        if self.cancelled():
+            raise Cancelled
+        if self.spent > max(self.seconds, _LEAST_SECONDS):
+            raise OutOfTime
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Stop the clock, since the time that a caller takes over a round is not the solve's."""
+        spent = self.spent
+        yield
+        self._start = perf_counter() - spent

@@ -1,0 +1,34 @@
+"""What each method is called, and what it can do. Other code asks this, and never tests a name."""
+
+from dataclasses import dataclass
+from math import inf
+from typing import Literal
+
+MethodName = Literal["auto", "trefftz", "network", "paper", "fem"]
+
+
+@dataclass(frozen=True)
+class Method:
+    title: str  # in a menu or a legend
+    phrase: str  # in a sentence, after "solved by"
+    trains: bool = False  # it learns over many steps, so it is too slow to follow edits
+    whole_half_plane: bool = True  # otherwise it answers only in a window around the fault
+    checked_by: MethodName = "fem"  # a method that shares none of its mathematics
+    tolerance: float = 1e-3  # the defaults of the [solver] table
+    max_seconds: float = 60.0
+
+
+METHODS: dict[str, Method] = {
+    "auto": Method("Automatic", "the default method"),
+    "trefftz": Method("Trefftz", "the Trefftz method"),
+    "network": Method("Neural network", "the neural network", trains=True),
+    "paper": Method(
+        "Paper network",
+        "the paper's network",
+        trains=True,
+        whole_half_plane=False,
+        tolerance=3e-3,
+        max_seconds=inf,  # the published recipe takes many minutes, and has a limit of steps
+    ),
+    "fem": Method("Finite elements", "finite elements", checked_by="trefftz"),
+}

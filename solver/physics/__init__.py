@@ -1,0 +1,1 @@
+"""The equations that every method solves, each stated once, with its source."""
