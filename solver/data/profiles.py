@@ -15,7 +15,7 @@ from solver.model.observations import MOST_SITES
 from solver.model.reading import explain
 from solver.model.units import SLIP_UNITS
 from solver.tables import distinct_labels
-from solver.tables.headings import factor
+from solver.units import factor
 
 DISTANCE = Role("distance", "Distance", "x distance dist offsetdistance position", "distance", True)
 PROFILE = Kind(

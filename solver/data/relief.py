@@ -12,7 +12,7 @@ from solver.editing import keep_materials, reshape
 from solver.editing.objects import GROUND, as_points
 from solver.errors import InputError
 from solver.model import Ground, Model, limits
-from solver.model.units import METRES
+from solver.units import METRES
 
 _EARTH_RELIEF = -11.5, 9.0  # km: the deepest trench and the highest peak
 

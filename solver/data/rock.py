@@ -15,7 +15,7 @@ from solver.editing.outlines import relief_of
 from solver.errors import InputError
 from solver.export import write_table
 from solver.model import Boundary, Grid, Material, Model, limits
-from solver.tables.headings import factor
+from solver.units import factor
 
 DATUMS = ("sea-level", "ground")  # where depth is zero: at y = 0, or on the ground above
 DEEPEST = 150.0  # km; the default depth from which a 1-D model becomes a half-space

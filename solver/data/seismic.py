@@ -10,7 +10,7 @@ import pandas as pd
 from solver.data.profiles import DISTANCE
 from solver.data.sheet import LENGTHS, Format, Imported, Kind, Question, Role, Sheet, open_sheet
 from solver.errors import InputError
-from solver.model.units import PASCALS
+from solver.units import PASCALS
 
 DEPTHS = ("samples", "tops", "bases", "thicknesses")  # what the depths of a 1-D model are
 _DEPTH_HEADINGS = {

@@ -10,7 +10,8 @@ import pandas as pd
 
 from solver.errors import InputError
 from solver.tables import TextTable, first_causes, read_table
-from solver.tables.headings import Heading, factor, unit_named, units_mentioned
+from solver.tables.headings import Heading, unit_named, units_mentioned
+from solver.units import factor
 
 LENGTHS = ("km", "m", "ft")
 

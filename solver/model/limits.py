@@ -1,7 +1,6 @@
 """The largest inputs that are accepted. Each lies well above real use."""
 
 MODEL_BYTES = 20 * 10**6
-TABLE_BYTES = 200 * 10**6
 CURVE_POINTS = 50_000  # on one curve, stroke or slip table
 MODEL_POINTS = 200_000  # on all curves and strokes together
 FAULTS = 500

@@ -3,9 +3,8 @@
 from typing import Annotated, Literal
 
 from solver.model.base import Table, any_case
+from solver.units import METRES, PASCALS
 
-METRES = {"km": 1e3, "m": 1.0, "cm": 1e-2, "mm": 1e-3}
-PASCALS = {"GPa": 1e9, "MPa": 1e6, "Pa": 1.0}
 SLIP_UNITS = ("m", "cm", "mm", "m/yr", "cm/yr", "mm/yr")
 
 

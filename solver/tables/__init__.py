@@ -13,10 +13,11 @@ import pandas as pd
 
 from solver.errors import InputError
 from solver.files import read_text
-from solver.model import limits
-from solver.tables.headings import Heading, factor
+from solver.tables.headings import Heading
 from solver.tables.layout import SPACES, THOUSANDS, Layout, find_layout
+from solver.units import factor
 
+MOST_BYTES = 200 * 10**6
 _HEAD_LINES, _TAIL_LINES, _END_CHARACTERS = 400, 40, 400_000
 _WIDEST = 1_000  # columns
 _NO_VALUE = ("", "nan", "na", "n/a", "null", "none", "-")
@@ -130,7 +131,7 @@ class TextTable:
 
 def read_table(path: Path, known: Collection[str] = ()) -> TextTable:
     """Read a table however it is laid out. The `known` keys of headings help to find the header."""
-    text = read_text(path, limits.TABLE_BYTES, errors="replace")
+    text = read_text(path, MOST_BYTES, errors="replace")
     if "\0" in text:
         cause = "the file is not UTF-8 text. Save the table as CSV in UTF-8."
         raise InputError(cause, source=path)

@@ -4,20 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from solver.model.units import METRES, PASCALS
-
-_LENGTHS = {**METRES, "ft": 0.3048, "mi": 1609.344}
-_MODULI = {**PASCALS, "kPa": 1e3, "kbar": 1e8, "dyn/cm2": 0.1}
-# Each unit's dimension, and its size in the first unit of SI or of years that has it.
-UNITS: dict[str, tuple[str, float]] = {
-    **{name: ("length", size) for name, size in _LENGTHS.items()},
-    **{f"{name}/yr": ("rate", METRES[name]) for name in ("m", "cm", "mm")},
-    **{f"{name}/s": ("speed", METRES[name]) for name in ("km", "m")},
-    **{name: ("modulus", size) for name, size in _MODULI.items()},
-    "g/cm3": ("density", 1e3),
-    "kg/m3": ("density", 1.0),
-    "deg": ("angle", 1.0),
-}
+from solver.units import UNITS
 
 _PER = r"(?:\s*/\s*|[\s_.]*per[\s_]*|[\s_.]*)"
 _INVERSE = r"(?:\^?-1)?"
@@ -33,7 +20,7 @@ _SPELLINGS = {
         for n in ("km", "m")
     },
     **_METRE,
-    **{name: name.lower() for name in _MODULI},
+    **{name: name.lower() for name, (dimension, _) in UNITS.items() if dimension == "modulus"},
     "Pa": rf"pa|n{_PER}m\^?-?2",
     "dyn/cm2": rf"dyne?s?{_PER}cm\^?-?2",
     "ft": "ft|feet",
@@ -87,12 +74,6 @@ def _unit_among(words: str) -> str | None:
 def units_mentioned(text: str) -> list[str]:
     """The units that a piece of prose names, in order."""
     return [unit for word in _MENTION.findall(_plain(text)) if (unit := unit_named(word))]
-
-
-def factor(source: str, target: str) -> float | None:
-    """What turns numbers in one unit into another, or None if they measure different things."""
-    (kind, size), (wanted, per) = UNITS[source], UNITS[target]
-    return size / per if kind == wanted else None
 
 
 def _plain(text: str) -> str:

@@ -11,7 +11,7 @@ from solver import data, editing
 from solver.data import Imported, Swath
 from solver.editing import Ref
 from solver.model import Model, Units
-from solver.tables.headings import factor
+from solver.units import factor
 from studio import dialogs
 from studio.data import importers
 from studio.data.source import SourceDialog
