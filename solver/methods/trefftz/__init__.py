@@ -13,10 +13,10 @@ from time import perf_counter
 
 import numpy as np
 
+from solver.geometry.corners import Corners
 from solver.methods.contract import Job, Progress
 from solver.methods.neural.threads import one_thread
 from solver.methods.trefftz.assessment import Assessor
-from solver.methods.trefftz.corners import Corners
 from solver.methods.trefftz.field import HalfSpaceField, NetworkField
 from solver.methods.trefftz.growth import grow
 from solver.methods.trefftz.layout import first_boxes

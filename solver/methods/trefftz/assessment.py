@@ -16,7 +16,7 @@ import numpy as np
 from torch import Tensor
 
 from solver.arrays import Complex, Real
-from solver.methods.trefftz.corners import Corners
+from solver.geometry.corners import Corners
 from solver.methods.trefftz.load import Load
 from solver.methods.trefftz.neurons import tensor
 from solver.methods.trefftz.points import ORDER

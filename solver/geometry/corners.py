@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from solver.arrays import Complex, Real, as_rows
-from solver.geometry import Section
+from solver.geometry.section import Section
 
 _ARC = 0.5  # the bend of one arc
 
