@@ -18,6 +18,7 @@ class Frame:
     origin: complex  # in the model's lengths
     length: float  # in the model's lengths
     reach: float  # scaled; endless things are drawn this far left, right and down
+    extent: float  # scaled; how far the drawing disturbs u: see `far_box`
 
     def scaled(self, z: Complex) -> Complex:
         return (z - self.origin) / self.length

@@ -10,7 +10,7 @@ import shapely
 
 from solver.arrays import Complex, Index, Mask, Real, as_complex, as_rows
 from solver.errors import InputError, Problem
-from solver.geometry import checks, regions
+from solver.geometry import checks, far_box, regions
 from solver.geometry.adjacency import Segments, shared_segments
 from solver.geometry.curves import Allowance, Curve, Relief, continued
 from solver.geometry.faults import FaultLine, fault_lines
@@ -46,6 +46,12 @@ class Section:
         """What polylines in place of splines and slip formulas may add to the error in u."""
         tabulated = any(isinstance(fault.slip, str) for fault in self.model.faults)
         return self.tolerance * (0.2 * has_splines(self.model) + _SLIP_SHARE * tabulated)
+
+    @property
+    def far_box_error(self) -> float:
+        """What cutting the half-plane off at the far box may add to the error in u."""
+        extent = np.abs(self.fault_ends).max(initial=self.frame.extent)
+        return far_box.truncation_error(float(extent), self.frame.reach)
 
     @cached_property
     def fault_ends(self) -> Complex:
@@ -139,6 +145,13 @@ def build(model: Model, tolerance: float = 1e-3) -> Section:
     findings.raise_any()
     section = assemble(model, tolerance, findings)
     findings.raise_any()
+    frame = section.frame
+    vertices = as_complex(shapely.get_coordinates([region.polygon for region in section.regions]))
+    extent = far_box.elastic_length(section.modulus, section.ground, vertices, frame.reach)
+    if far_box.reach_for(extent, tolerance) <= frame.reach:
+        return replace(section, frame=replace(frame, extent=max(extent, frame.extent)))
+    section = assemble(model, tolerance, findings, extent)
+    findings.raise_any()
     return section
 
 
@@ -151,11 +164,14 @@ def problems(model: Model) -> tuple[Problem, ...]:
     return ()
 
 
-def assemble(model: Model, tolerance: float, findings: Findings) -> Section:
-    """Put together objects that are each sound, noting what is wrong between them."""
+def assemble(model: Model, tolerance: float, findings: Findings, extent: float = 1.0) -> Section:
+    """Put together objects that are each sound, noting what is wrong between them.
+
+    The far box suits a disturbance of at least `extent` fault depths.
+    """
     relief = Relief(model.ground)
     fault_curves = [Curve.of(fault) for fault in model.faults]
-    frame, span = _frame(model, fault_curves, relief, findings)
+    frame, span = _frame(model, fault_curves, relief, tolerance, extent)
     sampler = Sampler(model, relief, frame, tolerance)
     allowance = sampler.allowance(model.faults)
     ground = ground_line(model, relief, allowance, frame)
@@ -179,7 +195,7 @@ def assemble(model: Model, tolerance: float, findings: Findings) -> Section:
 
 
 def _frame(
-    model: Model, curves: Sequence[Curve], relief: Relief, findings: Findings
+    model: Model, curves: Sequence[Curve], relief: Relief, tolerance: float, extent: float
 ) -> tuple[Frame, Complex]:
     """The frame, and the scaled points of the faults that lie in the rock."""
     depths, buried = [], []
@@ -208,7 +224,8 @@ def _frame(
         raise InputError(
             Problem(cause, position=(float(far.real), float(far.imag))), source=model.source.path
         )
-    frame = Frame(origin, length, reach=float(max(1e5, np.ceil(100 * distance.max()))))
+    extent = max(extent, float(distance.max()))
+    frame = Frame(origin, length, far_box.reach_for(extent, tolerance), extent)
     return frame, frame.scaled(z)
 
 

@@ -1,0 +1,55 @@
+"""How far out the half-plane must be drawn, and the error that cutting it off leaves.
+
+Beyond a length L the disturbance of u is that of a dipole, which falls off as L / r. A box at
+distance R therefore moves u by about L / R. Usually L is the size of the drawing. But an endless
+plate of thickness H, on rock that is c times softer, carries the motion out to L = c H.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from solver.arrays import Complex, Real
+from solver.geometry.frame import GroundLine
+
+_DIPOLE = 0.5  # the error over L / R; for a plate that a fault cuts through, theory gives 1 / pi
+_SHARE = 0.05  # of the tolerance, which that error may take
+_NEAREST, _FARTHEST = 1e5, 1e12  # in fault depths; beyond the second, rounding does more harm
+_OFFSETS = np.geomspace(1e-3, 1e3, 60)  # at which a side of the box is sampled
+
+
+def reach_for(length: float, tolerance: float) -> float:
+    """The distance R to a box that is far enough for a disturbance of this length."""
+    return float(np.ceil(np.clip(_DIPOLE * length / (_SHARE * tolerance), _NEAREST, _FARTHEST)))
+
+
+def truncation_error(length: float, reach: float) -> float:
+    """What the box may add to the error in u, as a share of the largest slip."""
+    return min(_DIPOLE * length / reach, 1.0)
+
+
+def elastic_length(
+    modulus: Callable[[Complex], Real], ground: GroundLine, vertices: Complex, reach: float
+) -> float:
+    """The length L over which endless layers and upright bands carry the motion.
+
+    It is read from the modulus along the sides of the box. `vertices` are those of the regions.
+    """
+    lengths = []
+    for top in ground.vertices[[0, -1]]:
+        contacts = vertices[(vertices.real == top.real) & (vertices.imag > -reach)]
+        depth = np.union1d(_OFFSETS, np.outer([1, 1.01], top.imag - contacts.imag))
+        mu, thickness = modulus(top - 1j * _middles(depth)), np.diff(depth)
+        # The rock above each depth is as stiff as this much more of the rock at that depth.
+        lengths.append((np.cumsum(mu * thickness) / mu - np.cumsum(thickness)).max())
+    contacts = vertices[(vertices.imag == -reach) & (np.abs(vertices.real) < reach)]
+    x = np.union1d(np.outer([-1, 1], _OFFSETS), np.outer([1, 1.01], contacts.real))
+    mu, width = modulus(_middles(x) - 1j * reach), np.diff(x)
+    # A stiff band acts as a plate, and a soft one as more of the rock beside it.
+    for contrast in (mu / mu[[0, -1]].max(), mu[[0, -1]].min() / mu):
+        lengths.append((contrast - 1).clip(0) @ width)
+    return float(max(lengths))
+
+
+def _middles(stops: Real) -> Real:
+    return (stops[1:] + stops[:-1]) / 2
