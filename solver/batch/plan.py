@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from solver.batch.runs import Run
-from solver.batch.sweep import MOST_RUNS, with_values
+from solver.batch.sweep import MOST_RUNS
 from solver.errors import InputError
 from solver.export.bundle import distinct_names
 from solver.model import Model, load
+from solver.parameters import with_values
 from solver.solving import configured
 
 

@@ -4,15 +4,16 @@
 >>> result.estimates["San Andreas.slip"].value
 """
 
-from solver.fitting.comparison import Comparison, compare, observed, read_sites
 from solver.fitting.inversion import check
+from solver.fitting.likelihood import DataMisfit, compare, observed
 from solver.fitting.misfit import MisfitMap, misfit_map, misfit_rows
 from solver.fitting.output import summarise_fit, write_fit, write_fit_figure, write_residuals
 from solver.fitting.result import Estimate, FitResult, SlipDistribution
 from solver.fitting.search import Step, fit, steps
+from solver.fitting.sites import read_sites
 
 __all__ = [
-    "Comparison",
+    "DataMisfit",
     "Estimate",
     "FitResult",
     "MisfitMap",

@@ -1,4 +1,4 @@
-"""The least-squares problem of a model: for any geometry, the best slips and offsets."""
+"""A fit as a separable least-squares problem: for any geometry, the best slips and offsets."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -8,13 +8,15 @@ import numpy as np
 from solver.arrays import Real
 from solver.errors import InputError
 from solver.fitting import linear
-from solver.fitting.comparison import read_sites
-from solver.fitting.greens import Greens
-from solver.fitting.parameters import RANGES, value_of
+from solver.fitting.forward import ForwardModel
+from solver.fitting.likelihood import Likelihood
+from solver.fitting.scales import typical_change
+from solver.fitting.sites import read_sites
 from solver.fitting.unknowns import Unknowns, free_parameters
 from solver.geometry import build
 from solver.model import Model
 from solver.model.observations import fault_name
+from solver.parameters import value_of
 
 _FINEST = 3e-5  # the tolerance below which no data push the solver
 _BEND = 3.0  # automatic smoothing always lets slip stray from a line by about 40% of its peak
@@ -43,35 +45,19 @@ class Trial:
 class Inversion:
     def __init__(self, model: Model, cancelled: Callable[[], bool] = bool) -> None:
         self.model, section = model, build(model)
-        sets = [sites for sites in read_sites(model) if sites.used.any()]
-        if not sets:
-            cause = (
-                "every site is excluded." if model.observations else "it has no [[observations]]."
-            )
-            raise InputError(f"The model cannot be fitted: {cause}", source=model.source.path)
-        self.x, value, sigma = (
-            np.concatenate([getattr(sites, key)[sites.used] for sites in sets])
-            for key in ("x", "value", "sigma")
-        )
-        owner = np.repeat(np.arange(len(sets)), [sites.used.sum() for sites in sets])
-        share = np.array([sites.table.line_of_sight for sites in sets])[owner]
-        self._weight, self._target = share / sigma, value / sigma
-        self._offsets = (owner[:, None] == np.arange(len(sets))) / sigma[:, None]
-        self.u = value / share
-        self.signal = max(np.ptp(self.u[owner == i]) for i in range(len(sets)))
-
-        self.unknowns = unknowns = Unknowns(section, self.x)
-        self._noise = noise = np.median(1 / np.abs(self._weight))
-        self._roughness = np.pad(unknowns.roughness() / noise, ((0, 0), (0, len(sets))))
+        self.data = data = Likelihood(section)
+        self.unknowns = unknowns = Unknowns(section, data)
+        offsets = data.offset_columns.shape[1]
+        self._roughness = np.pad(unknowns.roughness() / data.noise, ((0, 0), (0, offsets)))
         self.smoothing = model.fit and model.fit.smoothing or 1.0
         lower, upper = unknowns.limits(unknowns.slips)
-        self.lower = np.append(lower, np.full(len(sets), -np.inf))
-        self.upper = np.append(upper, np.full(len(sets), np.inf))
-        self._check_counts(len(sets))
+        self.lower = np.append(lower, np.full(offsets, -np.inf))
+        self.upper = np.append(upper, np.full(offsets, np.inf))
+        self._check_counts(offsets)
         # The solver's error must stay well under what all the sites together can detect.
-        needed = 0.25 / np.linalg.norm(self._weight) / (self.signal or noise)
+        needed = 0.25 / np.linalg.norm(data.weight) / (data.signal or data.noise)
         tolerance = min(model.solver.target, float(f"{max(needed, _FINEST):.1g}"))
-        self.greens = Greens(model, self.x, tolerance, cancelled)
+        self.forward = ForwardModel(model, data.x, tolerance, cancelled)
 
     def _check_counts(self, offsets: int) -> None:
         unknowns, source = self.unknowns, self.model.source.path
@@ -79,12 +65,11 @@ class Inversion:
             name = fault_name(self.model.faults[0].name, 0)
             cause = f'Nothing is free to be fitted. Add, say: [fit] free = ["{name}.slip"]'
             raise InputError(cause, source=source)
-        count = len(unknowns.geometry) + unknowns.count - len(self._roughness)
-        if len(self.x) < count + offsets:
+        count = len(unknowns.geometry) + unknowns.count - len(self._roughness) + offsets
+        if (sites := len(self.data.x)) < count:
             raise InputError(
-                f"There are fewer sites ({len(self.x)}) than unknowns ({count + offsets}: the free "
-                "parameters, and an offset for each data set). Use more sites, or free fewer "
-                "parameters.",
+                f"There are fewer sites ({sites}) than unknowns ({count}: the free parameters, and "
+                "an offset for each data set). Use more sites, or free fewer parameters.",
                 source=source,
             )
 
@@ -94,14 +79,14 @@ class Inversion:
 
     def rebase(self, geometry: Real) -> None:
         """Solve in full at a geometry. Trials then come from that factorisation."""
-        self.greens.rest_on(self.greens.solve(self.unknowns.probe(geometry)))
+        self.forward.set_base(self.forward.solve(self.unknowns.probe(geometry)))
 
     def choose_smoothing(self, geometry: Real) -> None:
         if len(self._roughness) and not (self.model.fit and self.model.fit.smoothing):
             self.smoothing = linear.likeliest_weight(*self._system(geometry), self._roughness)
             # Data that cannot see a bend would have the slip straight, in a band of no width.
             peak = np.abs(self.trial(geometry).linear[self._roughness.any(axis=0)]).max()
-            stiffest = self._noise / (_BEND * peak) if peak else np.inf
+            stiffest = self.data.noise / (_BEND * peak) if peak else np.inf
             self.smoothing = float(f"{min(self.smoothing, stiffest):.2g}")
 
     def trial(self, geometry: Real, held: Mapping[int, float] | None = None) -> Trial:
@@ -116,17 +101,15 @@ class Inversion:
         return Trial(geometry, found, matrix, matrix @ found - target)
 
     def chi2(self, trial: Trial) -> float:
-        return float(np.sum(trial.residual[: len(self.x)] ** 2))
+        return float(np.sum(trial.residual[: len(self.data.x)] ** 2))
 
     def scales(self, geometry: Real) -> Real:
         """For each geometric unknown, the change over which u changes a good deal."""
-        which, floor = self.unknowns.geometry, self.unknowns.span / 200
-        depths = {
-            p.fault: v for p, v in zip(which, geometry, strict=True) if p.key == "locking_depth"
-        }
-        usual = self.greens.base.section.frame.length
+        values = dict(zip(self.unknowns.geometry, geometry, strict=True))
+        depths = {p.index: value for p, value in values.items() if p.key == "locking_depth"}
+        usual = self.forward.base.section.frame.length
         return np.array(
-            [45 if p.key == "dip" else max(depths.get(p.fault, usual), floor) for p in which]
+            [typical_change(p, self.data, v, depths.get(p.index, usual)) for p, v in values.items()]
         )
 
     def slopes(self, trial: Trial) -> Real:
@@ -134,25 +117,26 @@ class Inversion:
         unknowns = self.unknowns
         slopes = np.zeros((len(trial.residual), len(trial.geometry)))
         # A new mesh for every trial adds noise, which only a longer step outweighs.
-        steps = self.scales(trial.geometry) * (2e-3 if self.greens.quick else 4e-2)
+        steps = self.scales(trial.geometry) * (2e-3 if self.forward.moves_faults else 4e-2)
         for column, (which, step) in enumerate(zip(unknowns.geometry, steps, strict=True)):
-            low, high = RANGES.get(which.key, (-np.inf, np.inf))
+            low, high = which.kind.bounds
             shifts = [s for s in (-step, 0, step) if low <= trial.geometry[column] + s <= high]
             moved = trial.geometry + np.outer(shifts, np.arange(len(steps)) == column)
-            faults = (unknowns.faults(geometry, trial.linear)[which.fault] for geometry in moved)
-            u = np.array([self.greens.u({which.fault: fault}) for fault in faults])
-            slopes[: len(self.x), column] = self._weight * _smooth_change(u) / step
+            faults = (unknowns.faults(geometry, trial.linear)[which.index] for geometry in moved)
+            u = np.array([self.forward.u({which.index: fault}) for fault in faults])
+            slopes[: len(self.data.x), column] = self.data.weight * _smooth_change(u) / step
         return slopes
 
     def _system(self, geometry: Real) -> tuple[Real, Real]:
-        unknowns, greens = self.unknowns, self.greens
+        unknowns, forward = self.unknowns, self.forward
         faults = unknowns.placed(geometry)
-        columns = [self._weight * greens.u(unit) for unit in unknowns.unit_slips(faults)]
-        known = set(range(len(faults))).difference(which.fault for which in unknowns.slips)
-        moving = known.intersection(which.fault for which in unknowns.geometry)
+        columns = [self.data.weight * forward.u(unit) for unit in unknowns.unit_slips(faults)]
+        known = set(range(len(faults))).difference(which.index for which in unknowns.slips)
+        moving = known.intersection(which.index for which in unknowns.geometry)
         groups = [sorted(known - moving), *([index] for index in sorted(moving))]
-        u = sum(greens.u({index: faults[index] for index in group}) for group in groups)
-        return np.column_stack([*columns, self._offsets]), self._target - self._weight * u
+        u = sum(forward.u({index: faults[index] for index in group}) for group in groups)
+        matrix = np.column_stack([*columns, self.data.offset_columns])
+        return matrix, self.data.target - self.data.weight * u
 
 
 def _smooth_change(u: Real) -> Real:

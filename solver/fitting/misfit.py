@@ -12,7 +12,7 @@ from solver.budget import Cancelled
 from solver.errors import InputError
 from solver.fitting.inversion import Inversion
 from solver.fitting.result import Estimate, FitResult
-from solver.fitting.unknowns import free_parameters, hidden_dips
+from solver.fitting.unknowns import free_parameters, undetermined_dips
 from solver.model import Model
 
 # The rises of chi2 that enclose two parameters with the chances of 1, 2 and 3 sigma.
@@ -43,7 +43,7 @@ def mappable(model: Model) -> list[str]:
     """The free parameters that are one number each, and on which the misfit depends."""
     free = free_parameters(model)
     return [
-        p.name for p in free if p.key != "slip_distribution" and p not in hidden_dips(model, free)
+        p.name for p in free if not p.kind.distributed and p not in undetermined_dips(model, free)
     ]
 
 
@@ -71,7 +71,7 @@ def misfit_rows(
     def cost(*values: float) -> float:
         geometry, held = best.copy(), {}
         for estimate, value in zip(pair, values, strict=True):
-            if estimate.parameter in unknowns.places:
+            if estimate.parameter.kind.linear:
                 held[unknowns.places[estimate.parameter].start] = value
             else:
                 geometry[unknowns.geometry.index(estimate.parameter)] = value
@@ -82,7 +82,7 @@ def misfit_rows(
 
     with suppress(Cancelled):
         problem.rebase(best)
-        problem.greens.roughest = 5 * result.start.solver.target
+        problem.forward.largest_error = 5 * result.start.solver.target
         least, chi2 = problem.trial(best).cost, np.full((count, count), np.nan)
         levels = result.chi2 + scale * np.array(list(CONFIDENCE.values()))
         for column in range(count):
@@ -96,9 +96,7 @@ def misfit_map(result: FitResult, across: str, up: str, count: int = 21) -> Misf
 
 
 def _range(problem: Inversion, estimate: Estimate, scale: float, count: int) -> Real:
-    usual = (
-        problem.signal if estimate.parameter in problem.unknowns.places else problem.unknowns.span
-    )
+    usual = problem.data.signal if estimate.parameter.kind.linear else problem.data.span
     half = _REACH * estimate.sigma * np.sqrt(scale)
     half = half if np.isfinite(half) else max(abs(estimate.value), usual)
     ends = np.clip(

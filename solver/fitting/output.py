@@ -11,7 +11,7 @@ from solver.export.figure import Overlay
 from solver.export.output import Destination, among, reported
 from solver.export.quantities import METHOD_TITLES
 from solver.export.summary import read_summary
-from solver.fitting.comparison import Comparison
+from solver.fitting.likelihood import DataMisfit
 from solver.fitting.misfit import MisfitMap
 from solver.fitting.result import FitResult, SlipDistribution
 from solver.geometry import build
@@ -25,7 +25,7 @@ FITTED, RESIDUALS, SLIP, MISFIT = "fitted.toml", "residuals.csv", "slip.csv", "m
 _OCCASIONAL = {SLIP, MISFIT, "fit.png", "fit.pdf", "fit.svg"}
 
 
-def write_residuals(comparison: Comparison, path: Destination) -> None:
+def write_residuals(comparison: DataMisfit, path: Destination) -> None:
     """Every site with its value, sigma, prediction and residual. Both include the offset."""
     parts = [
         {

@@ -10,15 +10,16 @@ import numpy as np
 from solver.arrays import Real
 from solver.editing.slip import along
 from solver.fitting import linear
-from solver.fitting.comparison import Comparison, compare
 from solver.fitting.inversion import Inversion, Trial
-from solver.fitting.parameters import Parameter, value_of
+from solver.fitting.likelihood import DataMisfit, compare
+from solver.fitting.scales import unresolved_error
 from solver.geometry.curves import Relief
 from solver.model import Model
+from solver.parameters import Parameter, value_of
 from solver.solution import Solution
 
 _UNLIKELY = 1e-3  # a fit is poor if noise alone gives so large a chi2 less often than this
-_ENTANGLED = 0.995  # the correlation from which two parameters are fixed only together
+_TRADE_OFF = 0.995  # the correlation from which two parameters are fixed only together
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ class FitResult:
     start: Model
     model: Model  # with the fitted faults
     solution: Solution  # of that model, solved in full
-    comparison: Comparison
+    comparison: DataMisfit
     estimates: Mapping[str, Estimate]  # by name; slip distributions are apart
     correlation: Real  # in the order of the estimates; NaN for one without limit
     distributions: tuple[SlipDistribution, ...]
@@ -111,18 +112,16 @@ def conclude(problem: Inversion, best: Trial, settled: bool, started: float) -> 
     unknowns = problem.unknowns
     model = problem.model.replace(faults=tuple(unknowns.faults(best.geometry, best.linear)))
     jacobian = np.hstack([best.matrix, problem.slopes(best)])
-    covariance, fixed = linear.covariance(jacobian, len(problem.x))
-    solution = problem.greens.solve(model.faults)
+    covariance, fixed = linear.covariance(jacobian, len(problem.data.x))
+    solution = problem.forward.solve(model.faults)
     comparison = compare(solution)
     freedom = abs(round(comparison.count - fixed, 1))
     scale = np.sqrt(_reduced(comparison.chi2, freedom))
 
     values, sigmas = np.append(best.linear, best.geometry), np.sqrt(covariance.diagonal())
-    places = {
-        p: place.start for p, place in unknowns.places.items() if p.key != "slip_distribution"
-    }
+    places = {p: place.start for p, place in unknowns.places.items() if not p.kind.distributed}
     places |= {p: len(best.linear) + i for i, p in enumerate(unknowns.geometry)}
-    listed = [p for p in unknowns.bounds if p.key != "slip_distribution"]
+    listed = [p for p in unknowns.bounds if not p.kind.distributed]
     estimates = {
         p.name: _estimate(problem, p, values[places[p]], sigmas[places[p]], scale)
         if p in places
@@ -141,7 +140,7 @@ def conclude(problem: Inversion, best: Trial, settled: bool, started: float) -> 
         tuple(
             _distribution(problem, model, p, values[place], sigmas[place], scale)
             for p, place in unknowns.places.items()
-            if p.key == "slip_distribution"
+            if p.kind.distributed
         ),
         problem.smoothing if unknowns.patches else None,
         freedom,
@@ -158,14 +157,7 @@ def _reduced(chi2: float, freedom: float) -> float:
 def _estimate(
     problem: Inversion, which: Parameter, value: float, sigma: float, scale: float
 ) -> Estimate:
-    span = problem.unknowns.span
-    useless = {  # an error from which the value says nothing
-        "slip": max(abs(value), problem.signal / 2),
-        "slip_scale": max(abs(value), 1),
-        "locking_depth": max(value, span / 20),
-        "position": span / 4,
-        "dip": 30,
-    }[which.key]
+    useless = unresolved_error(which, problem.data, value)
     sigma = sigma if sigma < 1e9 * (useless or 1) else np.inf  # beyond, it is rounding noise
     slack = 1e-3 * min(sigma, useless)
     at_bound = any(abs(value - bound) <= slack for bound in problem.unknowns.bounds[which])
@@ -177,8 +169,8 @@ def _estimate(
 def _distribution(
     problem: Inversion, model: Model, which: Parameter, values: Real, sigmas: Real, scale: float
 ) -> SlipDistribution:
-    patches, relief = problem.unknowns.patches[which.fault], Relief(model.ground)
-    z = along(model.faults[which.fault], relief, patches.t)[0]
+    patches, relief = problem.unknowns.patches[which.index], Relief(model.ground)
+    z = along(model.faults[which.index], relief, patches.t)[0]
     half = sigmas * np.fmax(scale, 1)
     band = np.clip([values - half, values + half], *problem.unknowns.bounds[which])
     depth = relief.depth(z).clip(min=0)
@@ -207,7 +199,7 @@ def _about_parameters(result: FitResult, problem: Inversion) -> Iterator[str]:
     estimates = list(result.estimates.values())
     for estimate in estimates:
         which = estimate.parameter
-        if which in problem.unknowns.hidden:
+        if which in problem.unknowns.undetermined:
             yield (
                 f"{which.name} is not resolved, and is left as it was: uniform slip that goes on "
                 "for ever fixes only the fault's tip."
@@ -218,8 +210,8 @@ def _about_parameters(result: FitResult, problem: Inversion) -> Iterator[str]:
             bound = f"{estimate.value:.4g} {which.unit}".strip()
             yield f"{which.name} is at its bound of {bound}, where its error has little meaning."
     for (i, a), (j, b) in combinations(enumerate(estimates), 2):
-        if a.resolved and b.resolved and abs(r := result.correlation[i, j]) > _ENTANGLED:
+        if a.resolved and b.resolved and abs(r := result.correlation[i, j]) > _TRADE_OFF:
             yield f"{a.parameter.name} and {b.parameter.name} trade off (correlation {r:.3f})."
     for found in result.distributions:
-        if found.sigma.max() > max(np.abs(found.slip).max(), problem.signal):
+        if found.sigma.max() > max(np.abs(found.slip).max(), problem.data.signal):
             yield f"{found.parameter.name} is not resolved where its band is widest."

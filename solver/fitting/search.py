@@ -1,4 +1,8 @@
-"""The search for the best geometry, as a generator of progress."""
+"""The search for the best geometry, as a generator of progress.
+
+It is variable projection: Gauss-Newton steps in the geometry, with the linear unknowns solved for
+at each trial. A coarse grid search then looks for a lower minimum, from which to start again.
+"""
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
@@ -15,12 +19,12 @@ from solver.arrays import Real
 from solver.budget import Cancelled
 from solver.errors import InputError
 from solver.fitting.inversion import Inversion, Trial
-from solver.fitting.parameters import Parameter
 from solver.fitting.result import FitResult, conclude
+from solver.fitting.scales import trial_values
 from solver.model import Model
 from solver.solving import configured, load_method
 
-_PASSES = 15  # of the descent, each on one factorisation
+_PASSES = 15  # of the minimisation, each on one factorisation
 _RESTARTS = 4
 _SETTLED = 0.01  # a gain in chi2 this small is a move of a tenth of a sigma
 
@@ -45,20 +49,20 @@ def steps(model: Model, *, cancelled: Callable[[], bool] = bool, **settings: Any
         yield Step("Solving the first guess")
         # As for a solve, the time that libraries take to load is not the fit's.
         import_module("scipy.optimize")
-        load_method(problem.greens.method)
+        load_method(problem.forward.method)
         start = perf_counter()
-        best, settled = yield from _descend(problem, problem.start())
+        best, settled = yield from _minimise(problem, problem.start())
         for _ in range(_RESTARTS):
-            guess = yield from _scan(problem, best)
+            guess = yield from _grid_search(problem, best)
             if guess is best:
                 break
-            smoothing, base = problem.smoothing, problem.greens.base
-            other, arrived = yield from _descend(problem, guess.geometry)
-            if problem.chi2(other) > problem.chi2(best) - _margin(problem, best):
+            smoothing, base = problem.smoothing, problem.forward.base
+            other, other_settled = yield from _minimise(problem, guess.geometry)
+            if problem.chi2(other) > problem.chi2(best) - _significant_gain(problem, best):
                 problem.smoothing = smoothing
-                problem.greens.rest_on(base)
+                problem.forward.set_base(base)
                 break
-            best, settled = other, arrived
+            best, settled = other, other_settled
         yield Step("Solving the fitted model", problem.chi2(best))
         result = conclude(problem, best, settled, start)
         yield Step("Fitted", result.chi2, result)
@@ -71,15 +75,15 @@ def fit(model: Model, **settings: Any) -> FitResult:
     return result
 
 
-def _margin(problem: Inversion, trial: Trial) -> float:
+def _significant_gain(problem: Inversion, trial: Trial) -> float:
     """The gain in chi2 that is worth one sigma, allowing for sigmas that are too small."""
-    return max(1, problem.chi2(trial) / len(problem.x))
+    return max(1, problem.chi2(trial) / len(problem.data.x))
 
 
-def _descend(problem: Inversion, geometry: Real) -> Generator[Step, None, tuple[Trial, bool]]:
-    """Go downhill on one factorisation, solve in full there, and repeat until nothing moves.
+def _minimise(problem: Inversion, geometry: Real) -> Generator[Step, None, tuple[Trial, bool]]:
+    """Minimise on one factorisation, solve in full there, and repeat until nothing moves.
 
-    Returns the best trial, and whether it has come to rest.
+    Returns the best trial, and whether it has converged.
     """
     for _ in range(_PASSES):
         problem.rebase(geometry)
@@ -98,7 +102,7 @@ def _descend(problem: Inversion, geometry: Real) -> Generator[Step, None, tuple[
                 )
             best = _least_squares(problem, best, lower, upper)
         geometry = best.geometry
-        if first.cost - best.cost < _SETTLED * _margin(problem, best):
+        if first.cost - best.cost < _SETTLED * _significant_gain(problem, best):
             return best, True
     return best, False
 
@@ -107,20 +111,20 @@ def _least_squares(problem: Inversion, first: Trial, lower: Real, upper: Real) -
     """Gauss-Newton in the geometry alone, with the slips solved for at each trial."""
     from scipy.optimize import least_squares  # slow to import, and only a fit needs it
 
-    scales, quick = problem.scales(first.geometry), problem.greens.quick
-    hair = 1e-4 * np.minimum(scales, upper - lower)
+    scales, quick = problem.scales(first.geometry), problem.forward.moves_faults
+    margin = 1e-4 * np.minimum(scales, upper - lower)
 
     def geometry(move: Real) -> Real:
-        """A fault within a hair of a bound lies on it: a tip just under the ground is costly."""
+        """A fault very near a bound is put on it: a tip just under the ground is costly."""
         values = first.geometry + (move - 1) * scales
         for bound in (lower, upper):
-            values = np.where(np.abs(values - bound) < hair, bound, values)
+            values = np.where(np.abs(values - bound) < margin, bound, values)
         return values
 
     def residual(move: Real) -> Real:
         try:
             return problem.trial(geometry(move)).residual
-        except InputError:  # an impossible fault, from which the search backs away
+        except InputError:  # an impossible fault, so the step is refused
             return np.full(len(first.residual), np.inf)
 
     def jacobian(move: Real) -> Real:
@@ -139,22 +143,22 @@ def _least_squares(problem: Inversion, first: Trial, lower: Real, upper: Real) -
 
 def _traces(problem: Inversion) -> list[int]:
     """The free positions of faults that break the ground. The misfit steps as one passes a site."""
-    breaking = {line.index for line in problem.greens.base.section.faults if "trace" in line.ends}
+    breaking = {line.index for line in problem.forward.base.section.faults if "trace" in line.ends}
     geometry = enumerate(problem.unknowns.geometry)
-    return [i for i, which in geometry if which.key == "position" and which.fault in breaking]
+    return [i for i, which in geometry if which.key == "position" and which.index in breaking]
 
 
 def _gap(problem: Inversion, x: float, low: float, high: float) -> tuple[float, float]:
     """The range of a trace between its two nearest sites, over which the misfit is smooth."""
-    left = problem.x[problem.x <= x].max(initial=low)
-    right = problem.x[problem.x > x].min(initial=high)
+    left = problem.data.x[problem.data.x <= x].max(initial=low)
+    right = problem.data.x[problem.data.x > x].min(initial=high)
     margin = 1e-3 * (right - left)
     return (min(left + margin, x), max(right - margin, x)) if margin else (low, high)
 
 
 def _best_gap(problem: Inversion, best: Trial, index: int) -> Trial:
     """Carry a trace past 1, 2, 4, ... sites to either side, for as long as that helps."""
-    x = np.unique(problem.x)
+    x = np.unique(problem.data.x)
     gaps = ((x[1:] + x[:-1]) / 2).clip(*problem.unknowns.bounds[problem.unknowns.geometry[index]])
     hops = np.outer(2 ** np.arange(max(int(np.log2(len(x))) - 3, 1)), (-1, 1)).ravel()
     start = None
@@ -168,15 +172,17 @@ def _best_gap(problem: Inversion, best: Trial, index: int) -> Trial:
     return best
 
 
-def _scan(problem: Inversion, best: Trial) -> Generator[Step, None, Trial]:
-    """Try each fault far and wide, in case the descent has ended in a local hollow."""
-    geometry, enough = problem.unknowns.geometry, _margin(problem, best)
-    for fault in dict.fromkeys(which.fault for which in geometry):
+def _grid_search(problem: Inversion, best: Trial) -> Generator[Step, None, Trial]:
+    """Try each fault over its whole range, in case the search has ended in a local minimum."""
+    geometry, enough = problem.unknowns.geometry, _significant_gain(problem, best)
+    for fault in dict.fromkeys(which.index for which in geometry):
         yield Step("Looking for a better place", problem.chi2(best))
-        own = [i for i, which in enumerate(geometry) if which.fault == fault]
-        cheap = problem.greens.quick and fault not in problem.unknowns.patches
-        axes = [[best.geometry[i], *_guesses(problem, geometry[i], cheap)] for i in own]
-        base = best.geometry
+        own = [i for i, which in enumerate(geometry) if which.index == fault]
+        cheap = problem.forward.moves_faults and fault not in problem.unknowns.patches
+        base, axes = best.geometry, []
+        for i in own:
+            values = trial_values(geometry[i], problem.data, base[i], cheap)
+            axes.append([base[i], *np.unique(values.clip(*problem.unknowns.bounds[geometry[i]]))])
         # Depth and position are tried together if that is cheap; otherwise one at a time.
         for places in product(*(range(len(axis)) for axis in axes)):
             changed = {geometry[i].key for i, place in zip(own, places, strict=True) if place}
@@ -187,17 +193,3 @@ def _scan(problem: Inversion, best: Trial) -> Generator[Step, None, Trial]:
                     if (trial := problem.trial(guess)).cost < best.cost - enough:
                         best, enough = trial, 0
     return best
-
-
-def _guesses(problem: Inversion, which: Parameter, cheap: bool) -> Real:
-    if which.key == "dip":
-        guesses = np.linspace(20, 160, 8 if cheap else 4)
-    elif which.key == "locking_depth":
-        guesses = problem.unknowns.span * np.geomspace(0.01, 0.3, 4)
-    else:  # between sites: evenly through them, and where the data step most
-        order = np.argsort(problem.x)
-        x, u = problem.x[order], problem.u[order]
-        steepest = np.argsort(-np.abs(np.diff(u)))[: 4 if cheap else 2]
-        even = np.linspace(0, len(x) - 2, 10 if cheap else 4).round().astype(int)
-        guesses = ((x[1:] + x[:-1]) / 2)[np.append(steepest, even)]
-    return np.unique(guesses.clip(*problem.unknowns.bounds[which]))

@@ -1,6 +1,7 @@
 """The [fit] table as unknowns with bounds, and the faults that their values give."""
 
 from collections.abc import Collection, Iterator
+from itertools import combinations
 
 import numpy as np
 
@@ -8,20 +9,13 @@ from solver.arrays import Real
 from solver.editing.objects import tidy
 from solver.editing.slip import peak, scaled
 from solver.errors import InputError
-from solver.fitting.parameters import (
-    GEOMETRY,
-    RANGES,
-    SLIPS,
-    Parameter,
-    check_uniform,
-    parameter,
-    placed,
-)
+from solver.fitting.likelihood import Likelihood
 from solver.fitting.patches import Patches
+from solver.fitting.scales import search_bounds
 from solver.geometry import Section
 from solver.geometry.curves import Relief
 from solver.model import Fault, Fit, Model
-from solver.model.schema import Slip
+from solver.parameters import Parameter, alternatives, assign, check_settable, parameter
 
 _SIGNS = {"right-lateral": (0, np.inf), "left-lateral": (-np.inf, 0)}
 
@@ -34,31 +28,33 @@ def free_parameters(model: Model) -> dict[Parameter, tuple[float, float]]:
         for bound in table.bounds:
             parameter(model, bound.parameter)
         for which in free:
-            check_uniform(model, which)
-        for first in free:
-            for other in free[: free.index(first)]:
-                if other.fault == first.fault and {other.key, first.key} <= set(SLIPS):
-                    raise InputError(f'"{other.name}" and "{first.name}" cannot both be free.')
+            if which.kind.table != "faults":
+                raise InputError(f'"{which.name}" cannot be fitted, but a batch can sweep it.')
+            check_settable(model, which)
+        for a, b in combinations(free, 2):
+            if a.index == b.index and a.key in alternatives(b.key):
+                raise InputError(f'"{a.name}" and "{b.name}" cannot both be free.')
         return {which: _bounds(table, which) for which in free}
     except InputError as error:
         raise InputError(f"[fit]: {error}", source=model.source.path) from None
 
 
-def hidden_dips(model: Model, free: Collection[Parameter]) -> list[Parameter]:
+def undetermined_dips(model: Model, free: Collection[Parameter]) -> list[Parameter]:
     """Under uniform slip only a fault's ends matter, and an endless one has only its top."""
-    varying = {p.fault for p in free if p.key == "slip_distribution"}
+    varying = {p.index for p in free if p.kind.distributed}
     endless = {
         index
         for index, fault in enumerate(model.faults)
         if isinstance(fault.slip, float | int)
         and (fault.end if fault.listed_downward else fault.start)
     }
-    return [p for p in free if p.key == "dip" and p.fault in endless - varying]
+    return [p for p in free if p.key == "dip" and p.index in endless - varying]
 
 
 def _bounds(table: Fit, which: Parameter) -> tuple[float, float]:
-    natural = _SIGNS.get(table.sign) if which.key == "slip_distribution" else RANGES.get(which.key)
-    low, high = natural or (-np.inf, np.inf)
+    low, high = which.kind.bounds
+    if which.kind.distributed:
+        low, high = _SIGNS.get(table.sign, (low, high))
     for bound in (b for b in table.bounds if b.parameter == which.name):
         low = low if bound.min is None else max(low, bound.min)
         high = high if bound.max is None else min(high, bound.max)
@@ -70,31 +66,21 @@ def _bounds(table: Fit, which: Parameter) -> tuple[float, float]:
 class Unknowns:
     """`geometry` is searched for. `slips` are linear: one unknown each, or one for each edge."""
 
-    def __init__(self, section: Section, x: Real) -> None:
+    def __init__(self, section: Section, data: Likelihood) -> None:
         self.model = model = section.model
         self.bounds = free_parameters(model)
-        self.slips = [p for p in self.bounds if p.key in SLIPS]
-        lowered = {p.fault for p in self.bounds if p.key == "locking_depth"}
+        self.slips = [p for p in self.bounds if p.kind.linear]
+        lowered = {p.index for p in self.bounds if p.kind.dimension == "depth"}
         count = (model.fit or Fit()).patches
         self.patches = {
-            p.fault: Patches.on(section, p.fault, count, whole=p.fault in lowered)
+            p.index: Patches.on(section, p.index, count, whole=p.index in lowered)
             for p in self.slips
-            if p.key == "slip_distribution"
+            if p.kind.distributed
         }
-        self.hidden = hidden_dips(model, self.bounds)
-        self.geometry = [p for p in self.bounds if p.key in GEOMETRY and p not in self.hidden]
-        self.span = float(np.ptp(x)) or section.frame.length
-        # Data that fix nothing would send a fault off for ever. Stop it far outside the network.
-        reach = {
-            "locking_depth": (0, 3 * self.span),
-            "position": (x.min() - self.span, x.max() + self.span),
-        }
+        self.undetermined = undetermined_dips(model, self.bounds)
+        self.geometry = [p for p in self.bounds if not p.kind.linear and p not in self.undetermined]
         for p in self.geometry:
-            (low, high), (least, most) = self.bounds[p], reach.get(p.key, self.bounds[p])
-            self.bounds[p] = (
-                low if np.isfinite(low) else min(least, high - self.span),
-                high if np.isfinite(high) else max(most, low + self.span),
-            )
+            self.bounds[p] = search_bounds(p, data, *self.bounds[p])
         ends = np.cumsum([0, *map(self._size, self.slips)]).tolist()
         self.places = {p: slice(*ends[i : i + 2]) for i, p in enumerate(self.slips)}
         self.count = ends[-1]  # of linear unknowns
@@ -110,36 +96,34 @@ class Unknowns:
         """The faults in their trial places, with the slip that they were drawn with."""
         moves: dict[int, dict[str, float]] = {}
         for which, value in zip(self.geometry, geometry, strict=True):
-            moves.setdefault(which.fault, {})[which.key] = float(value)
-        return [
-            placed(f, self._relief, **moves.get(i, {})) for i, f in enumerate(self.model.faults)
-        ]
+            moves.setdefault(which.index, {})[which.key] = float(value)
+        return [assign(f, self._relief, moves.get(i, {})) for i, f in enumerate(self.model.faults)]
 
     def faults(self, geometry: Real, linear: Real) -> list[Fault]:
         faults = self.placed(geometry)
         for which, place in self.places.items():
-            faults[which.fault] = faults[which.fault].replace(slip=self._slip(which, linear[place]))
+            faults[which.index] = self._with_slip(faults, which, linear[place])
         return faults
 
     def unit_slips(self, faults: list[Fault]) -> Iterator[dict[int, Fault]]:
         """For each linear unknown, its fault when it is 1 and the others are 0."""
         for which in self.slips:
             for row in np.eye(self._size(which)):
-                yield {which.fault: faults[which.fault].replace(slip=self._slip(which, row))}
+                yield {which.index: self._with_slip(faults, which, row)}
 
     def probe(self, geometry: Real) -> list[Fault]:
         """Faults whose solution resolves every unknown: all slip, with a kink at each edge."""
         linear = np.concatenate([[], *(1.0 - np.arange(self._size(p)) % 2 for p in self.slips)])
         faults = self.faults(geometry, linear)
-        given = {p.fault for p in self.slips if p.key != "slip_scale"}
+        given = {p.index for p in self.slips if p.kind.dimension != "factor"}
         return [f if i in given else self._unit_sized(f) for i, f in enumerate(faults)]
 
     def roughness(self) -> Real:
         """The rows of all slip distributions, over the linear unknowns."""
         blocks = [np.zeros((0, self.count))]
         for which, place in self.places.items():
-            if which.fault in self.patches:
-                rows = self.patches[which.fault].roughness()
+            if which.kind.distributed:
+                rows = self.patches[which.index].roughness()
                 blocks.append(np.zeros((len(rows), self.count)))
                 blocks[-1][:, place] = rows
         return np.vstack(blocks)
@@ -148,10 +132,9 @@ class Unknowns:
         return fault.replace(slip=scaled(fault.slip, 1 / (peak(fault, self._relief) or 1)))
 
     def _size(self, which: Parameter) -> int:
-        return self.patches[which.fault].unknowns if which.key == "slip_distribution" else 1
+        return self.patches[which.index].unknowns if which.kind.distributed else 1
 
-    def _slip(self, which: Parameter, values: Real) -> Slip:
-        if which.key == "slip_distribution":
-            return self.patches[which.fault].table(values)
-        drawn = self.model.faults[which.fault].slip if which.key == "slip_scale" else 1.0
-        return scaled(drawn, tidy(values[0], 8))
+    def _with_slip(self, faults: list[Fault], which: Parameter, values: Real) -> Fault:
+        patches = which.kind.distributed and self.patches[which.index]
+        value = patches.table(values) if patches else tidy(values[0], 8)
+        return assign(faults[which.index], self._relief, {which.key: value})

@@ -13,6 +13,7 @@ class Method:
     phrase: str  # in a sentence, after "solved by"
     trains: bool = False  # it learns over many steps, so it is too slow to follow edits
     whole_half_plane: bool = True  # otherwise it answers only in a window around the fault
+    moves_faults: bool = False  # its solution answers for faults in other places, without a solve
     checked_by: MethodName = "fem"  # a method that shares none of its mathematics
     tolerance: float = 1e-3  # the defaults of the [solver] table
     max_seconds: float = 60.0
@@ -20,7 +21,7 @@ class Method:
 
 METHODS: dict[str, Method] = {
     "auto": Method("Automatic", "the default method"),
-    "trefftz": Method("Trefftz", "the Trefftz method"),
+    "trefftz": Method("Trefftz", "the Trefftz method", moves_faults=True),
     "network": Method("Neural network", "the neural network", trains=True),
     "paper": Method(
         "Paper network",

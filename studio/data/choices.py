@@ -9,19 +9,11 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QLabel, QWidget
 
 from solver.model import Fit, Model
 from solver.model.observations import Bound, fault_name
-from solver.model.units import unit_of
+from solver.parameters import KINDS, alternatives
 from studio import widgets
 from studio.forms.editors import TextEditor, number
 
-_ROWS = {  # a title, what it is measured like, and a tip
-    "slip": ("Slip", "slip", "One slip for the whole fault"),
-    "slip_scale": ("Slip scale", "", "A factor on the slip as it is drawn"),
-    "slip_distribution": ("Slip along it", "slip", "A smooth curve of slip along the fault"),
-    "locking_depth": ("Locking depth", "length", "The depth of its top; it moves whole"),
-    "position": ("Position", "length", "The x of its top; it moves whole"),
-    "dip": ("Dip", "", "In degrees: under 90 it dips toward +x, over 90 toward −x"),
-}
-_SLIPS = ("slip", "slip_scale", "slip_distribution")  # a fault has one of these at most
+_ROWS = {key: kind for key, kind in KINDS.items() if kind.table == "faults"}
 
 
 class FreeChoices(QWidget):
@@ -39,9 +31,9 @@ class FreeChoices(QWidget):
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(3)
-        for row, (key, (title, _, tip)) in enumerate(_ROWS.items()):
-            self.free[key] = box = QCheckBox(title)
-            box.setToolTip(tip)
+        for row, (key, kind) in enumerate(_ROWS.items()):
+            self.free[key] = box = QCheckBox(kind.label)
+            box.setToolTip(kind.help)
             box.clicked.connect(partial(self._toggle, key))
             self.bounds[key] = TextEditor(number, "min"), TextEditor(number, "max")
             self._units[key] = widgets.Note()
@@ -49,7 +41,7 @@ class FreeChoices(QWidget):
             for column, part in enumerate((box, *self.bounds[key], self._units[key])):
                 grid.addWidget(part, row, column)
             for end, editor in zip(("min", "max"), self.bounds[key], strict=True):
-                editor.setAccessibleName(f"{title} {end}")
+                editor.setAccessibleName(f"{kind.label} {end}")
                 editor.entered.connect(partial(self._bound, key, end))
         grid.addWidget(self.error, len(_ROWS), 0, 1, 4)
 
@@ -57,10 +49,10 @@ class FreeChoices(QWidget):
         self._table, self._fault = table, fault_name(model.faults[index].name, index)
         uniform = isinstance(model.faults[index].slip, float | int)
         self.error.hide()
-        for key, (_, measure, _) in _ROWS.items():
+        for key, kind in _ROWS.items():
             free, bound = f"{self._fault}.{key}" in table.free, self._bound_of(key)
             self.free[key].setChecked(free)
-            self._units[key].setText("°" if key == "dip" else unit_of(measure, model.units))
+            self._units[key].setText(kind.unit(model.units))
             for editor, value in zip(self.bounds[key], (bound.min, bound.max), strict=True):
                 editor.show_value(value)
                 editor.setEnabled(free)
@@ -72,7 +64,7 @@ class FreeChoices(QWidget):
         return next((b for b in self._table.bounds if b.parameter == name), Bound(parameter=name))
 
     def _toggle(self, key: str, *_: object) -> None:
-        rivals = [f"{self._fault}.{other}" for other in (_SLIPS if key in _SLIPS else [key])]
+        rivals = [f"{self._fault}.{other}" for other in (key, *alternatives(key))]
         free = [name for name in self._table.free if name not in rivals]
         free += [f"{self._fault}.{key}"] * self.free[key].isChecked()
         self.edited.emit(self._table.replace(free=tuple(free)))

@@ -23,7 +23,7 @@ from studio.plots.base import Layer, draw_tag
 from studio.worker import Cancel, Worker
 
 if TYPE_CHECKING:
-    from solver.fitting import Comparison
+    from solver.fitting import DataMisfit
     from studio.window import MainWindow
 
 _SYMBOLS = "ostd"
@@ -36,7 +36,7 @@ class Overlay(QObject):
         super().__init__(window)
         self._window, self._fitter, self._worker = window, fitter, Worker(self)
         self._document, self._results = window.document, window.results
-        self.comparison: Comparison | None = None
+        self.comparison: DataMisfit | None = None
         self.problem = ""  # why a data set cannot be read
         self.strip = window.add_strip()
         self.strip.hide()
@@ -100,7 +100,7 @@ class Overlay(QObject):
                 self._receive(None)
         self._notify()
 
-    def _receive(self, comparison: "Comparison | None", problem: str = "") -> None:
+    def _receive(self, comparison: "DataMisfit | None", problem: str = "") -> None:
         self.comparison, self.problem = comparison, problem
         self._draw()
         if comparison and self._unseen:
@@ -197,7 +197,7 @@ class Overlay(QObject):
         self._document.edit(changed, "Include site" if back else "Exclude site")
 
 
-def _compare(model: Model, solution: Solution | None, _: Cancel) -> "Comparison":
+def _compare(model: Model, solution: Solution | None, _: Cancel) -> "DataMisfit":
     from solver.fitting import compare
 
     return compare(solution, model)

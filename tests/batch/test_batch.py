@@ -220,7 +220,7 @@ def test_a_sweep_changes_only_what_it_names():
         ("Basin.modulus=1:9:0", "FIRST:LAST:STEP"),
         ("Basin.modulus=0:1:1e-12", "at most 50,000"),
         ("Basin.modulus=nan", "cannot be read"),
-        ("Basn.modulus=4", '"Basin"'),
+        ("Basn.modulus=4", '"Basin.modulus"'),
         ("Crust.modulus=4", "not a number"),
         ("Main.slipp=4", "Main.slip"),
         ("Main.slip=1", "Main.slip_scale"),

@@ -16,9 +16,9 @@ import resources
 import solver
 from solver.editing.slip import along
 from solver.fitting import fit
-from solver.fitting.parameters import parameter, value_of, with_values
 from solver.geometry.curves import Relief
 from solver.model import Fault
+from solver.parameters import parameter, value_of, with_values
 from tests.fitting.synthetic import by_elements, deep, observing, realistic, uniform
 
 SITES = np.sort(np.random.default_rng(0).uniform(-1, 1, 60) ** 3 * 90 + np.linspace(-10, 10, 60))

@@ -10,9 +10,9 @@ import resources
 import solver
 from solver.errors import InputError
 from solver.fitting import compare, fit, misfit_map, steps
-from solver.fitting.parameters import parameter, value_of, with_values
 from solver.model import Fault, Fit, Ground, dumps, loads
 from solver.model.observations import Bound
+from solver.parameters import parameter, value_of, with_values
 from tests.fitting.synthetic import arctangent, by_elements, deep, observing, realistic, uniform
 
 X = np.sinh(np.linspace(-3, 3, 40)) * 9

@@ -1,4 +1,4 @@
-"""u at the sites for trial faults, from the factorisation of one solution."""
+"""The forward model: u at the sites for trial faults, from the factorisation of one solution."""
 
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
@@ -7,32 +7,43 @@ import numpy as np
 
 from solver.arrays import Real
 from solver.budget import Cancelled
-from solver.fitting.comparison import along_ground
 from solver.model import Fault, Model
+from solver.model.methods import METHODS
 from solver.solution import Solution
 from solver.solving import rounds
 
-_PATIENCE = 30.0  # seconds that a solve may spend on a tolerance finer than the user's
-_KEPT = 2 * 10**7  # numbers in the cache
+_EXTRA_SECONDS = 30.0  # that a solve may spend on a tolerance finer than the user's
+_EXACT = 3_000  # sites that are each evaluated; between more, u is interpolated
+_CACHE_SIZE = 2 * 10**7  # numbers
 
 
-class Greens:
+def along_ground(solution: Solution, x: Real) -> Real:
+    """u at sites. A dense InSAR profile is read at every few sites, and at each fault trace."""
+    if len(x) <= _EXACT:
+        return solution.at(x).u
+    ordered = np.sort(x)
+    parts = solution.at(ordered[:: len(x) // 1500]), solution.profile(x.min(), x.max(), 500)
+    knots, first = np.unique(np.concatenate([part.x for part in parts]), return_index=True)
+    return np.interp(x, knots, np.concatenate([part.u for part in parts])[first])
+
+
+class ForwardModel:
     """While the base solution stays the same, u is a smooth function of the faults' places."""
 
     def __init__(
         self, model: Model, x: Real, tolerance: float, cancelled: Callable[[], bool]
     ) -> None:
         self.model, self.x, self.tolerance, self.cancelled = model, x, tolerance, cancelled
-        # The paper's network would train for many seconds at each trial.
-        self.method = "auto" if model.solver.method == "paper" else model.solver.method
-        self.quick = True  # false for a method that must solve every trial in full
+        # A network would train for many seconds at each trial.
+        self.method = "auto" if METHODS[model.solver.method].trains else model.solver.method
+        self.moves_faults = True  # false for a method that must solve every trial in full
         # A trial with a larger error is solved in full. A search has no need of that: it solves
         # in full wherever it ends.
-        self.roughest = np.inf
+        self.largest_error = np.inf
         self._known: dict[tuple[Fault, ...], Real] = {}
 
-    def rest_on(self, base: Solution) -> None:
-        self.base, self.quick = base, base.method == "trefftz"
+    def set_base(self, base: Solution) -> None:
+        self.base, self.moves_faults = base, METHODS[base.method].moves_faults
         self._known.clear()
 
     def solve(self, faults: Sequence[Fault]) -> Solution:
@@ -43,7 +54,7 @@ class Greens:
             self.model.replace(faults=tuple(faults)),
             cancelled=self.cancelled,
             tolerance=self.tolerance,
-            max_seconds=min(settings.time_limit, _PATIENCE) if finer else None,
+            max_seconds=min(settings.time_limit, _EXTRA_SECONDS) if finer else None,
             method=self.method,
         )
         last = deque(records, maxlen=1)
@@ -55,8 +66,12 @@ class Greens:
 
     def trial(self, faults: Sequence[Fault]) -> Solution:
         self._checkpoint()
-        quick = self.base.with_faults(faults)
-        return quick if quick and quick.error_estimate <= self.roughest else self.solve(faults)
+        response = self.base.with_faults(faults)
+        return (
+            response
+            if response and response.error_estimate <= self.largest_error
+            else self.solve(faults)
+        )
 
     def u(self, slipping: Mapping[int, Fault]) -> Real:
         """The motion that some of the faults cause, given by their places in the model."""
@@ -64,10 +79,10 @@ class Greens:
         if not key:
             return np.zeros(len(self.x))
         if key not in self._known:
-            if len(self._known) * len(self.x) > _KEPT:
+            if len(self._known) * len(self.x) > _CACHE_SIZE:
                 self._known.clear()
             # A mesh follows the faults, so it is only of use again if they are all there.
-            still = {} if self.quick else dict(enumerate(self.base.model.faults))
+            still = {} if self.moves_faults else dict(enumerate(self.base.model.faults))
             faults = {i: fault.replace(slip=0.0) for i, fault in still.items()} | dict(slipping)
             self._known[key] = along_ground(self.trial(list(faults.values())), self.x)
         return self._known[key]
