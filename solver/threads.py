@@ -3,16 +3,33 @@
 On a busy machine that waiting makes a solve up to twenty times slower.
 """
 
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from importlib import import_module
+from threading import Lock
 
 from threadpoolctl import ThreadpoolController
 
+_lock, _limit = Lock(), ExitStack()
+_users = 0
 
-def one_blas_thread() -> AbstractContextManager[object]:
-    """For NumPy and SciPy."""
-    return _libraries().limit(limits=1)
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """For NumPy and SciPy. The limit is the whole process's, so the last to leave lifts it."""
+    global _users
+    with _lock:
+        if not _users:
+            _limit.enter_context(_libraries().limit(limits=1))
+        _users += 1
+    try:
+        yield
+    finally:
+        with _lock:
+            _users -= 1
+            if not _users:
+                _limit.close()
 
 
 @cache

@@ -145,6 +145,8 @@ def build(model: Model, tolerance: float = 1e-3) -> Section:
     findings.raise_any()
     section = assemble(model, tolerance, findings)
     findings.raise_any()
+    if len(section.regions) == 1 and section.regions[0].uniform:
+        return section
     frame = section.frame
     vertices = as_complex(shapely.get_coordinates([region.polygon for region in section.regions]))
     extent = far_box.elastic_length(section.modulus, section.ground, vertices, frame.reach)

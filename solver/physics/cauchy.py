@@ -9,7 +9,6 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
-import torch
 
 from solver.arrays import Complex, Real, ragged_range
 
@@ -74,15 +73,22 @@ class Cauchy:
             parts = np.empty((2, last - first, x.shape[1]), real)
             np.divide(square[1:], square[:-1], out=parts[0])
             np.subtract(x[:-1] * y[1:], y[:-1] * x[1:], out=parts[1])
-            # PyTorch's functions are the vectorised ones.
-            dot = x[:-1] * x[1:] + y[:-1] * y[1:]
-            torch.from_numpy(parts[0]).log_()
-            torch.from_numpy(parts[1]).atan2_(torch.from_numpy(dot))
+            np.log(parts[0], out=parts[0])
+            parts[1] = _angle(parts[1], x[:-1] * x[1:] + y[:-1] * y[1:])
             out = sums[start : start + size].view(real)
             np.matmul(parts.reshape(len(factors), -1).T, factors, out=out)
         if not orders.start:
             sums[:, 0] += z * sums[:, 1] + self._change[first:last].sum()
         return sums.T[orders]
+
+
+def _angle(sine: Real, cosine: Real) -> Real:
+    """NumPy's arctan2, in half the time where most angles are acute."""
+    with np.errstate(all="ignore"):
+        angle = np.arctan(sine / cosine)
+    obtuse = np.flatnonzero(cosine <= 0)
+    angle.put(obtuse, np.arctan2(sine.take(obtuse), cosine.take(obtuse)))
+    return angle
 
 
 class _Series:

@@ -16,7 +16,7 @@ from solver.geometry import Section
 from solver.geometry.faults import FaultLine
 from solver.physics.cauchy import Cauchy, Strand
 
-_SERIES_ERROR = 1e-6
+SERIES_ERROR = 1e-6
 
 
 class SlipField:
@@ -33,7 +33,7 @@ class SlipField:
             if line.slip.any()
             for strand in _strands(line, self._mirror, jumps)
         ]
-        self._cauchy = Cauchy(strands, max(error, _SERIES_ERROR))
+        self._cauchy = Cauchy(strands, max(error, SERIES_ERROR))
         # dF/dz has a pole at each end of a strand, unless the next strand or its image cancels it.
         residues: dict[complex, float] = defaultdict(float)
         for points, slip in strands:

@@ -1,81 +1,95 @@
-"""The fast physics-informed network: a shallow network on each of many patches of rock.
+"""The Trefftz discontinuous Galerkin method: polynomials on patches, and one linear solve.
 
-The slip's own field is built in (`slip`, `cauchy`). Boxes (`boxes`, `layout`, `detail`) cut the
-regions into `patches`, each with the same hidden layer (`neurons`). A round trains the output
-weights (`equilibrium`, `training`, `sparse`), measures the error (`assessment`), and adds patches
-(`growth`).
+It solves the equations of `solver.physics.antiplane` as u = u_slip + w. The closed form u_slip
+(`solver.physics.dislocation`) carries the jump across the faults, so w is continuous. The rock is
+cut into patches, and on each patch w is a polynomial that is in equilibrium by itself (a Trefftz
+function). The polynomials are joined weakly, by Nitsche's method: w is the one for which
+
+    a(w, v) = -a(u_slip, v)    for every such v, where
+
+    a(w, v) = sum over patches of the integral of  mu grad w . grad v
+            + sum over faces of the integral of    penalty [w] [v] - {mu dw/dn} [v] - {mu dv/dn} [w]
+
+A face is the side that two patches share, [w] is the jump across it, and {...} is a weighted mean
+of its two sides. [u_slip] counts as zero. The ground needs no term, since zero traction is the
+form's natural condition. Stocker (2022, doi:10.21105/joss.04135) introduces this family of methods.
+
+A round has four steps, and each can be used again without those before it:
+
+    layout      the patches and their Gauss points           from the drawing
+    operator    the matrix of a(w, v), factorised            for the moduli (`interior`, `cholesky`)
+    solve       the right-hand side, and w                   for the faults (`load`)
+    estimate    the error in u, and where it arises
+
+Where the error is too large, `refinement` cuts the patches smaller for another round.
 """
 
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
-from time import perf_counter
-
-import numpy as np
 
 from solver.geometry.corners import Corners
 from solver.methods.contract import Job, Progress
-from solver.methods.neural.threads import one_thread
-from solver.methods.trefftz.assessment import Assessor
-from solver.methods.trefftz.field import HalfSpaceField, NetworkField
-from solver.methods.trefftz.growth import grow
-from solver.methods.trefftz.layout import first_boxes
+from solver.methods.trefftz.estimate import Estimator
+from solver.methods.trefftz.field import HalfSpaceField, TrefftzField
+from solver.methods.trefftz.layout import Layout
+from solver.methods.trefftz.layout.guess import first_boxes
+from solver.methods.trefftz.layout.patches import Patches, cut
 from solver.methods.trefftz.load import Load
-from solver.methods.trefftz.patches import Patches, cut
-from solver.methods.trefftz.training import Trainer
+from solver.methods.trefftz.operator import Operator
+from solver.methods.trefftz.refinement import refine
+from solver.threads import one_blas_thread
 
-_PATCH_MEGABYTES = 0.45  # measured at a round's peak, as are those in `_megabytes`
+# Megabytes at a round's peak, as measured: for a patch, a segment, and one in varying rock.
+_PATCH_MEGABYTES, _SEGMENT_MEGABYTES, _VARYING_MEGABYTES = 0.45, 0.008, 0.022
+_TIME_MARGIN = 1.3  # a round takes longer than in proportion to its size
 _POLISHING = 4  # rounds that strain and the interior may add once u on the ground is good
 _STALLED = 8  # rounds in which the error must halve
 
-# Once it has freed a block this large, glibc reuses the memory of smaller ones. Until then each
-# round would get its arrays afresh from the system, which makes it a quarter slower.
-np.empty(31 << 20, np.uint8)
-
 
 def run(job: Job) -> Iterator[Progress]:
-    """The first round is held only to the memory budget; later ones to the time budget too."""
-    started, section, settings = perf_counter(), job.section, job.settings
+    section, settings, budget = job.section, job.settings, job.budget
     progress = HalfSpaceField(section).progress()
     if progress.converged:
         yield progress
         return
     load, corners = Load(section), Corners(section)
-    with one_thread():
+    with one_blas_thread():
         most = int(settings.max_megabytes / _PATCH_MEGABYTES)
-        boxes, kinks = first_boxes(load, corners, most, job.checkpoint)
+        boxes, singular_points = first_boxes(load, corners, most, job.checkpoint)
     errors: list[float] = []
     seconds_per_megabyte = 0.0
     for step in count(1):
-        began = perf_counter()
+        began = budget.spent
         patches = None if boxes.full else cut(section, boxes.frozen())
         if not patches or (size := _megabytes(patches)) > settings.max_megabytes:
             limit = f"its memory budget of {settings.max_megabytes:g} MB"
             break
-        if errors and began - started + 1.3 * size * seconds_per_megabyte > settings.time_limit:
-            limit = f"its time budget of {settings.time_limit:g} s"
+        if errors and _TIME_MARGIN * size * seconds_per_megabyte > budget.left:
+            limit = f"its time budget of {budget.seconds:g} s"
             break
-        with one_thread():
-            field = NetworkField(Assessor(Trainer(patches, job.checkpoint), corners), load)
-            excess = field.assessment.excess()
+        with one_blas_thread():
+            operator = Operator(Layout(patches), section, job.checkpoint)
+            field = TrefftzField(Estimator(operator, corners), load)
+            excess = field.estimate.excess()
         progress = replace(field.progress(), step=step)
-        seconds_per_megabyte = (perf_counter() - began) / size
+        seconds_per_megabyte = (budget.spent - began) / size
         errors.append(progress.error_estimate)
         polished = sum(error <= section.tolerance for error in errors) > _POLISHING
         if progress.converged and (excess.none or polished):
             yield progress
             return
-        paused = perf_counter()
         yield replace(progress, converged=False)
-        started += perf_counter() - paused  # the caller's time is not the network's
         if step > _STALLED and not min(errors[-_STALLED:]) < 0.5 * min(errors[:-_STALLED]):
-            limit = "the point where more neurons stop helping"
+            limit = "the point where smaller patches stop helping"
             break
-        grow(boxes, patches, excess, kinks)
+        refine(boxes, patches, excess, singular_points)
         job.checkpoint()
-    yield replace(progress, note="" if progress.converged else f"The network reached {limit}.")
+    note = "" if progress.converged else f"The Trefftz method reached {limit}."
+    yield replace(progress, note=note)
 
 
 def _megabytes(patches: Patches) -> float:
     varying = patches.varying[patches.segments.left]
-    return _PATCH_MEGABYTES * len(patches) + 0.008 * len(varying) + 0.022 * int(varying.sum())
+    segments = _SEGMENT_MEGABYTES * len(varying) + _VARYING_MEGABYTES * int(varying.sum())
+    return _PATCH_MEGABYTES * len(patches) + segments

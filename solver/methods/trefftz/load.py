@@ -1,4 +1,4 @@
-"""The faults as a load on the network: the forces that u_slip leaves unbalanced."""
+"""The faults as a load on w: the forces that u_slip leaves unbalanced."""
 
 from collections import defaultdict
 from functools import cached_property
@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 from solver.arrays import Complex, Mask, Real, as_rows, ragged_range
 from solver.geometry import Section
 from solver.geometry.laws import steepness
-from solver.methods.trefftz.points import Faces, slope_rule
+from solver.methods.trefftz.layout.quadrature import Faces, slope_rule
 from solver.physics.dislocation import SlipField
 
 _OFFSETS = 0.004 * np.sinh(np.linspace(-8, 8, 40))  # out to six fault depths

@@ -1,4 +1,4 @@
-"""The points at which the network is trained: Gauss points on the patches' sides and inside them.
+"""Gauss points on the patches' sides and inside them.
 
 Points are packed in rows of equal length that each belong to one patch, so that all patches are
 handled by a few batched products. Padding has weight zero.
@@ -6,15 +6,15 @@ handled by a few batched products. Padding has weight zero.
 
 from dataclasses import dataclass
 from functools import cache, cached_property
+from math import prod
 
 import numpy as np
-import torch
 from numpy.polynomial import legendre
-from torch import Tensor
+from scipy.sparse import csc_array
 
 from solver.arrays import Complex, Index, Mask, Real, ragged_range
-from solver.methods.trefftz.neurons import DEGREE
-from solver.methods.trefftz.patches import Patches
+from solver.methods.trefftz.layout.patches import Patches
+from solver.methods.trefftz.monomials import DEGREE
 
 ORDER = DEGREE + 2
 _COUNTS = np.array([2, 3, ORDER // 2, ORDER])  # by the length of a stretch
@@ -36,9 +36,11 @@ def pack(counts: Index, width: int) -> tuple[Index, Index, Mask]:
     )
 
 
-def sum_rows(values: Tensor, owner: Tensor, count: int) -> Tensor:
+def sum_rows(values: Real, owner: Index, count: int) -> Real:
     """Add up the rows that have the same owner."""
-    return values.new_zeros(count, *values.shape[1:]).index_add_(0, owner, values)
+    rows, shape = len(owner), values.shape[1:]
+    adder = csc_array((np.ones(rows), owner, np.arange(rows + 1)), shape=(count, rows))
+    return (adder @ values.reshape(rows, prod(shape))).reshape(count, *shape)
 
 
 def _gauss(share: Real) -> tuple[Index, Index, Real, Real]:
@@ -72,10 +74,14 @@ class Faces:
         """Values on the rows, repeated for the sides."""
         return np.concatenate([values, sign * values[: self.inner]])
 
-    def opposite(self, values: Tensor) -> Tensor:
+    def opposite(self, values: Real) -> Real:
         """For each side, the values on the other side of its face; zero where there is none."""
         inner, rows = self.inner, len(self.z)
-        return torch.cat([values[rows:], torch.zeros_like(values[inner:rows]), values[:inner]])
+        return np.concatenate([values[rows:], np.zeros_like(values[inner:rows]), values[:inner]])
+
+    @cached_property
+    def side_weight(self) -> Real:
+        return self.sides(self.weight)
 
     @cached_property
     def first_rows(self) -> Index:

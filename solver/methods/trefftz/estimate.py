@@ -13,14 +13,13 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from torch import Tensor
 
 from solver.arrays import Complex, Real
 from solver.geometry.corners import Corners
+from solver.methods.trefftz.layout.quadrature import ORDER
 from solver.methods.trefftz.load import Load
-from solver.methods.trefftz.neurons import tensor
-from solver.methods.trefftz.points import ORDER
-from solver.methods.trefftz.training import Trained, Trainer
+from solver.methods.trefftz.operator import Operator
+from solver.methods.trefftz.solve import Response, solve_adjoint
 
 # Safety factors, set on random sections: see docs/methods.md.
 _NEAR, _NEAR_PDE, _REMOTE = 1.4, 1.0, 3.0
@@ -48,7 +47,7 @@ class Excess:
 
 
 @dataclass(frozen=True, eq=False)
-class Assessment:
+class Estimate:
     error: float  # of u along the ground
     losses: dict[str, float]
     excess: Callable[[], Excess]  # worked out only for a network that may still grow
@@ -82,21 +81,21 @@ class _Parts(NamedTuple):
         return float(self.products.sum(axis=0).max())
 
 
-class Assessor:
+class Estimator:
     """Judges any load on one set of patches."""
 
-    def __init__(self, trainer: Trainer, corners: Corners) -> None:
-        self.trainer = trainer
-        self._patches, self._faces = patches, faces = trainer.patches, trainer.faces
+    def __init__(self, operator: Operator, corners: Corners) -> None:
+        self.operator = operator
+        self._patches, self._faces = patches, faces = operator.layout.patches, operator.layout.faces
         rows, ground = len(faces.z), patches.section.ground
-        modulus = trainer.modulus * tensor(self._firmness()[faces.patch, None])
-        own, other = modulus[:rows].numpy(), faces.opposite(modulus)[:rows].numpy()
+        modulus = operator.modulus * (self._firmness()[faces.patch, None])
+        own, other = modulus[:rows], faces.opposite(modulus)[:rows]
         self._stiff, self._soft = own + other, own * other / (own + other)
         far = np.maximum(np.abs(faces.z.real), -faces.z.imag)
         self._within = far < 0.9999 * patches.section.frame.reach
         self._on_ground = (np.arange(rows) >= faces.inner)[:, None] & self._within
         length = 2 * patches.half_length[faces.patch]
-        self._larger = length >= 0.5 * faces.opposite(tensor(length)).numpy()
+        self._larger = length >= 0.5 * faces.opposite(length)
         length[: faces.inner] = np.minimum(length[: faces.inner], length[rows:])
         self._size = size = length[:rows, None]
         # How much of a residual reaches the ground: it fades within a fraction of its patch.
@@ -108,22 +107,22 @@ class Assessor:
         self._unseen += 0.35 * patches.varying[faces.patch[:rows]]
         width = 2 * patches.half_width
         self._pde_felt = width / (width + (2 * ground.depth(patches.centre) - width).clip(0))
-        self._sensitivity = self._energies(self._residuals(trainer.press(self._probes())))
+        self._sensitivity = self._energies(self._residuals(solve_adjoint(operator, self._probes())))
         unseen = np.maximum.reduceat(self._unseen, faces.first_rows)
         self._sensitivity[: len(unseen)] *= unseen[:, None]
 
-    def __call__(self, trained: Trained, load: Load) -> Assessment:
-        section, residuals = load.section, self._residuals(trained)
+    def __call__(self, response: Response, load: Load) -> Estimate:
+        section, residuals = load.section, self._residuals(response)
         local = np.abs(residuals.drift[:, 0]) + np.abs(residuals.jump[:, 0])
         on_faces = _NEAR * self._unseen * (local * self._felt).max(axis=1)
         in_patches = _NEAR_PDE * residuals.pde[:, 0] * self._pde_felt
         in_patches *= np.linalg.norm(in_patches) / (in_patches.max() + 1e-300)  # they add at random
         products = _REMOTE * self._energies(residuals) * self._sensitivity
         # The boxes leave detail in the modulus in proportion to the tolerance.
-        fixed = section.sampling_error + 0.1 * section.tolerance * bool(self.trainer.inside)
+        fixed = section.sampling_error + 0.1 * section.tolerance * bool(self.operator.varying)
         parts = _Parts(local, on_faces, in_patches, products, fixed)
         excess = partial(self._excess, parts, residuals, load)
-        return Assessment(parts.near + parts.remote + fixed, self._losses(residuals), excess)
+        return Estimate(parts.near + parts.remote + fixed, self._losses(residuals), excess)
 
     def _excess(self, parts: _Parts, residuals: _Residuals, load: Load) -> Excess:
         section, faces, near, remote = load.section, self._faces, parts.near, parts.remote
@@ -152,8 +151,8 @@ class Assessor:
 
     def _firmness(self) -> Real:
         """The share of its modulus that a patch opposes to a force. A plate on mud gives way."""
-        faces, patches, modulus = self._faces, self._patches, self.trainer.mean_modulus.numpy()
-        beside = faces.opposite(tensor(modulus[faces.patch])).numpy()
+        faces, patches, modulus = self._faces, self._patches, self.operator.mean_modulus
+        beside = faces.opposite(modulus[faces.patch])
         length = faces.sides(faces.weight.sum(axis=1)) * (beside > 0)
         support = np.bincount(faces.patch, beside * length) / (
             np.bincount(faces.patch, length) + 1e-300
@@ -168,7 +167,7 @@ class Assessor:
         worst = order[np.append(np.diff(faces.patch[order]) != 0, True)]
         return by_side[worst], faces.sides(place)[worst]
 
-    def _probes(self) -> Tensor:
+    def _probes(self) -> Real:
         """Unit forces on stretches of ground, each balanced by half a unit at each far end."""
         faces = self._faces
         length = np.bincount(faces.face, (faces.weight * self._on_ground).sum(axis=1))
@@ -181,12 +180,12 @@ class Assessor:
         force[chosen, np.arange(_PROBES)] = 1
         force[ground[[0, -1]]] -= 0.5
         force[ground] /= length[ground, None]
-        return tensor(faces.sides(force[faces.face, :, None] * self._on_ground[:, None]))
+        return faces.sides(force[faces.face, :, None] * self._on_ground[:, None])
 
-    def _residuals(self, trained: Trained) -> _Residuals:
+    def _residuals(self, response: Response) -> _Residuals:
         faces = self._faces
         rows, inner = len(faces.z), faces.inner
-        value, traction = trained.value.numpy(), trained.traction.numpy()
+        value, traction = response.value, response.traction
         jump, strain = np.zeros_like(value[:rows]), traction[:rows].copy()
         jump[:inner] = value[:inner] - value[rows:]
         strain[:inner] += traction[rows:]
@@ -198,7 +197,7 @@ class Assessor:
         before = np.cumsum(running[:, :, -1], axis=0) - running[:, :, -1]
         before -= (np.cumsum(by_face, axis=0) - by_face / 2)[faces.face]
         return _Residuals(
-            jump, strain, running - force / 2 + before[:, :, None], trained.imbalance.numpy()
+            jump, strain, running - force / 2 + before[:, :, None], response.interior_error
         )
 
     def _energies(self, residuals: _Residuals) -> Real:
@@ -207,7 +206,7 @@ class Assessor:
         total = np.einsum("rlp,rp->rl", residuals.drift**2, self._stiff * weight)
         total += np.einsum("rlp,rp->rl", residuals.jump**2, self._soft * weight)
         size = np.maximum(np.add.reduceat(weight.sum(axis=1), first), self._size[first, 0] / 2)
-        inside = residuals.pde**2 * self.trainer.mean_modulus.numpy()[:, None]
+        inside = residuals.pde**2 * self.operator.mean_modulus[:, None]
         return np.sqrt(np.concatenate([np.add.reduceat(total, first) / size[:, None], inside]))
 
     def _strain_errors(self, residuals: _Residuals, load: Load) -> Real:

@@ -1,6 +1,5 @@
 """Patches: the connected pieces of rock that lie in one box and one region."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -11,7 +10,7 @@ import shapely
 from solver.arrays import Complex, Index, Real, as_complex, as_rows
 from solver.geometry import Section
 from solver.geometry.adjacency import Segments, shared_segments
-from solver.methods.trefftz.boxes import Tree
+from solver.methods.trefftz.layout.boxes import Tree
 
 _GRID = 2.0**-33  # vertices are rounded to this, so that no patch is a speck of rounding error
 
@@ -46,14 +45,6 @@ class Patches:
 
     def coordinates(self, z: Complex, patch: Index) -> tuple[Real, Real]:
         return self.local(z - self.centre[patch, None], patch)
-
-    def modulus(self, z: Complex, patch: Index, checkpoint: Callable[[], None]) -> Real:
-        """At rows of points that each lie in one patch. Under much paint that takes a while."""
-        parts = []
-        for rows in np.array_split(np.arange(len(z)), z.size // 12_000 + 1):
-            checkpoint()
-            parts.append(self.section.modulus(z[rows], self.region[patch[rows], None]))
-        return np.concatenate(parts)
 
     def locate(self, z: Complex) -> Index:
         """The patch that holds each point of the rock."""

@@ -9,9 +9,9 @@ from numpy.polynomial import chebyshev
 from solver.arrays import Complex, Index, Real, ragged_range
 from solver.geometry.laws import FormulaLaw, cell_range
 from solver.geometry.modulus import Region
-from solver.methods.trefftz.boxes import Boxes
+from solver.methods.trefftz.layout.boxes import Boxes
 from solver.methods.trefftz.load import Load
-from solver.methods.trefftz.neurons import DEGREE
+from solver.methods.trefftz.monomials import DEGREE
 
 _BATCH = 100  # boxes examined between checks for Stop
 _SAMPLES = DEGREE + 4

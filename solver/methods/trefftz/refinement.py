@@ -1,17 +1,17 @@
-"""Growing the network where it is wrong."""
+"""Cutting the patches smaller where the error arises."""
 
 import numpy as np
 from scipy.spatial import KDTree
 
 from solver.arrays import Complex, as_rows
-from solver.methods.trefftz.assessment import Excess
-from solver.methods.trefftz.boxes import Boxes, spots_at
-from solver.methods.trefftz.patches import Patches
+from solver.methods.trefftz.estimate import Excess
+from solver.methods.trefftz.layout.boxes import Boxes, spots_at
+from solver.methods.trefftz.layout.patches import Patches
 
 _NEARLY = 0.5  # patches with this excess are refined too, or they would cost another round
 
 
-def grow(boxes: Boxes, patches: Patches, verdict: Excess, kinks: Complex) -> None:
+def refine(boxes: Boxes, patches: Patches, verdict: Excess, kinks: Complex) -> None:
     """Make the boxes smaller around poor patches. `kinks` are the known singular points."""
     poor = np.flatnonzero(verdict.on_faces > _NEARLY)
     excess, place = verdict.on_faces[poor], verdict.worst[poor]

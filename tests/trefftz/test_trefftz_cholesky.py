@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from solver.methods.trefftz.sparse import Cholesky
+from solver.methods.trefftz.cholesky import Cholesky
 
 SIZE = 3
 

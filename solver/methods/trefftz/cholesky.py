@@ -1,4 +1,4 @@
-"""Cholesky's method for the output layer's symmetric, block-sparse system.
+"""Cholesky's method for a symmetric, block-sparse system.
 
 SciPy's sparse solver knows neither the symmetry nor the blocks, and takes three times as long. So
 it only orders the patches, which are then eliminated in supernodes by dense LAPACK.
@@ -45,7 +45,7 @@ class Cholesky:
             checkpoint()
             p, q = len(own), len(rest)
             rows = blocks[start : (start := start + p * (p + q))].reshape(p, p + q, size, size)
-            root, below = _root(_dense(rows[:, :p]).T), _dense(rows[:, p:]).T
+            root, below = cholesky(_dense(rows[:, :p]).T), _dense(rows[:, p:]).T
             if q:
                 below = blas.dtrsm(1.0, root, below, side=1, lower=1, trans_a=1, overwrite_b=1)
                 update = blas.dsyrk(1.0, below, lower=1).T.reshape(q, size, q, size)
@@ -54,7 +54,7 @@ class Cholesky:
             self._panels.append((slice(own[0] * size, (own[0] + p) * size), rest, root, below))
 
     def solve(self, load: Real) -> Real:
-        """The weights for loads of shape (patches, modes, loads)."""
+        """The solution for right-hand sides of shape (patches, size, loads)."""
         by_patch = np.empty(load.shape)
         by_patch[self._rank] = load
         _, size, loads = load.shape
@@ -73,8 +73,8 @@ def _dense(blocks: Real) -> Real:
     return blocks.transpose(0, 2, 1, 3).copy().reshape(rows * size, columns * size)
 
 
-def _root(matrix: Real) -> Real:
-    """The factor of a lower triangle. If rounding defeats it, a ridge holds the weakest modes.
+def cholesky(matrix: Real) -> Real:
+    """The factor of a lower triangle. If rounding defeats it, a ridge holds the weakest parts.
 
     Any harm that this does shows in the residuals, and so in the error estimate.
     """

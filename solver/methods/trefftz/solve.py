@@ -1,0 +1,91 @@
+"""The solve: the right-hand side for a load, and the polynomials that answer it.
+
+The forms are stated in this package's `__init__`. One operator serves any number of loads.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from solver.arrays import Mask, Real
+from solver.methods.trefftz.interior import ParticularSolution
+from solver.methods.trefftz.layout import Layout
+from solver.methods.trefftz.load import Load
+from solver.methods.trefftz.operator import Operator
+
+
+@dataclass(frozen=True, eq=False)
+class Response:
+    """w for some loads, and what it leaves unbalanced. The second axis is the load."""
+
+    coefficients: Real  # (patches, loads, monomials)
+    value: Real  # of w, at the points of the sides
+    traction: Real  # outward, less what is applied
+    interior_error: Real  # by patch: see VaryingPatches.residual_error
+
+
+def solve(operator: Operator, load: Load) -> Response:
+    """The response to the faults."""
+    faces, varying = operator.layout.faces, operator.varying
+    flux = faces.sides(load.flux(faces, _loaded_rows(operator.layout)), -1)[:, None]
+    traction, value, particular = flux * operator.modulus[:, None], np.zeros_like(flux), None
+    # In uniform rock, the work of u_slip's stress is that of its traction on the patch's sides.
+    force = traction.copy()
+    if varying:
+        side = varying.side
+        particular = varying.particular_solution(
+            load, flux[side, 0], operator.modulus[side], operator.unit
+        )
+        force[side], value[side] = 0, particular.value
+        traction[side] += particular.traction
+    share, jump = operator.share[:, None], value - faces.opposite(value)
+    mean_traction = share * traction - faces.opposite(share * traction)
+    force += operator.penalty[:, None] * jump - mean_traction
+    work = _work(operator, force, operator.value) - _work(operator, share * jump, operator.traction)
+    if varying and particular:
+        work[varying.patch] += particular.work[:, None] @ operator.basis[varying.patch].mT
+    return _response(operator, -work, value, traction, particular)
+
+
+def solve_adjoint(operator: Operator, traction: Real) -> Response:
+    """The response to tractions on the ground, of shape (sides, loads, points)."""
+    work = _work(operator, traction, operator.value)
+    return _response(operator, work, np.zeros_like(traction), -traction, None)
+
+
+def _loaded_rows(layout: Layout) -> Mask:
+    """Between two patches of the same uniform rock, u_slip is in balance as it is."""
+    patches, faces = layout.patches, layout.faces
+    rows, region = len(faces.z), patches.region[faces.patch]
+    loaded = patches.varying[faces.patch[:rows]]
+    loaded[: faces.inner] |= region[: faces.inner] != region[rows:]
+    loaded[faces.inner :] = True
+    return loaded
+
+
+def _work(operator: Operator, density: Real, functions: Real) -> Real:
+    """The integral around each patch of each load's density times each of its basis functions."""
+    return operator.by_patch((density * operator.layout.faces.side_weight[:, None]) @ functions.mT)
+
+
+def _response(
+    operator: Operator,
+    right_hand_side: Real,
+    value: Real,
+    traction: Real,
+    particular: ParticularSolution | None,
+) -> Response:
+    """`value` and `traction` are those on the sides before the basis functions are added."""
+    amplitudes = operator.factors.solve(right_hand_side.mT).mT
+    coefficients, by_side = amplitudes @ operator.basis, amplitudes[operator.layout.faces.patch]
+    error = np.zeros(coefficients.shape[:2])
+    if varying := operator.varying:
+        if particular:
+            coefficients[varying.patch] += particular.coefficients
+        error[varying.patch] = varying.residual_error(coefficients[varying.patch], particular)
+    return Response(
+        coefficients,
+        value + by_side @ operator.value,
+        traction + by_side @ operator.traction,
+        error / operator.mean_modulus[:, None],
+    )
