@@ -3,11 +3,13 @@
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from solver.errors import InputError
+
+Destination = str | os.PathLike[str]
 
 
 def file_status(path: Path) -> os.stat_result:
@@ -53,3 +55,30 @@ def write_text(path: Path, text: str) -> None:
     """Write a file whole, or leave the old one as it was."""
     with replacing(path) as scratch:
         scratch.write_text(text, encoding="utf-8")
+
+
+@contextmanager
+def reported(path: Path) -> Iterator[None]:
+    """Turn a failure to write at `path` into a message for the user."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"cannot be written: {error.strerror or error}.", source=path) from None
+
+
+@contextmanager
+def writing(path: Destination) -> Iterator[Path]:
+    """A scratch file that takes the place of `path` once it is whole."""
+    with reported(Path(path)), replacing(Path(path)) as scratch:
+        yield scratch
+
+
+def write_bytes(content: bytes, path: Destination) -> None:
+    with writing(path) as scratch:
+        scratch.write_bytes(content)
+
+
+def among(path: Path, others: Iterable[Path]) -> bool:
+    """Whether `path` is one of these files, under any name."""
+    with reported(path):
+        return path.exists() and any(other.exists() and path.samefile(other) for other in others)

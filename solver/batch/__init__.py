@@ -12,8 +12,8 @@ from solver.batch.plan import plan
 from solver.batch.runs import Outcome, Task
 from solver.errors import InputError
 from solver.export import Outputs, prepare_folder
-from solver.export.bundle import input_files
 from solver.model import Model
+from solver.model.links import input_files
 
 __all__ = ["Outcome", "solve_batch"]
 

@@ -11,10 +11,11 @@ import numpy as np
 
 from solver.arrays import Real
 from solver.batch.runs import Outcome
+from solver.csv_files import write_table
 from solver.errors import InputError
-from solver.export import FIGURE_FORMATS, Outputs, quantities, write_table
-from solver.export.output import reported
+from solver.export import FIGURE_FORMATS, Outputs, quantities
 from solver.export.results import PROFILE
+from solver.files import reported
 from solver.model import Units
 
 TABLE = "summary.csv"

@@ -53,9 +53,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from solver.export import prepare_folder
-    from solver.export.bundle import linked_files
-    from solver.export.output import reported
+    from solver.files import reported
     from solver.model import load, save
+    from solver.model.links import linked_files
 
     model = load(args.to)
     prepare_folder(args.out.parent, [args.out.name], [args.file, *linked_files(model)])

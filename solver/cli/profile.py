@@ -41,8 +41,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from solver.csv_files import write_table
     from solver.data import Swath, project, read_velocities
-    from solver.export import prepare_folder, write_table
+    from solver.export import prepare_folder
 
     swath = Swath(args.origin[0], args.origin[1], args.strike, args.half_width, args.half_length)
     with importing.asking():

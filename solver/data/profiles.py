@@ -7,9 +7,9 @@ from typing import Any
 import pandas as pd
 from pydantic import ValidationError
 
+from solver.csv_files import write_table
 from solver.data.sheet import LENGTHS, Imported, Kind, Role, Sheet, open_sheet
 from solver.errors import InputError
-from solver.export import write_table
 from solver.model import Model, Observations, Units
 from solver.model.observations import MOST_SITES
 from solver.model.reading import explain

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from solver.arrays import Real
+from solver.csv_files import write_table
 from solver.data.profiles import units_of
 from solver.data.sheet import Imported, Question
 from solver.editing import keep_materials
@@ -13,7 +14,6 @@ from solver.editing.division import divide
 from solver.editing.objects import as_points, tidy
 from solver.editing.outlines import relief_of
 from solver.errors import InputError
-from solver.export import write_table
 from solver.model import Boundary, Grid, Material, Model, limits
 from solver.units import factor
 

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from solver.arrays import as_complex
+from solver.csv_files import write_table
 from solver.editing.links import free_path
 from solver.editing.objects import as_points, tidy
 from solver.editing.slip import scaled, times
-from solver.export import write_table
 from solver.model import Grid, Material, Model, Observations, Units
 from solver.model.observations import Bound
 from solver.model.units import METRES, PASCALS, unit_of

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable
 from itertools import count
 from pathlib import Path
 
-from solver.export.bundle import relinked
 from solver.files import replacing
 from solver.model import Model
+from solver.model.links import relinked
 
 
 def gather_links(model: Model, folder: Path, sources: Iterable[Path]) -> Model:

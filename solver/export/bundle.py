@@ -2,25 +2,12 @@
 
 import shutil
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
-from solver.export.output import reported, writing
+from solver.files import reported, writing
 from solver.model import Model, save
-from solver.model.base import Table
-
-
-def linked_files(model: Model) -> list[Path]:
-    """The grids, observations, weights and pictures that a model names, each once."""
-    found: dict[Path, Path] = {}
-    relinked(model, lambda path: found.setdefault(path, path))
-    return list(found)
-
-
-def input_files(model: Model) -> list[Path]:
-    """The model's own file, if it has one, and those that it links to."""
-    return [*filter(None, [model.source.path]), *linked_files(model)]
+from solver.model.links import linked_files, relinked
 
 
 def essentials(model: Model) -> Model:
@@ -32,18 +19,6 @@ def essentials(model: Model) -> Model:
     if settings.method != "paper":
         settings = settings.replace(paper=settings.paper.replace(weights=None))
     return model.replace(backdrop=None, solver=settings)
-
-
-def relinked(value: Any, move: Callable[[Path], Path]) -> Any:
-    """A model, or a part of one, with each link replaced by `move(link)`."""
-    if isinstance(value, Path):
-        return move(value)
-    if isinstance(value, Table):
-        moved = {key: relinked(item, move) for key, item in value}
-        return value.model_copy(update=moved)
-    if isinstance(value, tuple) and value and isinstance(value[0], Table | Path):
-        return tuple(relinked(item, move) for item in value)
-    return value
 
 
 def distinct_names(

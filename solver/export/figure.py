@@ -8,8 +8,8 @@ import numpy as np
 
 from solver.arrays import Real
 from solver.export import quantities
-from solver.export.output import Destination
 from solver.export.view import PANEL_SHAPE, checked_view, default_view
+from solver.files import Destination
 from solver.solution import Samples, Solution
 
 if TYPE_CHECKING:

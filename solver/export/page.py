@@ -17,7 +17,7 @@ from matplotlib.figure import Figure
 
 from solver.errors import InputError
 from solver.export.figure import FIGURE_FORMATS
-from solver.export.output import Destination, write_bytes
+from solver.files import Destination, write_bytes
 
 # In inches. The layout is fixed, because Matplotlib's automatic ones draw the figure twice.
 WIDTH, PANEL_WIDTH = 7.2, 5.4

@@ -8,16 +8,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from solver.errors import InputError
-from solver.export.bundle import distinct_names, essentials, input_files, save_with_links
+from solver.export.bundle import distinct_names, essentials, save_with_links
 from solver.export.figure import FIGURE_FORMATS, Observed, write_figure
-from solver.export.output import Destination, among, prepare_folder, reported, write_bytes
+from solver.export.output import prepare_folder
 from solver.export.points import read_points
 from solver.export.quantities import METHOD_TITLES, checked_quantity
 from solver.export.summary import SUMMARY, read_summary, summarise, write_summary
 from solver.export.tables import write_field, write_samples
 from solver.export.view import checked_view, default_view
+from solver.files import Destination, among, reported, write_bytes
 from solver.geometry import Section
 from solver.model import limits
+from solver.model.links import input_files
 from solver.solution import Samples, Solution
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from solver import __version__
-from solver.export.output import write_bytes
+from solver.files import write_bytes
 from solver.model.units import unit_of
 from solver.solution import Solution
 

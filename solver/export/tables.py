@@ -1,14 +1,12 @@
 """CSV files, in the model's units."""
 
-import csv
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import fields
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from solver.export.output import Destination, writing
+from solver.files import Destination, writing
 from solver.solution import Samples, Solution
 
 _COLUMNS = [field.name for field in fields(Samples)]
@@ -41,13 +39,6 @@ def write_samples(samples: Samples, path: Destination) -> None:
     _write_blocks([samples], path)
 
 
-def write_table(columns: Mapping[str, Iterable[Any]], path: Destination) -> None:
-    """Named columns of numbers, text, booleans or None. No text cell reads as a formula."""
-    with writing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-        rows = [columns, *zip(*columns.values(), strict=True)]
-        csv.writer(file, lineterminator="\n").writerows(map(_cell, row) for row in rows)
-
-
 def _write_blocks(blocks: Iterable[Samples], path: Destination) -> None:
     with writing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         file.write(",".join(_COLUMNS) + "\n")
@@ -56,14 +47,3 @@ def _write_blocks(blocks: Iterable[Samples], path: Destination) -> None:
             for first in range(0, len(table), _LINES):
                 rows = table[first : first + _LINES]
                 file.write(_ROW * len(rows) % tuple(rows.ravel().tolist()))
-
-
-def _cell(value: Any) -> str:
-    if isinstance(value, bool | np.bool_):
-        return "true" if value else "false"
-    if isinstance(value, float | np.floating):
-        return f"{value + 0.0:.12g}"
-    if isinstance(value, int | np.integer):
-        return str(value)
-    text = "" if value is None else " ".join(str(value).splitlines())
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

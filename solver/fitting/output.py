@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from solver.export import Outputs, ResultsFolder, prepare_folder, save_with_links, write_table
+from solver.csv_files import write_table
+from solver.export import Outputs, ResultsFolder, prepare_folder, save_with_links
 from solver.export.figure import Overlay
-from solver.export.output import Destination, among, reported
 from solver.export.quantities import METHOD_TITLES
 from solver.export.summary import read_summary
+from solver.files import Destination, among, reported
 from solver.fitting.likelihood import DataMisfit
 from solver.fitting.misfit import MisfitMap
 from solver.fitting.result import FitResult, SlipDistribution

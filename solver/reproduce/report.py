@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from solver.export import write_table
-from solver.export.output import write_bytes
+from solver.csv_files import write_table
+from solver.files import write_bytes
 from solver.reproduce.comparison import rms
 from solver.reproduce.models import SHAPES, UNIFORM
 from solver.reproduce.runs import Run

@@ -9,7 +9,7 @@ from typing import Any
 
 from solver import __version__
 from solver.errors import InputError
-from solver.export.output import write_bytes
+from solver.files import write_bytes
 from solver.methods.paper import save_weights
 from solver.model import Model
 from solver.reproduce.models import SOURCES, UNIFORM, model_named

@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtWidgets import QMenu
 
 from solver import editing, export
-from solver.export.bundle import input_files
+from solver.model.links import input_files
 from solver.solution import Solution
 from studio import dialogs
 from studio.commands.base import Commands, command

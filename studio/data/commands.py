@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from solver import editing
-from solver.export.bundle import input_files
+from solver.model.links import input_files
 from studio import dialogs
 from studio.commands.base import Commands, command
 from studio.commands.files import file_stem

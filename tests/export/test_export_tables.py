@@ -8,8 +8,9 @@ import pytest
 import resources
 import solver
 from solver import export
-from solver.export.bundle import distinct_names, linked_files
+from solver.export.bundle import distinct_names
 from solver.model import Observations
+from solver.model.links import linked_files
 
 
 @pytest.fixture(scope="module")

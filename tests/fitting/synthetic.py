@@ -3,7 +3,7 @@
 import numpy as np
 
 import solver
-from solver.export import write_table
+from solver.csv_files import write_table
 from solver.model import Boundary, Fault, Fit, Ground, Material, Model, Observations, Units
 
 UNITS = Units(length="km", slip="mm/yr")

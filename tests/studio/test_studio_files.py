@@ -16,7 +16,7 @@ import resources
 import solver
 from solver.editing import Ref
 from solver.editing.outlines import drawn_points
-from solver.export.bundle import linked_files
+from solver.model.links import linked_files
 from studio import application, storage
 from studio.plots.base import Plot
 from tests.studio.driving import (

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from solver.errors import InputError
-from solver.export.output import write_bytes
+from solver.files import write_bytes
 from solver.methods.paper.field import PaperField
 from solver.methods.paper.network import Architecture
 from solver.solution import Solution
