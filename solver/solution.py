@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from time import perf_counter
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from solver.methods.contract import Progress
 from solver.model import Fault, Model, Settings
 from solver.model.units import strain_factor, stress_factor
 from solver.physics import antiplane
+from solver.quantities import COLUMNS, State
 
 GROUND_MARGIN = 0.01  # fault depths above the ground within which a point is taken on it
 _ON_FAULT = 0.01 * SNAP  # a point this near a fault is on it
@@ -25,18 +27,11 @@ _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(7)
 _PLACES, _SHARES, _MIDDLE = (_NODES + 1) / 2, _WEIGHTS / 2, 3
 
 
-@dataclass(frozen=True, eq=False)
-class Samples:
-    """The field at some points. Stress is in MPa; see `solver.model.units.unit_of`."""
+class Samples(SimpleNamespace):
+    """The field at some points: arrays named x, y, and as the columns of `solver.quantities`."""
 
-    x: Real
-    y: Real
-    u: Real
-    strain_xz: Real
-    strain_yz: Real
-    stress_xz: Real
-    stress_yz: Real
-    modulus: Real
+    def replace(self, **columns: Real) -> "Samples":
+        return Samples(**vars(self) | columns)
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,7 +140,8 @@ class Solution:
         order = np.argsort(t)
         field = self.at(z[order].real, z[order].imag)
         stress = ((field.stress_xz + 1j * field.stress_yz) @ _SHARES * normal[order].conj()).real
-        return t[order], Samples(*(values[:, _MIDDLE] for values in vars(field).values())), stress
+        middle = Samples(**{name: values[:, _MIDDLE] for name, values in vars(field).items()})
+        return t[order], middle, stress
 
     def with_faults(self, faults: Sequence[Fault]) -> "Solution | None":
         """The solution for other faults in the same rock, from this one's factorisation.
@@ -174,17 +170,18 @@ class Solution:
         offset = self._across_faults(inside)
         on_fault = np.flatnonzero(offset)
         sides = section.in_rock(np.append(inside + offset, inside[on_fault] - offset[on_fault]))
-        (u,), (gradient,) = self.progress.field.evaluate(sides)
+        displacement, (gradient,) = self.progress.field.evaluate(sides)
         modulus = section.modulus(sides)
         gradient = gradient * (section.largest_slip / section.frame.length * strain_factor(units))
         strain = antiplane.strain(gradient)
         stress = antiplane.stress(modulus * stress_factor(units), gradient)
-        columns = []
-        for values in (u * section.largest_slip, *strain, *stress, modulus):
+        state = State(displacement * section.largest_slip, strain, stress, modulus)
+        columns = {name: np.full(z.shape, np.nan) for name in COLUMNS}
+        for name, value in COLUMNS.items():
+            values = np.array(value(state))
             values[on_fault] = (values[on_fault] + values[len(inside) :]) / 2
-            columns.append(np.full(z.shape, np.nan))
-            columns[-1][rock] = values[: len(inside)]
-        return Samples(x, y, *columns)
+            columns[name][rock] = values[: len(inside)]
+        return Samples(x=x, y=y, **columns)
 
     @cached_property
     def _fault_segments(self) -> tuple[Any, shapely.STRtree, Complex]:

@@ -5,11 +5,12 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QSizePolicy, QStatusBar
 
+from solver import quantities
 from solver.editing.outlines import relief_of
-from solver.export import quantities
 from solver.geometry import Section
 from solver.model import Model
-from solver.model.units import unit_of
+from solver.model.methods import METHODS
+from solver.plots.field import lattice
 from solver.solution import Solution
 from studio import widgets
 from studio.canvas.field import FieldLayer
@@ -73,7 +74,7 @@ class StatusBar(QStatusBar):
                 f"Stale · {wait}" if results.stale else wait,
                 "warning" if results.stale else "muted",
             )
-        method = quantities.METHOD_TITLES[solution.method]
+        method = METHODS[solution.method].title
         error = f"error {percent(solution.error_estimate)} of slip"
         if results.solving or results.following:
             step = f"{'step' if solution.method == 'paper' else 'round'} {solution.progress.step}"
@@ -83,7 +84,7 @@ class StatusBar(QStatusBar):
             return f"{method}: not converged · {error} · {why}".rstrip(" ·"), "warning"
         text = f"{method}: solved in {solution.seconds:.2f} s · {error}"
         if check := results.verification:
-            other = quantities.METHOD_TITLES[check.other.method].lower()
+            other = METHODS[check.other.method].title.lower()
             text += f" · largest difference from {other} {percent(check.difference)}"
             if not check.other.converged:
                 return f"{text} (not converged)", "warning"
@@ -120,9 +121,9 @@ def _reading(
             values["modulus"] = section.modulus(scaled)[0]
         for name in dict.fromkeys(("u", quantity)):
             if solution and name != "modulus":
-                values[name] = quantities.lattice(solution, name, [z.real], [z.imag])[0, 0]
+                values[name] = lattice(solution, name, [z.real], [z.imag])[0, 0]
     parts = (
-        f"{name.replace('_', ' ')} {value:.4g} {unit_of(name, model.units)}".strip()
+        f"{name.replace('_', ' ')} {value:.4g} {quantities.unit(name, model.units)}".strip()
         for name, value in values.items()
         if np.isfinite(value)
     )

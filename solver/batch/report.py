@@ -9,14 +9,16 @@ from typing import Any
 
 import numpy as np
 
+from solver import quantities
 from solver.arrays import Real
 from solver.batch.runs import Outcome
 from solver.csv_files import write_table
 from solver.errors import InputError
-from solver.export import FIGURE_FORMATS, Outputs, quantities
+from solver.export import FIGURE_FORMATS, Outputs
 from solver.export.results import PROFILE
 from solver.files import reported
 from solver.model import Units
+from solver.plots import scales
 
 TABLE = "summary.csv"
 FILES = (TABLE, *(f"overlay.{kind}" for kind in FIGURE_FORMATS))
@@ -125,7 +127,7 @@ def _draw_group(axes: Any, group: Sequence[_Profile], far: bool) -> None:
     keys = list(group[0].outcome.values)
     by_value = one_model and len(keys) == 1
     ranks = [p.outcome.values[keys[0]] if by_value else p.row for p in group]
-    ramp = ListedColormap(quantities.colour_table("batlow")[:215])  # its end is too pale for lines
+    ramp = ListedColormap(scales.colour_table("batlow")[:215])  # its end is too pale for lines
     scale = ScalarMappable(Normalize(min(ranks), max(ranks)), ramp)
     distinct = not by_value and len(group) <= len(page.LINE_COLOURS)
     colours = cycle(page.LINE_COLOURS) if distinct else scale.to_rgba(np.array(ranks, float))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, get_args, get_origin
 from solver.model.base import Table
 from solver.model.paper import PaperSettings
 from solver.model.settings import Settings
+from solver.quantities import QUANTITIES
 
 if TYPE_CHECKING:
     from solver.export import Outputs
@@ -65,8 +66,7 @@ def add_outputs(parser: argparse.ArgumentParser) -> None:
         type=str.lower,
         default="u",
         metavar="NAME",
-        help="The field in the figure: u, strain_xz, strain_yz, stress_xz, stress_yz, modulus or "
-        "residual (default: u)",
+        help=f"The field in the figure: {', '.join(QUANTITIES)} (default: u)",
     )
     add(
         "--view",

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from solver import quantities
 from solver.arrays import Real
-from solver.export import quantities
 from solver.export.view import PANEL_SHAPE, checked_view, default_view
 from solver.files import Destination
+from solver.model.methods import METHODS
 from solver.solution import Samples, Solution
 
 if TYPE_CHECKING:
@@ -63,15 +64,14 @@ def make_figure(
     """The Matplotlib figure that `write_figure` saves."""
     from solver.export import page, panels
 
-    quantities.checked_quantity(quantity)
+    quantities.check(quantity)
     sites = np.concatenate([[], *(data.x for data in observations)])
     view = default_view(solution, sites) if view is None else checked_view(view)
     true_height = page.PANEL_WIDTH * (view.top - view.bottom) / (view.right - view.left)
     usual = page.PANEL_WIDTH / PANEL_SHAPE
     height = true_height if 0.6 * usual <= true_height <= 1.7 * usual else usual
 
-    # Along the free ground, the yz components are next to nothing.
-    curves = ["u", quantity.replace("yz", "xz")] if quantity.endswith("z") else ["u"]
+    curves = list(dict.fromkeys(["u", quantities.QUANTITIES[quantity].profile or "u"]))
     images = list(dict.fromkeys([quantity, "modulus"]))
     heights = {f"{name} profile": 1.7 if name == "u" else 1.1 for name in curves}
     if observations:
@@ -80,7 +80,7 @@ def make_figure(
     units = solution.model.units
     profiles = [
         (label, other.profile(view.left, view.right) if isinstance(other, Solution) else other)
-        for label, other in [(quantities.METHOD_TITLES[solution.method], solution), *overlays]
+        for label, other in [(METHODS[solution.method].title, solution), *overlays]
     ]
     with page.style():
         figure, stack = page.stacked(list(heights.values()), solution.model.name, dpi)
@@ -102,7 +102,7 @@ def make_figure(
 
 def _caption(solution: Solution, exaggeration: float) -> str:
     state = "" if solution.converged else ", NOT CONVERGED"
-    text = f"{quantities.METHOD_TITLES[solution.method]}{state}."
+    text = f"{METHODS[solution.method].title}{state}."
     if np.isfinite(solution.error_estimate):
         text += f" Estimated error in u: {solution.error_estimate:.1e} of the largest slip."
     return (

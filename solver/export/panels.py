@@ -11,12 +11,15 @@ from matplotlib.colors import ListedColormap
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
 
+from solver import quantities
 from solver.arrays import Real, arc_lengths, as_rows
-from solver.export import page, quantities
+from solver.export import page
 from solver.export.figure import Observed
 from solver.export.view import View
 from solver.geometry.adjacency import OUTSIDE
 from solver.model.units import Units, unit_of
+from solver.plots import scales
+from solver.plots.field import lattice
 from solver.solution import Samples, Solution
 
 _CELLS = 100_000  # of a field's image; the line of a fault is wider than one of them
@@ -33,7 +36,7 @@ def draw_profiles(
     largest = size.max(initial=0)
     if name != "u" and size.size:  # strain is unbounded at some traces
         largest = min(largest, 4 * np.percentile(size, 98))
-    power = quantities.exponent(largest)
+    power = scales.exponent(largest)
     axes.grid(color="0.92", linewidth=0.5)
     axes.set_axisbelow(True)
     colours = [page.INK, *page.LINE_COLOURS]
@@ -71,11 +74,11 @@ def draw_field(axes: Axes, solution: Solution, name: str, view: View) -> None:
     """A quantity in the rock, with its colour bar, under the ground, boundaries and faults."""
     units = solution.model.units
     values = _image(solution, name, view, axes.bbox.width / axes.bbox.height)
-    low, high = quantities.limits(name, values)
-    scale = 10.0 ** (power := quantities.exponent(high))
+    low, high = scales.limits(name, values)
+    scale = 10.0 ** (power := scales.exponent(high))
     image = axes.imshow(
         values / scale,
-        cmap=ListedColormap(quantities.colours(name)),
+        cmap=ListedColormap(scales.colours(name)),
         vmin=low / scale,
         vmax=high / scale,
         extent=view,
@@ -125,7 +128,7 @@ def _image(solution: Solution, name: str, view: View, shape: float) -> Real:
     if name == "modulus":
         values = section.modulus(section.in_rock(z))
     else:
-        values = quantities.lattice(solution, name, x, y)
+        values = lattice(solution, name, x, y)
     in_rock = (section.ground.depth(z) > 0).sum(axis=0)
     row = np.arange(rows)[:, None]
     values = np.take_along_axis(values, np.minimum(row, in_rock - 1), axis=0)

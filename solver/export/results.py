@@ -1,18 +1,18 @@
 """The folder of results that `solve`, `fit` and `batch` write."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from solver import quantities
 from solver.errors import InputError
 from solver.export.bundle import distinct_names, essentials, save_with_links
 from solver.export.figure import FIGURE_FORMATS, Observed, write_figure
 from solver.export.output import prepare_folder
 from solver.export.points import read_points
-from solver.export.quantities import METHOD_TITLES, checked_quantity
 from solver.export.summary import SUMMARY, read_summary, summarise, write_summary
 from solver.export.tables import write_field, write_samples
 from solver.export.view import checked_view, default_view
@@ -20,6 +20,7 @@ from solver.files import Destination, among, reported, write_bytes
 from solver.geometry import Section
 from solver.model import limits
 from solver.model.links import input_files
+from solver.model.methods import METHODS
 from solver.solution import Samples, Solution
 
 if TYPE_CHECKING:
@@ -43,7 +44,7 @@ class Outputs:
     def __post_init__(self) -> None:
         if self.at is not None:
             object.__setattr__(self, "at", Path(self.at).absolute())
-        checked_quantity(self.quantity)
+        quantities.check(self.quantity)
         if self.view is not None:
             checked_view(self.view)
         if not set(self.figures) <= set(FIGURE_FORMATS):
@@ -100,8 +101,8 @@ class ResultsFolder:
         overlays = []
         if verification:
             other = verification.other.at(profile.x)
-            other = replace(other, u=other.u + verification.offset)
-            overlays.append((METHOD_TITLES[verification.other.method], other))
+            other = other.replace(u=other.u + verification.offset)
+            overlays.append((METHODS[verification.other.method].title, other))
             write_samples(other, self.path / "verify.csv")
         if self._points:
             write_samples(solution.at(*self._points), self.path / "points.csv")

@@ -1,15 +1,15 @@
 """CSV files, in the model's units."""
 
 from collections.abc import Iterable
-from dataclasses import fields
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from solver.files import Destination, writing
+from solver.quantities import COLUMNS
 from solver.solution import Samples, Solution
 
-_COLUMNS = [field.name for field in fields(Samples)]
+_COLUMNS = ["x", "y", *COLUMNS]
 # x needs the extra digits to tell the two sides of a fault apart.
 _ROW = ",".join(["%.12g"] * 2 + ["%.8g"] * (len(_COLUMNS) - 2)) + "\n"
 _BLOCK = 50_000  # rows that are evaluated at a time

@@ -8,7 +8,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from solver.export import View, page, panels, quantities
+from solver import quantities
+from solver.export import View, page, panels
 from solver.export.figure import Overlay
 from solver.fitting.misfit import CONFIDENCE, MisfitMap
 from solver.fitting.result import Estimate, FitResult, SlipDistribution

@@ -9,7 +9,6 @@ import numpy as np
 from solver.csv_files import write_table
 from solver.export import Outputs, ResultsFolder, prepare_folder, save_with_links
 from solver.export.figure import Overlay
-from solver.export.quantities import METHOD_TITLES
 from solver.export.summary import read_summary
 from solver.files import Destination, among, reported
 from solver.fitting.likelihood import DataMisfit
@@ -17,6 +16,7 @@ from solver.fitting.misfit import MisfitMap
 from solver.fitting.result import FitResult, SlipDistribution
 from solver.geometry import build
 from solver.model import Model
+from solver.model.methods import METHODS
 from solver.solution import Solution
 
 if TYPE_CHECKING:
@@ -128,7 +128,7 @@ class FitFolder(ResultsFolder):
             write_misfit(misfit, self.path / MISFIT)
             files.append(MISFIT)
         self._verification = check = super()._verified(result.solution)
-        overlays = [(METHOD_TITLES[check.other.method], check.other)] if check else []
+        overlays = [(METHODS[check.other.method].title, check.other)] if check else []
         for name in self._figures:
             write_fit_figure(result, self.path / name, misfit, overlays)
         summary = summarise_fit(result) | {"fit_files": files + self._figures}

@@ -33,7 +33,7 @@ def stress_factor(units: Units | None) -> float:
 
 
 def unit_of(quantity: str, units: Units | None) -> str:
-    """The unit of "x", "y", "depth", "u", "slip", "modulus", "strain_xz", "stress_yz", ..."""
+    """The unit of "x", "y", "depth", "u", "slip", "modulus", "strain" or "stress"."""
     if units is None:
         return ""
     return {
@@ -42,4 +42,4 @@ def unit_of(quantity: str, units: Units | None) -> str:
         "modulus": units.modulus,
         "strain": "1/yr" if units.per_year else "",
         "stress": "MPa/yr" if units.per_year else "MPa",
-    }.get(quantity.partition("_")[0], "")
+    }.get(quantity, "")

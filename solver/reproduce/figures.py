@@ -9,7 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 
-from solver.export import View, page, panels, quantities
+from solver.export import View, page, panels
+from solver.plots import scales
 from solver.reproduce.closed_forms import CLOSED_FORMS
 from solver.reproduce.comparison import Comparison
 from solver.reproduce.models import SHAPES, UNIFORM
@@ -75,7 +76,7 @@ def write_tip(side: Mapping[str, Run], path: Path) -> None:
 def write_sampling(side: Mapping[str, Run], path: Path) -> None:
     """The points of one step over the residual that each sampling leaves, on one colour scale."""
     x, y = np.linspace(-5, 5, 801)[1::2], np.linspace(-5, 0, 401)[1::2]
-    colours, window = ListedColormap(quantities.colours("residual")), (-5, 5, -5, 0)
+    colours, window = ListedColormap(scales.colours("residual")), (-5, 5, -5, 0)
     with page.style():
         figure, axes = _grid(2, 2)
         for name, (points, residual) in zip((UNIFORM, "1A"), axes.T, strict=True):

@@ -9,10 +9,12 @@ import numpy as np
 from PySide6.QtCore import QObject, QRectF, Signal
 from PySide6.QtGui import QColor, QImage, QPainter
 
+from solver import quantities
 from solver.arrays import Real
-from solver.export import quantities
 from solver.geometry import Section
 from solver.model import Units
+from solver.plots import scales
+from solver.plots.field import lattice
 from studio import theme
 from studio.canvas.screen import Screen
 from studio.canvas.view import SectionView
@@ -73,23 +75,23 @@ class FieldLayer(QObject):
             return
         self._asked = source, name, screen, final
         if solution and name != "modulus":
-            lattice, units = partial(quantities.lattice, solution, name), solution.model.units
+            read, units = partial(lattice, solution, name), solution.model.units
         elif section:
-            lattice, units = partial(_modulus, section), section.model.units
+            read, units = partial(_modulus, section), section.model.units
         else:
             self._worker.drop()
             self.picture = None
             self._view.redraw()
             return
-        work = partial(_pictures, lattice, name, units, screen, final)
+        work = partial(_pictures, read, name, units, screen, final)
         self._worker.submit(work, each=self._receive)
 
     def _receive(self, picture: Picture) -> None:
         self.picture = picture
-        power = quantities.exponent(picture.limits[1])
+        power = scales.exponent(picture.limits[1])
         low, high = np.array(picture.limits) / 10.0**power
         label = quantities.label(picture.quantity, picture.units, power)
-        self._view.set_scale(quantities.colours(picture.quantity), low, high, label)
+        self._view.set_scale(scales.colours(picture.quantity), low, high, label)
         self._view.redraw()
         self._mark()
         self.shown.emit()
@@ -134,7 +136,7 @@ def _pictures(
 
 
 def _picture(values: Real, name: str, units: Units | None, screen: Screen, fine: bool) -> Picture:
-    low, high = quantities.limits(name, values)
+    low, high = scales.limits(name, values)
     # The rock's colour runs a little way into the sky, which is then painted over it exactly.
     filled = values.copy()
     for _ in range(2):
@@ -142,7 +144,7 @@ def _picture(values: Real, name: str, units: Units | None, screen: Screen, fine:
     level = np.nan_to_num((filled - low) / (high - low) * 255, nan=256, posinf=255, neginf=0)
     level = np.where(np.isnan(filled), 256, level.clip(0, 255)).astype(int)
     palette = np.zeros((257, 4), np.uint8)
-    palette[:256] = 255 * np.column_stack([quantities.colours(name), np.ones(256)])
+    palette[:256] = 255 * np.column_stack([scales.colours(name), np.ones(256)])
     pixels = np.ascontiguousarray(palette[level])
     image = QImage(pixels.data, values.shape[1], len(values), QImage.Format.Format_RGBA8888)
     image = image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QMenu
 from solver import editing
 from solver.editing import Ref
 from solver.errors import InputError
-from solver.export.quantities import METHOD_TITLES
 from solver.model import Model
+from solver.model.methods import METHODS
 from solver.solution import Solution
 from solver.solving import configured, rounds
 from studio import dialogs, widgets
@@ -33,8 +33,9 @@ class SolveCommands(Commands):
         self.stop = command(menu, "S&top", self._stop, "Shift+F5 Ctrl+.", "mdi6.stop", tip)
         tip = "Solve again after every edit. The paper's network trains only on Solve"
         self.live = command(menu, "&Live", self.results.set_live, "Ctrl+L", "mdi6.flash", tip, True)
-        self.methods = choices(menu.addMenu("&Method"), METHOD_TITLES, self._set_method)
-        self.method = widgets.Choice(METHOD_TITLES, self._set_method)
+        titles = {name: method.title for name, method in METHODS.items()}
+        self.methods = choices(menu.addMenu("&Method"), titles, self._set_method)
+        self.method = widgets.Choice(titles, self._set_method)
         self.method.setToolTip("The method by which the model is solved")
         command(menu, "S&ettings", self._show_settings, icon="mdi6.cog-outline")
         menu.addSeparator()

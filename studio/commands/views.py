@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
-from solver.export import quantities
+from solver import quantities
 from solver.model import Units
 from solver.model.units import METRES
+from solver.quantities import FIELDS, PROFILES
 from studio import storage, theme, widgets
 from studio.commands.base import Commands, choices, command
-from studio.plots.profile import SHOWN
 
 if TYPE_CHECKING:
     from studio.window import MainWindow
@@ -22,10 +22,10 @@ class ViewCommands(Commands):
         super().__init__(window)
         view, field = window.section, window.field
         self._units: Units | None = None
-        titles = {name: quantities.title(name) for name in quantities.QUANTITIES}
+        titles = {name: quantities.title(name) for name in FIELDS}
         self.fields = choices(menu.addMenu("&Field"), titles, field.set_quantity, "{}")
         self.field = widgets.Choice(titles, field.set_quantity)
-        self.profile = widgets.Choice({n: titles[n] for n in SHOWN}, window.profile.set_quantity)
+        self.profile = widgets.Choice({n: titles[n] for n in PROFILES}, window.profile.set_quantity)
         self.scales = choices(menu.addMenu("Vertical &Exaggeration"), _SCALES, self.exaggerate)
         self.scale = widgets.Choice(_SCALES, self.exaggerate)
         self.scales[1].setChecked(True)
@@ -97,7 +97,7 @@ class ViewCommands(Commands):
         self.window.section.label("left", quantities.label("y", new))
         self.window.section.label("bottom", quantities.label("x", new))
         if old != new or self.document.history.count() == 0:
-            for choice, names in ((self.field, quantities.QUANTITIES), (self.profile, SHOWN)):
+            for choice, names in ((self.field, FIELDS), (self.profile, PROFILES)):
                 for index, name in enumerate(names):
                     choice.setItemText(index, quantities.title(name, new))
 

@@ -11,7 +11,7 @@ from solver.arrays import Real
 from solver.data import Imported, profiles, relief, rock, seismic, velocities
 from solver.data.sheet import Sheet
 from solver.errors import InputError
-from solver.export import quantities
+from solver.plots import scales
 from studio import theme, widgets
 from studio.data.marks import Marks, telling
 from studio.data.source import SourceDialog
@@ -125,7 +125,7 @@ class SeismicDialog(SourceDialog):
             image = pg.ImageItem(axisOrder="col-major")
             image.setImage(
                 cells,
-                lut=255 * quantities.colours("modulus"),
+                lut=255 * scales.colours("modulus"),
                 rect=(x[0], depth[0], np.ptp(x), np.ptp(depth)),
             )
             self.picture.plot.addItem(image)

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QWidget
 
 from solver import editing
 from solver.editing.objects import Points
-from solver.export.quantities import label
 from solver.model import Boundary, Fault, Ground, Stroke
+from solver.quantities import label
 from studio import widgets
 from studio.document import Document
 from studio.forms import Form

@@ -6,8 +6,8 @@ from typing import Any
 
 from solver import editing
 from solver.editing import Ref
-from solver.export.quantities import METHOD_TITLES
 from solver.model import Backdrop, Model, Settings, Units
+from solver.model.methods import METHODS
 from solver.model.paper import PaperSettings
 from studio import dialogs, widgets
 from studio.document import Document, blank
@@ -83,7 +83,7 @@ class SolverPage(Page):
         self.fields = self.form(Settings, labels=labels)
         method = self.fields.editors["method"]
         for index in range(method.count()):
-            method.setItemText(index, METHOD_TITLES[method.itemText(index)])
+            method.setItemText(index, METHODS[method.itemText(index)].title)
         self.paper = Form(PaperSettings)
         self.paper.editors["weights"].kinds = WEIGHTS
         self.paper.edited.connect(lambda paper: self.apply(self.item.replace(paper=paper)))

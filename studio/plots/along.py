@@ -1,7 +1,6 @@
 """Plots along a line: of any field along the probe, and of the shear stress along a fault."""
 
 from collections.abc import Callable
-from dataclasses import fields
 from functools import partial
 
 import numpy as np
@@ -9,12 +8,13 @@ import pyqtgraph as pg
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from solver import quantities
 from solver.arrays import Real
-from solver.export import quantities
 from solver.model import Units
 from solver.model.schema import describe
 from solver.model.units import unit_of
-from solver.solution import Samples, Solution
+from solver.plots import scales
+from solver.solution import Solution
 from studio import theme, widgets
 from studio.document import Document
 from studio.plots.base import Curves, Plot
@@ -89,8 +89,8 @@ class AlongPanel(QWidget):
         along, values = self.columns[x], self.columns[y]
         # The samples may crowd at a singular tip, which must not set the scale.
         even = np.interp(np.linspace(along[0], along[-1], 201), along, values)
-        reach = 1.1 * quantities.limits(kind, even)[1]
-        power = quantities.exponent(reach)
+        reach = 1.1 * scales.limits(kind, even)[1]
+        power = scales.exponent(reach)
         pen = pg.mkPen(colours.muted if stale else colours.series[0], width=2)
         self.curves.show([(y, self.columns[x], values / 10.0**power, pen)])
         low, high = np.clip([np.nanmin(values), np.nanmax(values)], -reach, reach) / 10.0**power
@@ -103,7 +103,7 @@ class ProbePanel(AlongPanel):
     moved = Signal()
 
     def __init__(self, document: Document, results: Results) -> None:
-        self._names = [field.name for field in fields(Samples)][2:]
+        self._names = list(quantities.COLUMNS)
         titles = {name: quantities.title(name) for name in self._names}
         self.quantity = widgets.Choice(titles, lambda _: self.draw())
         super().__init__(document, results, self.quantity, None)

@@ -1,20 +1,18 @@
 """The field along the ground, over the section."""
 
-from dataclasses import replace
-
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 
-from solver.export import quantities
+from solver import quantities
+from solver.model.methods import METHODS
+from solver.plots import scales
 from solver.solution import Samples, Solution
 from studio import theme
 from studio.document import Document
 from studio.plots.base import Curves, Strip
 from studio.results import Results
 from studio.worker import Worker
-
-SHOWN = ("u", "strain_xz", "strain_yz", "stress_xz", "stress_yz")
 
 Trace = tuple[str, Solution, float]  # a label, and a solution with a constant to add to its u
 
@@ -69,7 +67,7 @@ class ProfilePlot(Strip):
         columns = [getattr(samples, self.quantity) for _, samples in self.profiles]
         power = 0
         if self.quantity != "u" and columns:  # u stays in its unit, for the data drawn over it
-            power = quantities.exponent(quantities.limits(self.quantity, columns[0])[1])
+            power = scales.exponent(scales.limits(self.quantity, columns[0])[1])
         pins = [label for label, _ in results.pins]
         curves = []
         for i, ((label, samples), values) in enumerate(zip(self.profiles, columns, strict=True)):
@@ -97,12 +95,12 @@ class ProfilePlot(Strip):
 
 
 def _trace(solution: Solution, offset: float = 0.0) -> Trace:
-    return quantities.METHOD_TITLES[solution.method], solution, offset
+    return METHODS[solution.method].title, solution, offset
 
 
 def profiles(traces: list[Trace], left: float, right: float) -> list[tuple[str, Samples]]:
     found = []
     for label, solution, offset in traces:
         samples = solution.profile(left, right)
-        found.append((label, replace(samples, u=samples.u + offset)))
+        found.append((label, samples.replace(u=samples.u + offset)))
     return found

@@ -8,7 +8,8 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 import resources
 import solver
 from solver import export
-from solver.export import quantities
+from solver.plots import scales
+from solver.plots.field import lattice
 
 
 @pytest.fixture(scope="module")
@@ -40,8 +41,8 @@ def test_the_sky_is_empty_and_the_colour_jumps_across_the_fault(basin):
 def test_a_singular_tip_does_not_wash_out_the_colours():
     solution = solver.solve(solver.load(resources.example("locked-fault")))
     x, y = np.linspace(-75, 75, 301) + 1e-3, np.linspace(-45, 0, 91)
-    strain = quantities.lattice(solution, "strain_xz", x, y + 1e-3)
-    low, high = quantities.limits("strain_xz", strain)
+    strain = lattice(solution, "strain_xz", x, y + 1e-3)
+    low, high = scales.limits("strain_xz", strain)
     assert low == -high
     assert np.nanmax(np.abs(strain)) > 100 * high
     assert 1 < high / solution.at(0).strain_xz[0] < 5

@@ -10,8 +10,8 @@ from PySide6.QtTest import QTest
 
 import solver
 from solver.editing import Ref
-from solver.export.quantities import QUANTITIES
 from solver.model.paper import PaperSettings
+from solver.quantities import FIELDS
 from solver.tables import read_columns
 from studio.document import blank
 from tests.studio.driving import (
@@ -149,7 +149,7 @@ def test_every_field_can_be_shown(window):
         settle(window)
         shown.append(window.field.picture.quantity)
         assert np.isfinite(window.field.picture.values).mean() > 0.5
-    assert shown == list(QUANTITIES)
+    assert shown == list(FIELDS)
 
 
 def test_a_singular_tip_does_not_wash_out_the_colours(window):

@@ -1,0 +1,47 @@
+"""The range, the power of ten and the colours with which a quantity is shown."""
+
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+
+from solver.arrays import Real
+from solver.quantities import QUANTITIES
+
+
+def exponent(largest: float) -> int:
+    """The power of ten, a multiple of 3, to take out of values so that they read well."""
+    return (
+        0 if not 0 < largest < np.inf or 0.05 <= largest < 1e4 else 3 * int(np.log10(largest) // 3)
+    )
+
+
+def limits(name: str, values: Real) -> tuple[float, float]:
+    """The range of a colour scale, which a singular tip does not stretch."""
+    quantity, values = QUANTITIES[name], values[np.isfinite(values)]
+    if not values.size:
+        return -1.0 * quantity.signed, 1.0
+    if name == "modulus":
+        # The margin keeps the softest rock from the colour of the sky, and the stiffest from
+        # that of the lines.
+        low, high = float(values.min()), float(values.max())
+        spread = max(high - low, 0.5 * high)
+        return max(low - 0.15 * spread, 0.0), high + 0.3 * spread
+    size = np.abs(values)
+    top = float((np.percentile(size, 99) if quantity.singular else 0) or size.max() or 1)
+    return (-top if quantity.signed else 0.0), top
+
+
+def colours(name: str) -> Real:
+    """A quantity's colour map, as 256 rows of red, green and blue from 0 to 1."""
+    return colour_table(QUANTITIES[name].colour_map)
+
+
+@cache
+def colour_table(table: str) -> Real:
+    # Importing cmcrameri would load pyplot and all its maps, which takes half a second.
+    package = find_spec("cmcrameri")
+    assert package and package.origin
+    rows = np.loadtxt(Path(package.origin).parent / "cmaps" / f"{table.removesuffix('_r')}.txt")
+    return rows[::-1] if table.endswith("_r") else rows
