@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from solver.arrays import Complex, Real, as_rows, subdivide
 from solver.geometry import Section
 from solver.geometry.frame import SNAP
+from solver.history import History
 from solver.methods.contract import Progress
 from solver.model import Fault, Model, Settings
 from solver.model.units import strain_factor, stress_factor
@@ -40,6 +41,7 @@ class Solution:
     settings: Settings
     progress: Progress
     seconds: float  # from the parsed model to this field
+    history: History = History()  # up to this field, with any training that it went on from
 
     @property
     def model(self) -> Model:

@@ -14,6 +14,7 @@ from pydantic import ValidationError
 from solver.budget import Budget, Cancelled, OutOfTime
 from solver.errors import InputError
 from solver.geometry import build
+from solver.history import Recorder
 from solver.methods.contract import Job, Progress
 from solver.model import Model, Settings
 from solver.model.reading import explain
@@ -68,11 +69,15 @@ def rounds(
     model = configured(model, **settings)
     run = load_method(model.solver.method)
     budget, last = Budget(model.solver.time_limit, cancelled), None
+    recorder = Recorder(previous.history if previous else ())
     try:
         section = build(model, model.solver.target)
         job = Job(section, model.solver, budget, previous.progress.field if previous else None)
         for progress in run(job):
-            last = Solution(section, model.solver, progress, budget.spent)
+            seconds = budget.spent
+            last = Solution(
+                section, model.solver, progress, seconds, recorder.add(progress, seconds)
+            )
             with budget.paused():
                 yield last
     except Cancelled:
