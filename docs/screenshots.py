@@ -55,7 +55,7 @@ def tutorial(window):
     user.push(window, "Select")
     user.choose(window.views.field, "Stress xz")
     user.click(window, -4 - 5j)
-    window.raise_panel(window.fault_stress)
+    window.raise_panel("Stress")
     save(window, "drawing-stress")
 
 

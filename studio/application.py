@@ -81,7 +81,7 @@ def report(
     def show() -> None:
         try:
             window.section.tool.cancel()
-            window.recovery.write()
+            window.workspace.recovery.write()
         finally:
             dialogs.tell(window, title, text, details)
             window.setProperty("reporting", False)

@@ -21,7 +21,8 @@ class Document(QObject):
     opened = Signal()  # another model, with no history; `changed` follows
     selected = Signal()
     outdated = Signal()  # a modulus grid has changed on disk; `changed` follows
-    noted = Signal(str)  # something that an edit did besides what was asked
+    interrupted = Signal()  # a command needs the gesture in progress to be given up
+    noted = Signal(str)  # for the status bar
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)

@@ -11,11 +11,12 @@ from PySide6.QtCore import QObject, Signal
 from solver.editing import same_physics
 from solver.errors import InputError
 from solver.model import Model
+from solver.model.methods import METHODS
 from solver.solution import Solution
 from solver.solving import rounds
 from studio.document import Document
 from studio.preload import load_torch_libraries
-from studio.worker import Cancel, Job, Worker
+from studio.worker import Cancel, Worker
 
 if TYPE_CHECKING:
     from solver.verification import Verification
@@ -41,7 +42,7 @@ class Results(QObject):
         self._factorised: Solution | None = None  # the last that was solved to the end
         self._asked: Model | None = None  # the newest model that was sent to be solved
         self._quick = False  # that model was a step of a drag
-        self._job: Job | None = None
+        self._worker.changed.connect(self.changed)
         document.opened.connect(self._start)
         document.outdated.connect(self._forget)
         document.changed.connect(self._follow)
@@ -58,7 +59,7 @@ class Results(QObject):
 
     @property
     def solving(self) -> bool:
-        return self._job is not None
+        return self._worker.pending
 
     @property
     def following(self) -> bool:
@@ -98,7 +99,7 @@ class Results(QObject):
         self.changed.emit()
 
     def stop(self) -> None:
-        if self._job:
+        if self.solving:
             self.stopped = True
             self._worker.cancel()
 
@@ -108,7 +109,7 @@ class Results(QObject):
 
     def _forget(self) -> None:
         self._worker.drop()
-        self.solution = self._factorised = self._asked = self._verification = self._job = None
+        self.solution = self._factorised = self._asked = self._verification = None
         self.history, self.refusal = [], ""
         self.stopped = self._quick = False
 
@@ -118,7 +119,7 @@ class Results(QObject):
         if self.solution and self.solution.model.units != model.units:
             self.pins, self.solution = [], None
         self.solution = self.solution and self._adopted(self.solution)
-        live = self.live and model.solver.method != "paper"
+        live = self.live and not METHODS[model.solver.method].trains
         if dragging:
             if live and (base := self._base(model)):
                 self._submit(partial(_respond, model, base), False, interrupt=not self._quick)
@@ -127,7 +128,7 @@ class Results(QObject):
             self._asked, self.refusal, self._quick = None, "", False
             if self._factorised and same_physics(self._factorised.model, model):
                 self._worker.drop()
-                self.solution, self._job, self._asked = self._adopted(self._factorised), None, model
+                self.solution, self._asked = self._adopted(self._factorised), model
             elif live:
                 self.solve(asked=False)
             else:
@@ -148,19 +149,9 @@ class Results(QObject):
 
     def _submit(self, work: Any, asked: bool, interrupt: bool) -> None:
         self._asked, self.stopped = self._document.model, False
-
-        def ended() -> None:
-            if self._job is job:
-                self._job = None
-                self.changed.emit()
-
-        self._job = job = self._worker.submit(
-            work,
-            interrupt=interrupt,
-            each=self._receive,
-            done=self._finish,
-            failed=partial(self._fail, asked),
-            ended=ended,
+        failed = partial(self._fail, asked)
+        self._worker.submit(
+            work, interrupt=interrupt, each=self._receive, done=self._finish, failed=failed
         )
 
     def _receive(self, update: "Update") -> None:
@@ -172,7 +163,7 @@ class Results(QObject):
         if records:
             kept = self.history if self.history and records[0][0] > self.history[-1][0] else []
             self.history = kept + records
-        if solution.method == "paper":
+        if METHODS[solution.method].trains:
             self.trained = solution
         shown = self.current
         # Keep a good answer on the screen while a new solve goes through its rough first rounds.
@@ -213,10 +204,10 @@ def _solve(
     for solution in rounds(model, cancelled=cancelled, previous=previous):
         records.append((solution.progress.step, dict(solution.progress.losses)))
         if perf_counter() - sent > _PERIOD:
-            yield solution, records, solution.method != "paper"
+            yield solution, records, not METHODS[solution.method].trains
             records, sent = [], perf_counter()
     if solution:
-        yield solution, records, solution.method != "paper"
+        yield solution, records, not METHODS[solution.method].trains
 
 
 def _respond(model: Model, base: Solution, cancelled: Cancel) -> Iterator[Update]:

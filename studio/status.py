@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtWidgets import QSizePolicy, QStatusBar
+from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QSizePolicy, QStatusBar, QWidget
 
 from solver import quantities
 from solver.editing.outlines import relief_of
@@ -14,36 +14,47 @@ from solver.plots.field import lattice
 from solver.solution import Solution
 from studio import widgets
 from studio.canvas.field import FieldLayer
-from studio.document import Document
-from studio.results import Results
-from studio.sketcher import Sketcher
 from studio.tasks import Tasks
 from studio.worker import Cancel, Worker
+from studio.workspace import Workspace
+
+
+class _TaskBar(QWidget):
+    """It shows only while something runs."""
+
+    def __init__(self, tasks: Tasks) -> None:
+        super().__init__()
+        self._tasks, self._label = tasks, widgets.ElidedLabel()
+        bar = QProgressBar(minimum=0, maximum=0)
+        bar.setFixedSize(90, 12)
+        stop = widgets.icon_button("mdi6.close", tasks.stop, "Stop")
+        widgets.fill(QHBoxLayout(self), self._label, bar, stop)
+        tasks.changed.connect(self._update)
+
+    def _update(self) -> None:
+        self._label.setText(", ".join(self._tasks.titles) + "…")
+        self.setVisible(bool(self._tasks.titles))
 
 
 class StatusBar(QStatusBar):
-    def __init__(
-        self, document: Document, sketcher: Sketcher, results: Results, field: FieldLayer
-    ) -> None:
+    def __init__(self, workspace: Workspace, field: FieldLayer) -> None:
         super().__init__()
-        self._document, self._sketcher, self._results = document, sketcher, results
-        self._field, self._worker = field, Worker(self, rest=0.1)
-        self.reading, self.state, self.tasks = (
-            widgets.ElidedLabel(),
-            widgets.ElidedLabel(),
-            Tasks(self),
-        )
+        self._document, self._sketcher = workspace.document, workspace.sketcher
+        self._results, self._field = workspace.results, field
+        self._worker = Worker(self, rest=0.1)
+        self.reading, self.state = widgets.ElidedLabel(), widgets.ElidedLabel()
         self.reading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.reading.setContentsMargins(6, 0, 0, 0)
         self.state.setContentsMargins(6, 0, 6, 0)
         self._cursor: complex | None = None
         self.setSizeGripEnabled(False)
         self.addWidget(self.reading, 1)
-        self.addPermanentWidget(self.tasks)
+        self.addPermanentWidget(tasks := _TaskBar(workspace.tasks))
         self.addPermanentWidget(self.state)
-        self.tasks.hide()
-        results.changed.connect(self._update)
-        sketcher.changed.connect(self._update)
+        tasks.hide()
+        self._results.changed.connect(self._update)
+        self._sketcher.changed.connect(self._update)
+        self._document.noted.connect(lambda text: self.showMessage(text, 3000 + 50 * len(text)))
 
     def read_out(self, z: complex | None) -> None:
         self._cursor = z
@@ -77,14 +88,16 @@ class StatusBar(QStatusBar):
         method = METHODS[solution.method].title
         error = f"error {percent(solution.error_estimate)} of slip"
         if results.solving or results.following:
-            step = f"{'step' if solution.method == 'paper' else 'round'} {solution.progress.step}"
+            step = (
+                f"{'step' if METHODS[solution.method].trains else 'round'} {solution.progress.step}"
+            )
             return f"{method}: {'following' if results.following else step} · {error}", "muted"
         if not solution.converged:
             why = "Stopped" if results.stopped else solution.progress.note[:60].rstrip(".")
             return f"{method}: not converged · {error} · {why}".rstrip(" ·"), "warning"
         text = f"{method}: solved in {solution.seconds:.2f} s · {error}"
         if check := results.verification:
-            other = METHODS[check.other.method].title.lower()
+            other = METHODS[check.other.method].phrase
             text += f" · largest difference from {other} {percent(check.difference)}"
             if not check.other.converged:
                 return f"{text} (not converged)", "warning"
@@ -93,7 +106,7 @@ class StatusBar(QStatusBar):
 
 
 def _verb(model: Model) -> str:
-    return "train" if model.solver.method == "paper" else "solve"
+    return "train" if METHODS[model.solver.method].trains else "solve"
 
 
 def percent(share: float) -> str:

@@ -1,71 +1,44 @@
-"""Long jobs that the user has asked for, with a progress bar and Stop."""
+"""Long jobs that the user has asked for, which the status bar names and Stop ends."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QToolButton, QWidget
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
 
-from studio import dialogs, theme
-from studio.widgets import ElidedLabel
-from studio.worker import Job, Work, Worker
+from studio import dialogs
+from studio.worker import Work, Worker
 
 
-class Tasks(QWidget):
-    """It sits in the status bar, and shows only while something runs."""
-
+class Tasks(QObject):
     changed = Signal()
 
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self._workers: list[Worker] = []
-        self._running: dict[Job, str] = {}
-        self._label = ElidedLabel()
-        bar = QProgressBar(self)
-        bar.setRange(0, 0)
-        bar.setFixedSize(90, 12)
-        stop = QToolButton(self)
-        stop.setAutoRaise(True)
-        stop.setToolTip("Stop")
-        stop.clicked.connect(self.stop)
-        theme.set_icon(stop, "mdi6.close")
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        for widget in (self._label, bar, stop):
-            row.addWidget(widget)
-        self.hide()
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self._window = window
+        self._titles: dict[Worker, str] = {}
+        self._spare: list[Worker] = []
 
     @property
     def titles(self) -> list[str]:
-        return list(self._running.values())
+        return [title for worker, title in self._titles.items() if worker.busy]
 
-    def run(
-        self, title: str, work: Work, *, ended: Callable[[], object] | None = None, **receivers: Any
-    ) -> Job:
-        """Start a job beside any others; see `Job`. By default, wrong input shows a dialog."""
-        worker = next((worker for worker in self._workers if not worker.busy), None)
+    def worker(self, title: str) -> Worker:
+        """A worker for a kind of job of which only the latest matters."""
+        worker = Worker(self)
+        worker.changed.connect(self.changed)
+        self._titles[worker] = title
+        return worker
+
+    def run(self, title: str, work: Work, **receivers: Any) -> None:
+        """Start a job beside any others; see `Job`. Wrong input shows a dialog."""
+        worker = next((worker for worker in self._spare if not worker.busy), None)
         if worker is None:
-            self._workers.append(worker := Worker(self))
-        if not receivers.get("failed"):
-            receivers["failed"] = partial(dialogs.explain, self.window(), f"{title} failed")
-
-        def end() -> None:
-            del self._running[job]
-            self._show()
-            if ended:
-                ended()
-
-        job = worker.submit(work, ended=end, **receivers)
-        self._running[job] = title
-        self._show()
-        return job
+            self._spare.append(worker := self.worker(title))
+        self._titles[worker] = title
+        failed = partial(dialogs.explain, self._window, f"{title} failed")
+        worker.submit(work, failed=failed, **receivers)
 
     def stop(self) -> None:
-        for job in self._running:
-            job.cancel()
-
-    def _show(self) -> None:
-        self._label.setText(", ".join(self.titles) + "…")
-        self.setVisible(bool(self._running))
-        self.changed.emit()
+        for worker in self._titles:
+            worker.cancel()

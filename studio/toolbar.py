@@ -1,21 +1,21 @@
 """The tool bar: the commonest commands, in the order in which they are used."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QToolBar
 
 from studio import widgets
+from studio.commands.edits import EditCommands
+from studio.commands.solving import SolveCommands
+from studio.commands.tools import ToolCommands
 
-if TYPE_CHECKING:
-    from studio.window import MainWindow
 
-
-def tool_bar(window: "MainWindow") -> QToolBar:
-    bar = QToolBar("Tools", window, movable=False, iconSize=QSize(20, 20))
+def tool_bar(
+    edits: EditCommands, tools: ToolCommands, solving: SolveCommands, export: QAction
+) -> QToolBar:
+    bar = QToolBar("Tools", movable=False, iconSize=QSize(20, 20))
     bar.setObjectName("Tools")
     bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
-    solving, edits, tools = window.solving, window.edits, window.tools
     edits.undo.setIconText("Undo")
     edits.redo.setIconText("Redo")
     bar.addActions([edits.undo, edits.redo])
@@ -28,7 +28,7 @@ def tool_bar(window: "MainWindow") -> QToolBar:
     bar.addSeparator()
     bar.addActions([solving.pin, solving.half_space, solving.unpin])
     bar.addSeparator()
-    bar.addAction(window.exports.quick)
+    bar.addAction(export)
     for action in bar.actions():
         if not action.isSeparator() and (button := bar.widgetForAction(action)):
             button.setMinimumWidth(max(48, button.sizeHint().width()))

@@ -23,22 +23,14 @@ class Job:
     done: Receiver | None = None  # the result, or a generator's last value; not if cancelled
     each: Receiver | None = None  # every value that a generator yields
     failed: Receiver | None = None  # the exception; without it, the exception is raised again
-    ended: Callable[[], object] | None = None  # last, whatever happened
     cancelled: bool = False
     dropped: bool = False
 
-    def cancel(self) -> None:
-        """Ask the work to stop. What it has yielded is still delivered."""
-        self.cancelled = True
-
-    def drop(self) -> None:
-        """Ask the work to stop, and deliver no more of it."""
-        self.cancelled = self.dropped = True
-
 
 class Worker(QThread):
-    """A thread that runs one job at a time. Of the jobs that wait, only the newest is run."""
+    """A thread on which the latest job wins: of the jobs that wait, only the newest is run."""
 
+    changed = Signal()  # it has become busy, or idle
     _posted = Signal(object, str, object)
 
     def __init__(self, parent: QObject, rest: float = 0.0) -> None:
@@ -49,6 +41,7 @@ class Worker(QThread):
         self._wake = Condition()
         self._waiting: Job | None = None
         self._jobs: list[Job] = []  # those that have not ended, as the GUI thread knows it
+        self._subject: object = None
         self._closed = False
         self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
@@ -56,30 +49,43 @@ class Worker(QThread):
     def busy(self) -> bool:
         return bool(self._jobs)
 
-    def submit(self, work: Work, *, interrupt: bool = True, **receivers: Any) -> Job:
-        """Run a job next. The one that is running is asked to stop, if `interrupt`."""
-        job = Job(work, **receivers)
-        if self._closed:
-            return job
+    @property
+    def pending(self) -> bool:
+        """Whether anything is still to be delivered."""
+        return not all(job.dropped for job in self._jobs)
+
+    def submit(
+        self, work: Work, *, subject: object = None, interrupt: bool = True, **receivers: Any
+    ) -> None:
+        """Run a job next, unless it has a `subject`, and the last job had an equal one.
+
+        The job that is running is asked to stop, if `interrupt`.
+        """
+        if self._closed or (subject is not None and subject == self._subject):
+            return
         if interrupt:
             self.cancel()
-        self._jobs.append(job)
+        self._subject = subject
+        self._jobs.append(job := Job(work, **receivers))
         with self._wake:
             overtaken, self._waiting = self._waiting, job
             self._wake.notify()
         if overtaken:
-            overtaken.cancel()
-            self._deliver(overtaken, "ended", None)
+            self._jobs.remove(overtaken)
         self.start()
-        return job
+        if len(self._jobs) == 1:
+            self.changed.emit()
 
     def cancel(self) -> None:
+        """Ask the work to stop. What it has yielded is still delivered."""
         for job in self._jobs:
-            job.cancel()
+            job.cancelled = True
 
     def drop(self) -> None:
+        """Ask the work to stop, and deliver no more of it."""
+        self._subject = None
         for job in self._jobs:
-            job.drop()
+            job.cancelled = job.dropped = True
 
     def close(self) -> None:
         """Tell the thread to end for good; `wait` waits until it has."""
@@ -101,7 +107,7 @@ class Worker(QThread):
                 if not job.cancelled:
                     self._posted.emit(job, "done", [self._perform(job)])
             except Cancelled:
-                job.cancel()
+                job.cancelled = True
             except Exception as error:
                 self._posted.emit(job, "failed", [error])
             self._posted.emit(job, "ended", None)
@@ -122,14 +128,13 @@ class Worker(QThread):
     def _deliver(self, job: Job, event: str, boxed: list[Any] | None) -> None:
         if self._closed:
             return
-        receiver = getattr(job, event)
         if boxed is None:
             self._jobs.remove(job)
-            if receiver:
-                receiver()
+            if not self._jobs:
+                self.changed.emit()
         elif job.dropped or (job.cancelled and event != "each"):
             pass
-        elif receiver:
+        elif receiver := getattr(job, event):
             receiver(boxed[0])
         elif event == "failed":
             raise boxed[0]

@@ -27,15 +27,14 @@ from studio.canvas.screen import (
     point,
     polygon,
 )
-from studio.document import Document
-from studio.sketcher import Sketcher
+from studio.workspace import Workspace
 
 _MOST_HANDLES = 150  # in view; more are shown as dots
 
 
 class Drawing:
-    def __init__(self, document: Document, sketcher: Sketcher) -> None:
-        self._document, self._sketcher = document, sketcher
+    def __init__(self, workspace: Workspace) -> None:
+        self._document, self._sketcher = workspace.document, workspace.sketcher
         self.labels = True
 
     def paint_sky(self, painter: QPainter, screen: Screen) -> None:

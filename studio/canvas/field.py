@@ -18,9 +18,8 @@ from solver.plots.field import lattice
 from studio import theme
 from studio.canvas.screen import Screen
 from studio.canvas.view import SectionView
-from studio.results import Results
-from studio.sketcher import Sketcher
 from studio.worker import Cancel, Worker
+from studio.workspace import Workspace
 
 Lattice = Callable[[Real, Real], Real]
 
@@ -44,14 +43,13 @@ class FieldLayer(QObject):
     changed = Signal()  # the quantity that is asked for
     shown = Signal()  # a new picture
 
-    def __init__(self, view: SectionView, sketcher: Sketcher, results: Results) -> None:
+    def __init__(self, view: SectionView, workspace: Workspace) -> None:
         super().__init__(view)
-        self._view, self._sketcher, self._results = view, sketcher, results
+        self._view, self._sketcher, self._results = view, workspace.sketcher, workspace.results
         self._worker = Worker(self, rest=0.05)
         self.quantity = "u"
         self.picture: Picture | None = None
-        self._asked: object = None
-        for signal in (view.view_changed, sketcher.changed, results.changed):
+        for signal in (view.view_changed, self._sketcher.changed, self._results.changed):
             signal.connect(self._update)
 
     @property
@@ -71,9 +69,6 @@ class FieldLayer(QObject):
         source = section if name == "modulus" or not solution else solution.progress
         # A field that is about to be replaced is not worth the solver's time.
         final = name == "modulus" or not (self._results.solving or self._results.following)
-        if (source, name, screen, final) == self._asked:
-            return
-        self._asked = source, name, screen, final
         if solution and name != "modulus":
             read, units = partial(lattice, solution, name), solution.model.units
         elif section:
@@ -84,7 +79,7 @@ class FieldLayer(QObject):
             self._view.redraw()
             return
         work = partial(_pictures, read, name, units, screen, final)
-        self._worker.submit(work, each=self._receive)
+        self._worker.submit(work, subject=(source, name, screen, final), each=self._receive)
 
     def _receive(self, picture: Picture) -> None:
         self.picture = picture

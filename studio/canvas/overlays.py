@@ -14,10 +14,9 @@ from solver.solution import Solution
 from studio.canvas.picking import Snapping, grid_step
 from studio.canvas.screen import INK, PAPER, Screen, pen, polygon
 from studio.canvas.view import SectionView
-from studio.document import Document
 from studio.plots.base import draw_tag
-from studio.results import Results
 from studio.worker import Cancel, Worker
+from studio.workspace import Workspace
 
 _LARGEST = 4000  # pixels on a side, to which a backdrop is shrunk
 
@@ -35,12 +34,12 @@ def read_picture(path: Path) -> QImage:
 
 
 class BackdropLayer(QObject):
-    def __init__(self, view: SectionView, document: Document) -> None:
+    def __init__(self, view: SectionView, workspace: Workspace) -> None:
         super().__init__(view)
-        self._view, self._document, self._worker = view, document, Worker(self)
+        self._view, self._document, self._worker = view, workspace.document, Worker(self)
         self._path: Path | None = None
         self.image: QImage | None = None
-        document.changed.connect(self._update)
+        self._document.changed.connect(self._update)
 
     def _update(self) -> None:
         backdrop = self._document.model.backdrop
@@ -70,14 +69,13 @@ class BackdropLayer(QObject):
 class MeshLayer(QObject):
     """The method's cells and collocation points. There can be so many that they are drawn once."""
 
-    def __init__(self, view: SectionView, results: Results) -> None:
+    def __init__(self, view: SectionView, workspace: Workspace) -> None:
         super().__init__(view)
-        self._view, self._results, self._worker = view, results, Worker(self)
+        self._view, self._results, self._worker = view, workspace.results, Worker(self)
         self.cells = self.points = False
         self.drawn: tuple[Screen, QImage] | None = None
-        self._asked: object = None
         view.view_changed.connect(self._update)
-        results.changed.connect(self._update)
+        self._results.changed.connect(self._update)
 
     def show_cells(self, shown: bool) -> None:
         self.cells = shown
@@ -90,14 +88,13 @@ class MeshLayer(QObject):
     def _update(self) -> None:
         solution, screen = self._results.solution, self._view.frame
         if not (solution and (self.cells or self.points)):
-            self._asked = None
             self._worker.drop()
             self._receive(None)
-        elif (asked := (solution.progress, screen, self.cells, self.points)) != self._asked:
-            self._asked = asked
+        else:
+            subject = solution.progress, screen, self.cells, self.points
             ratio = self._view.devicePixelRatioF()
             work = partial(_mesh_picture, solution, screen, ratio, self.cells, self.points)
-            self._worker.submit(work, interrupt=False, done=self._receive)
+            self._worker.submit(work, subject=subject, interrupt=False, done=self._receive)
 
     def _receive(self, drawn: tuple[Screen, QImage] | None) -> None:
         self.drawn = drawn

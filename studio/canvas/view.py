@@ -11,9 +11,9 @@ from solver.arrays import Real
 from solver.editing.outlines import drawn_points, outline, relief_of
 from solver.model import Model
 from studio import theme
+from studio.canvas.gestures import Gestures, Pointer
 from studio.canvas.screen import Screen
 from studio.plots.base import LEFT, MARGIN, RIGHT, Layer, Plot, Strip, label_axis, style_axis
-from studio.tools.base import Pointer, Tool
 
 _LEFT_BUTTON, _RIGHT_BUTTON = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 _SLOP = 3  # pixels that the mouse may move during a click
@@ -23,11 +23,10 @@ class SectionView(Plot):
     view_changed = Signal()
     hovered = Signal(object)  # the point under the cursor, or None
 
-    tool: Tool
-
     def __init__(self) -> None:
         super().__init__()
         self.layers: list[Callable[[QPainter, Screen], None]] = []
+        self.tool = Gestures(self)
         self.exaggeration = 1.0
         self._canvas = Layer(self.box, self._paint, 10)
         self._pressed: tuple[Qt.MouseButton, complex] | None = None
@@ -59,9 +58,8 @@ class SectionView(Plot):
     def redraw(self) -> None:
         self._canvas.update()
 
-    def set_tool(self, tool: Tool) -> None:
-        if hasattr(self, "tool"):
-            self.tool.leave()
+    def set_tool(self, tool: Gestures) -> None:
+        self.tool.leave()
         self.tool, self._pressed = tool, None
         self.viewport().setCursor(tool.cursor)
         tool.enter()

@@ -1,23 +1,22 @@
 """Making a command."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from studio import theme
+from studio import storage, theme
 from studio.forms.editors import finish_typing
-
-if TYPE_CHECKING:
-    from studio.window import MainWindow
+from studio.workspace import Workspace
 
 
 class Commands(QObject):
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window)
-        self.window, self.document, self.results = window, window.document, window.results
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.workspace, self.window, self.tasks = workspace, workspace.window, workspace.tasks
+        self.document, self.results = workspace.document, workspace.results
 
 
 def command(
@@ -57,6 +56,13 @@ def choices(
         action = command(menu, title, lambda _, v=value: run(v), keys.format(number), checked=False)
         actions[value] = group.addAction(action)
     return actions
+
+
+def remember(key: str, action: QAction) -> None:
+    """Keep whether a command is checked from one run to the next."""
+    if storage.settings().value(key, action.isChecked(), bool) != action.isChecked():
+        action.trigger()
+    action.toggled.connect(lambda on: storage.settings().setValue(key, on))
 
 
 def plain(text: str) -> str:

@@ -1,26 +1,25 @@
 """Undo, and the commands on the selected object."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from PySide6.QtCore import QPoint
 from PySide6.QtGui import QAction, QCursor
 from PySide6.QtWidgets import QMenu
 
 from solver import editing
 from solver.editing import GROUND, Ref, slip
 from solver.editing.objects import rounded
-from studio.commands.base import Commands, command
+from studio.canvas.gestures import Pointer
+from studio.commands.base import Commands, command, remember
 from studio.panels.curves import fewest_points
-from studio.tools.base import Pointer
-from studio.tools.select import NOUNS
-
-if TYPE_CHECKING:
-    from studio.window import MainWindow
+from studio.tools.select import NOUNS, SelectTool
+from studio.workspace import Workspace
 
 
 class EditCommands(Commands):
-    def __init__(self, window: "MainWindow", menu: QMenu) -> None:
-        super().__init__(window)
+    def __init__(self, workspace: Workspace, menu: QMenu, select: SelectTool, fit: QAction) -> None:
+        super().__init__(workspace)
+        self._select, self._fit = select, fit
+        self.section, self._snapping = select.view, select.snapping
         history = self.document.history
         self.undo = command(menu, "&Undo", self._undo, "Ctrl+Z", "mdi6.undo")
         self.redo = command(menu, "&Redo", self._redo, "Ctrl+Shift+Z Ctrl+Y", "mdi6.redo")
@@ -35,8 +34,7 @@ class EditCommands(Commands):
         )
         for signal in (history.indexChanged, self.document.selected, self.document.opened):
             signal.connect(self._update)
-        window.tools.select.menu_wanted.connect(self._show_menu)
-        window.tree.customContextMenuRequested.connect(self._show_tree_menu)
+        select.menu_wanted.connect(self.show_menu)
         self._update()
 
     def _update(self) -> None:
@@ -51,34 +49,32 @@ class EditCommands(Commands):
         self.clear_paint.setEnabled(bool(model.strokes))
 
     def _undo(self) -> None:
-        if not self.window.section.tool.take_back():
-            self.window.section.tool.cancel()
+        if not self.section.tool.take_back():
+            self.section.tool.cancel()
             self.document.history.undo()
 
     def _redo(self) -> None:
-        self.window.section.tool.cancel()
+        self.section.tool.cancel()
         self.document.history.redo()
 
     def _snap_command(self, menu: QMenu, text: str, key: str, keys: str, icon: str) -> QAction:
         def snap(on: bool) -> None:
-            setattr(self.window.snapping, key, on)
-            self.window.section.redraw()
+            setattr(self._snapping, key, on)
+            self.section.redraw()
 
-        action = command(menu, text, snap, keys, icon, checked=getattr(self.window.snapping, key))
-        self.window.remember(key, action)
+        action = command(menu, text, snap, keys, icon, checked=getattr(self._snapping, key))
+        remember(key, action)
         return action
 
     def _duplicate(self) -> None:
         if ref := self.document.selection:
-            offset = complex(
-                rounded(40 * self.window.section.frame.dx, 10 * self.window.section.frame.dx)
-            )
+            offset = complex(rounded(40 * self.section.frame.dx, 10 * self.section.frame.dx))
             model, copy = editing.duplicate(self.document.committed, ref, offset)
             self.document.edit(model, f"Duplicate {NOUNS[ref.table]}", copy)
 
     def _delete(self) -> None:
         """The selected point, or else the selected object."""
-        self.window.section.tool.cancel()
+        self.section.tool.cancel()
         ref, index, model = self.document.selection, self.document.point, self.document.committed
         item = ref and editing.get(model, ref)
         if ref and item and index is not None and len(item.points) > fewest_points(item):
@@ -114,9 +110,7 @@ class EditCommands(Commands):
         menu, ref, index = QMenu(self.window), self.document.selection, self.document.point
         item: Any = ref and editing.get(self.document.model, ref)
         if ref and pointer and ref.table in NOUNS and index is None:
-            command(
-                menu, "Insert Point", lambda: self.window.tools.select.insert_point(ref, pointer)
-            )
+            command(menu, "Insert Point", lambda: self._select.insert_point(ref, pointer))
         if item and index is not None and len(item.points) > fewest_points(item):
             command(menu, "Delete Point", self._delete)
         if hasattr(item, "smooth"):
@@ -143,9 +137,7 @@ class EditCommands(Commands):
                 "Reverse the Sense",
                 lambda: self._change("Change slip", slip=slip.scaled(item.slip, -1)),
             )
-            command(
-                menu, "Plot Shear Stress", lambda: self.window.raise_panel(self.window.fault_stress)
-            )
+            command(menu, "Plot Shear Stress", lambda: self.workspace.reveal("Stress"))
         menu.addSeparator()
         if self.duplicate.isEnabled():
             menu.addAction(self.duplicate)
@@ -153,7 +145,7 @@ class EditCommands(Commands):
             text = "Level the Ground" if ref == GROUND else "Delete"
             command(menu, text, self._delete_object, icon="mdi6.delete-outline")
         if pointer:
-            menu.addAction(self.window.views.fit)
+            menu.addAction(self._fit)
         return menu
 
     def _add_ways(self, menu: QMenu, key: str, present: str | None) -> None:
@@ -164,11 +156,8 @@ class EditCommands(Commands):
 
             command(menu, (way or "no").capitalize(), choose, checked=way == present)
 
-    def _show_menu(self, pointer: Pointer | None) -> None:
+    def show_menu(self, pointer: Pointer | None) -> None:
         menu = self.menu_for(pointer)
         menu.aboutToHide.connect(menu.deleteLater)
         if not menu.isEmpty():
             menu.popup(QCursor.pos())
-
-    def _show_tree_menu(self, _: QPoint) -> None:
-        self._show_menu(None)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from PySide6.QtWidgets import QMenu
@@ -11,13 +11,12 @@ from solver import editing, export
 from solver.model.links import input_files
 from solver.solution import Solution
 from studio import dialogs
+from studio.canvas.area import PlotArea
 from studio.commands.base import Commands, command
 from studio.commands.files import file_stem
 from studio.plots.profile import profiles
 from studio.status import percent
-
-if TYPE_CHECKING:
-    from studio.window import MainWindow
+from studio.workspace import Workspace
 
 _TABLES = "Table (*.csv)"
 _FIGURES = "PNG picture (*.png);;PDF document (*.pdf);;SVG drawing (*.svg)"
@@ -27,8 +26,9 @@ Writer = Callable[[Solution, Path], object]
 
 
 class ExportCommands(Commands):
-    def __init__(self, window: "MainWindow", menu: QMenu) -> None:
-        super().__init__(window)
+    def __init__(self, workspace: Workspace, menu: QMenu, area: PlotArea) -> None:
+        super().__init__(workspace)
+        self.area = area
         self.menu = menu = menu.addMenu("&Export")
         tip = "Export the figure"
         self.quick = command(
@@ -39,19 +39,17 @@ class ExportCommands(Commands):
         command(menu, "F&ield on a Grid (CSV)…", self.field, icon="mdi6.grid")
         menu.addSeparator()
         command(menu, "&All Results to a Folder…", self.folder, icon="mdi6.folder-outline")
-        for panel in (window.probe, window.fault_stress):
-            panel.export.connect(self.table)
 
     def _view(self) -> export.View:
-        screen = self.window.section.frame
+        screen = self.area.section.frame
         return export.View(screen.left, screen.right, screen.bottom, screen.top)
 
     def _figure_options(self) -> dict[str, Any]:
-        shown = self.window.field.quantity
+        shown = self.area.field.quantity
         return {"quantity": "u" if shown == "modulus" else shown, "view": self._view()}
 
     def figure(self) -> None:
-        options, traces = self._figure_options(), self.window.profile.overlays()
+        options, traces = self._figure_options(), self.area.profile.overlays()
 
         def write(solution: Solution, path: Path) -> None:
             data, overlays = _observed(solution), profiles(traces, *options["view"][:2])
@@ -66,7 +64,7 @@ class ExportCommands(Commands):
         )
 
     def field(self) -> None:
-        view, screen = self._view(), self.window.section.frame
+        view, screen = self._view(), self.area.section.frame
         x = np.linspace(view.left, view.right, _COLUMNS)
         y = np.linspace(view.bottom, view.top, round(_COLUMNS * screen.height / screen.width) + 1)
         self.write("field", _TABLES, "-field.csv", lambda s, p: export.write_field(s, p, x, y))
@@ -114,10 +112,10 @@ class ExportCommands(Commands):
         return solution
 
     def _run(self, what: str, writer: Writer, solution: Solution, path: Path) -> None:
-        self.window.tasks.run(
+        self.tasks.run(
             f"Exporting the {what}",
             lambda _: writer(solution, path),
-            done=lambda _: self.window.say(f"Exported {path}"),
+            done=lambda _: self.workspace.say(f"Exported {path}"),
         )
 
 

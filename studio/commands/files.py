@@ -2,7 +2,6 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QMenu
 
@@ -13,22 +12,20 @@ from studio import dialogs, recovery, storage
 from studio.commands.base import Commands, command, plain
 from studio.document import blank
 from studio.forms.editors import finish_typing
-
-if TYPE_CHECKING:
-    from studio.window import MainWindow
+from studio.workspace import Workspace
 
 _MODELS = "Crust Studio models (*.toml);;All files (*)"
 _RECENT = 8
 
 
 class FileCommands(Commands):
-    def __init__(self, window: "MainWindow", menu: QMenu) -> None:
-        super().__init__(window)
+    def __init__(self, workspace: Workspace, menu: QMenu, examples: QMenu) -> None:
+        super().__init__(workspace)
         command(menu, "&New", self.new, "Ctrl+N", "mdi6.file-outline")
         command(menu, "&Open…", self.choose, "Ctrl+O", "mdi6.folder-open-outline")
         self.recent_menu = menu.addMenu("Open &Recent")
         self.recent_menu.aboutToShow.connect(self._list_recent)
-        self.examples_menu = window.menus["Examples"]
+        self.examples_menu = examples
         self.examples_menu.aboutToShow.connect(self._list_examples)
         menu.addSeparator()
         command(menu, "&Save", self.save, "Ctrl+S", "mdi6.content-save-outline")
@@ -50,7 +47,7 @@ class FileCommands(Commands):
             if answer == "Recover":
                 self.document.open(orphan.model, orphan.path)
                 self.document.history.resetClean()
-                self.window.recovery.write(replaces=orphan)
+                self.workspace.recovery.write(replaces=orphan)
                 return True
             if answer:
                 orphan.copy.unlink()
@@ -87,14 +84,14 @@ class FileCommands(Commands):
         return path is not None and self._write(path.resolve())
 
     def _write(self, path: Path) -> bool:
-        self.window.section.tool.cancel()
+        self.document.interrupted.emit()
         with dialogs.explaining(self.window, f"{path.name} could not be saved"):
             # Files in the app's own folders would not travel with the model.
             private = _examples(), storage.home()
             model = editing.gather_links(self.document.committed, path.parent, private)
             self.document.saved(save(model, path), path)
             self._remember(path)
-            self.window.say(f"Saved {path}")
+            self.workspace.say(f"Saved {path}")
             return True
         return False
 

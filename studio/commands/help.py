@@ -1,8 +1,7 @@
-"""Help that needs no network."""
+"""The pages of help, which come with the app."""
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QMenu, QTabWidget, QTextBrowser, QVBoxLayout
@@ -10,9 +9,7 @@ from PySide6.QtWidgets import QDialog, QMenu, QTabWidget, QTextBrowser, QVBoxLay
 from solver import __version__
 from studio import NAME, widgets
 from studio.commands.base import Commands, command
-
-if TYPE_CHECKING:
-    from studio.window import MainWindow
+from studio.workspace import Workspace
 
 _FOLDER = Path(__file__).resolve().parents[1] / "help"
 _PAGES = {
@@ -24,8 +21,9 @@ _PAGES = {
 
 
 class HelpCommands(Commands):
-    def __init__(self, window: "MainWindow", menu: QMenu) -> None:
-        super().__init__(window)
+    def __init__(self, workspace: Workspace, menus: dict[str, QMenu]) -> None:
+        super().__init__(workspace)
+        self._menus, menu = menus, menus["Help"]
         self.pages: QTabWidget | None = None
         for index, title in enumerate(_PAGES.values()):
             command(menu, f"&{title}", lambda i=index: self.show(i), "" if index else "F1")
@@ -48,7 +46,7 @@ class HelpCommands(Commands):
         self.pages.window().raise_()
 
     def text(self, name: str) -> str:
-        rows = "\n".join(row for menu in self.window.menus.values() for row in _shortcuts(menu))
+        rows = "\n".join(row for menu in self._menus.values() for row in _shortcuts(menu))
         text = (_FOLDER / f"{name}.md").read_text("utf-8")
         return text.replace("{version}", __version__).replace("{shortcuts}", rows)
 

@@ -2,7 +2,7 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtWidgets import QMenu
 
@@ -16,17 +16,16 @@ from solver.solving import configured, rounds
 from studio import dialogs, widgets
 from studio.commands.base import Commands, choices, command
 from studio.commands.files import file_stem
+from studio.commands.tools import ToolCommands
 from studio.panels.settings import WEIGHTS
-from studio.worker import Cancel, Job
-
-if TYPE_CHECKING:
-    from studio.window import MainWindow
+from studio.worker import Cancel
+from studio.workspace import Workspace
 
 
 class SolveCommands(Commands):
-    def __init__(self, window: "MainWindow", menu: QMenu) -> None:
-        super().__init__(window)
-        self._verifying: Job | None = None
+    def __init__(self, workspace: Workspace, menu: QMenu, tools: ToolCommands) -> None:
+        super().__init__(workspace)
+        self._tools, self._verifier = tools, self.tasks.worker("Verifying")
         self._pinned = 0
         self.solve = command(menu, "&Solve", self._solve, "F5 Ctrl+Return", "mdi6.play")
         tip = "Stop, and keep the field so far"
@@ -65,7 +64,7 @@ class SolveCommands(Commands):
         self.transfer = command(menu, "Train from the Last &Weights", self._train_on)
         self.save_weights = command(menu, "S&ave Weights…", self._save_weights)
         self.load_weights = command(menu, "L&oad Weights…", self._load_weights)
-        for signal in (self.results.changed, window.tasks.changed, window.sketcher.changed):
+        for signal in (self.results.changed, self.tasks.changed, workspace.sketcher.changed):
             signal.connect(self._update)
         self.results.refused.connect(self._refuse)
 
@@ -73,7 +72,7 @@ class SolveCommands(Commands):
         results, model = self.results, self.document.model
         if self.document.previewing:
             return
-        paper, sound = model.solver.method == "paper", not self.window.sketcher.problems
+        trains, sound = METHODS[model.solver.method].trains, not self.workspace.sketcher.problems
         settled = results.current is not None and not results.solving
         same = bool(
             results.trained
@@ -81,55 +80,52 @@ class SolveCommands(Commands):
         )
         self.methods[model.solver.method].setChecked(True)
         self.method.show_value(model.solver.method)
-        self.stop.setEnabled(results.solving or bool(self.window.tasks.titles))
-        self.live.setEnabled(not paper)
-        self.verify.setEnabled(settled and self._verifying is None)
+        self.stop.setEnabled(results.solving or bool(self.tasks.titles))
+        self.live.setEnabled(not trains)
+        self.verify.setEnabled(settled and not self._verifier.busy)
         self.pin.setEnabled(results.current is not None)
         self.half_space.setEnabled(sound and bool(model.faults))
         self.unpin.setEnabled(bool(results.pins))
-        self.go_on.setEnabled(paper and same and not results.solving)
-        self.transfer.setEnabled(paper and results.trained is not None and not same)
+        self.go_on.setEnabled(trains and same and not results.solving)
+        self.transfer.setEnabled(trains and results.trained is not None and not same)
         self.save_weights.setEnabled(results.trained is not None)
-        self.load_weights.setEnabled(paper)
+        self.load_weights.setEnabled(trains)
 
     def _set_method(self, method: str) -> None:
         self.document.edit(configured(self.document.committed, method=method), "Change method")
-        if method == "paper":
+        if METHODS[method].trains:
             self._show_settings()
 
     def _show_settings(self) -> None:
-        self.window.tools.rest()
+        self._tools.rest()
         self.document.select(Ref("solver"))
-        self.window.raise_panel(self.window.properties)
+        self.workspace.reveal("Properties")
 
     def _solve(self, previous: Solution | None = None) -> None:
-        self.window.section.tool.cancel()
+        self.document.interrupted.emit()
         self.results.solve(previous)
-        if self.document.model.solver.method == "paper":
-            self.window.raise_panel(self.window.loss)
+        if METHODS[self.document.model.solver.method].trains:
+            self.workspace.reveal("Loss")
 
     def _train_on(self) -> None:
         self._solve(self.results.trained)
 
     def _stop(self) -> None:
         self.results.stop()
-        self.window.tasks.stop()
+        self.tasks.stop()
 
     def _refuse(self, error: InputError) -> None:
-        if self.window.sketcher.problems:
-            self.window.raise_panel(self.window.problems)
+        if self.workspace.sketcher.problems:
+            self.workspace.reveal("Problems")
         dialogs.tell(self.window, "The model cannot be solved", str(InputError(*error.problems)))
 
     def _verify(self) -> None:
-        def ended() -> None:
-            self._verifying = None
-            self._update()
-
         if solution := self.results.current:
-            done = partial(self.results.verified, solution)
-            work = partial(_verify, solution)
-            self._verifying = self.window.tasks.run("Verifying", work, done=done, ended=ended)
-            self._update()
+            self._verifier.submit(
+                partial(_verify, solution),
+                done=partial(self.results.verified, solution),
+                failed=partial(dialogs.explain, self.window, "Verifying failed"),
+            )
 
     def _pin(self) -> None:
         if solution := self.results.current:
@@ -139,16 +135,16 @@ class SolveCommands(Commands):
     def _pin_twin(self) -> None:
         work = partial(_twin, self.document.committed)
         done = partial(self.results.pin, "Uniform half-space")
-        self.window.tasks.run("Solving the half-space", work, done=done)
+        self.tasks.run("Solving the half-space", work, done=done)
 
     def _save_weights(self) -> None:
         if trained := self.results.trained:
             wish = f"{file_stem(trained.model)}.safetensors"
             if path := dialogs.ask_save(self.window, "Save the weights", WEIGHTS, wish):
-                self.window.tasks.run(
+                self.tasks.run(
                     "Saving the weights",
                     partial(_save_weights, trained, path),
-                    done=lambda _: self.window.say(f"Saved {path}"),
+                    done=lambda _: self.workspace.say(f"Saved {path}"),
                 )
 
     def _load_weights(self) -> None:
@@ -156,7 +152,7 @@ class SolveCommands(Commands):
             model = configured(self.document.committed, paper={"weights": path})
             self.document.edit(model, "Load weights")
             self._show_settings()
-            self.window.say(f"Solve will now start from {path.name}.")
+            self.workspace.say(f"Solve will now start from {path.name}.")
 
 
 def _twin(model: Model, cancelled: Cancel) -> Any:

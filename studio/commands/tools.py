@@ -1,7 +1,6 @@
 """The tools, and the backdrop that they trace."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QActionGroup, QImage
 from PySide6.QtWidgets import QMenu
@@ -9,29 +8,40 @@ from PySide6.QtWidgets import QMenu
 from solver.editing import Ref
 from solver.editing.objects import tidy
 from solver.model import Backdrop
-from studio import dialogs
+from studio import dialogs, widgets
+from studio.canvas.area import PlotArea
 from studio.canvas.overlays import read_picture
 from studio.commands.base import Commands, command
 from studio.panels.material import MaterialPage
+from studio.panels.properties import Properties
 from studio.panels.settings import PICTURES
+from studio.plots.along import ProbePanel
 from studio.tools.base import Bench, Tool
 from studio.tools.draw import BoundaryTool, FaultTool, GroundTool, LayerTool
 from studio.tools.measure import ProbeTool, ScaleTool
 from studio.tools.paint import Brush, EraseTool, PaintTool, PickTool
 from studio.tools.select import SelectTool
-
-if TYPE_CHECKING:
-    from studio.window import MainWindow
+from studio.workspace import Workspace
 
 
 class ToolCommands(Commands):
-    def __init__(self, window: "MainWindow", menu: QMenu) -> None:
-        super().__init__(window)
-        bench = Bench(window.document, window.section, window.snapping)
-        self.brush = Brush(bench, window.sketcher)
-        self.select, self.layer = SelectTool(bench, window.sketcher), LayerTool(bench)
+    def __init__(
+        self,
+        workspace: Workspace,
+        menu: QMenu,
+        area: PlotArea,
+        properties: Properties,
+        probe: ProbePanel,
+    ) -> None:
+        super().__init__(workspace)
+        self.section, self._field, self._properties = area.section, area.field, properties
+        self.hint = widgets.ElidedLabel(colour="muted")
+        self.hint.setContentsMargins(8, 3, 8, 3)
+        bench = Bench(self.document, area.section, area.snapping)
+        self.brush = Brush(bench, workspace.sketcher)
+        self.select, self.layer = SelectTool(bench, workspace.sketcher), LayerTool(bench)
         self.paint, self.erase = PaintTool(bench, self.brush), EraseTool(bench, self.brush)
-        self.pick, self.probe = PickTool(bench, self.brush), ProbeTool(bench, window.probe)
+        self.pick, self.probe = PickTool(bench, self.brush), ProbeTool(bench, probe)
         self.scale = ScaleTool(bench)
         drawing = FaultTool(bench), GroundTool(bench), BoundaryTool(bench), self.layer
         self.groups = (self.select,), drawing, (self.paint, self.erase, self.pick), (self.probe,)
@@ -49,7 +59,9 @@ class ToolCommands(Commands):
         self.document.opened.connect(self.rest)
         self.document.changed.connect(self._update)
         self.document.selected.connect(self._hint)
-        window.tree.itemPressed.connect(self.rest)
+        area.section.layers.append(self.probe.paint_line)
+        self.document.interrupted.connect(lambda: self._tool.cancel())
+        self.rest()
 
     def _command(self, menu: QMenu, tool: Tool) -> QAction:
         tool.finished.connect(self.rest)
@@ -62,19 +74,19 @@ class ToolCommands(Commands):
         self.use(self.select, focus=False)
 
     def use(self, tool: Tool, focus: bool = True) -> None:
-        window, field = self.window, self.window.field
+        self._tool, field = tool, self._field
         self.actions[tool].setChecked(True)
-        window.section.set_tool(tool)
-        window.properties.show_options(f"{tool.title} tool", tool.options)
+        self.section.set_tool(tool)
+        self._properties.show_options(f"{tool.title} tool", tool.options)
         if tool.options:
             self.document.select(None)
         self._hint()
         if focus:
-            window.section.setFocus()
+            self.section.setFocus()
         if tool.options:
-            window.raise_panel(window.properties)
+            self.workspace.reveal("Properties")
         if tool is self.probe:
-            window.raise_panel(window.probe)
+            self.workspace.reveal("Probe")
         if tool in (self.paint, self.erase, self.pick):
             self._shown_before = self._shown_before or field.quantity
             field.set_quantity("modulus")
@@ -84,15 +96,15 @@ class ToolCommands(Commands):
             self._shown_before = None
 
     def _hint(self) -> None:
-        self.window.hint.setText(self.window.section.tool.present_hint())
+        self.hint.setText(self._tool.present_hint())
 
     def _update(self) -> None:
         self._hint()
         self.actions[self.scale].setEnabled(self.document.model.backdrop is not None)
 
     def _ask_modulus(self) -> None:
-        self.window.raise_panel(self.window.properties)
-        if isinstance(page := self.window.properties.page, MaterialPage):
+        self.workspace.reveal("Properties")
+        if isinstance(page := self._properties.page, MaterialPage):
             page.ask_modulus()
 
     def _choose_backdrop(self) -> None:
@@ -103,7 +115,7 @@ class ToolCommands(Commands):
         """Lay a picture in the view, and go on to scale it."""
 
         def place(image: QImage) -> None:
-            screen = self.window.section.frame
+            screen = self.section.frame
             size = complex(image.width(), image.height())
             size *= 0.9 * min(screen.width / size.real, screen.height / size.imag)
             middle = complex(screen.width, screen.height) / 2
@@ -114,4 +126,4 @@ class ToolCommands(Commands):
             self.document.edit(model, "Load backdrop", Ref("backdrop"))
             self.use(self.scale)
 
-        self.window.tasks.run("Reading the picture", lambda _: read_picture(path), done=place)
+        self.tasks.run("Reading the picture", lambda _: read_picture(path), done=place)

@@ -6,19 +6,21 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from PySide6.QtWidgets import QMenu
+
 from solver import editing
 from solver.model.links import input_files
 from studio import dialogs
 from studio.commands.base import Commands, command
+from studio.commands.exports import ExportCommands
 from studio.commands.files import file_stem
-from studio.data.fitter import Fitter
 from studio.data.overlay import Overlay
 from studio.data.panel import FitPanel
 from studio.worker import Worker
+from studio.workspace import Workspace
 
 if TYPE_CHECKING:
     from studio.data.imports import Imports
-    from studio.window import MainWindow
 
 _IMPORTS = {
     "velocities": ("GNSS &Velocities", "mdi6.map-marker-radius-outline"),
@@ -31,13 +33,18 @@ _FIGURES = "PDF document (*.pdf);;PNG picture (*.png);;SVG drawing (*.svg)"
 
 class DataCommands(Commands):
     def __init__(
-        self, window: "MainWindow", fitter: Fitter, overlay: Overlay, panel: FitPanel
+        self,
+        workspace: Workspace,
+        menu: QMenu,
+        overlay: Overlay,
+        panel: FitPanel,
+        exports: ExportCommands,
     ) -> None:
-        super().__init__(window)
-        self._fitter, self._overlay, self._panel = fitter, overlay, panel
+        super().__init__(workspace)
+        self._fitter, self._overlay, self._panel = workspace.fitter, overlay, panel
+        self._exports = exports
         self._imports: Imports | None = None
         self._loader = Worker(self)
-        menu = window.data_menu
         for kind, (title, icon) in _IMPORTS.items():
             command(menu, f"Import {title}…", partial(self._import, kind), icon=icon)
         menu.addSeparator()
@@ -66,7 +73,7 @@ class DataCommands(Commands):
         if path := dialogs.ask_open(self.window, title, "All files (*)"):
             from studio.data.imports import Imports
 
-            self._imports = self._imports or Imports(self.window, self._overlay.reveal)
+            self._imports = self._imports or Imports(self.workspace, self._overlay.reveal)
             getattr(self._imports, kind)(path)
 
     def _move_swath(self) -> None:
@@ -74,14 +81,14 @@ class DataCommands(Commands):
             self._imports.move_swath()
 
     def _fit(self) -> None:
-        self.window.raise_panel(self._panel)
+        self.workspace.reveal("Fit")
         if self._panel.run.isEnabled() and not self._fitter.running:
             self._panel.start_or_stop()
 
     def _export_residuals(self) -> None:
         from solver.fitting import compare, write_residuals
 
-        self.window.exports.write(
+        self._exports.write(
             "residuals",
             "Table (*.csv)",
             "-residuals.csv",
@@ -92,7 +99,9 @@ class DataCommands(Commands):
         from solver.fitting import write_fit_figure
 
         result, misfit = self._fitter.current, self._fitter.misfit
-        overlays = [(label, solution) for label, solution, _ in self.window.profile.overlays()]
+        overlays = [
+            (label, solution) for label, solution, _ in self._exports.area.profile.overlays()
+        ]
         wish = f"{file_stem(self.document.model)}-fit.pdf"
         if result and (
             path := dialogs.ask_save(self.window, "Export the fit's figure", _FIGURES, wish)
@@ -112,8 +121,8 @@ class DataCommands(Commands):
             self._write(lambda: write_fit(result, folder, misfit, **options), folder)
 
     def _write(self, write: Callable[[], object], path: Path) -> None:
-        self.window.tasks.run(
+        self.tasks.run(
             "Exporting the fit",
             lambda _: write(),
-            done=lambda _: self.window.say(f"Exported {path}"),
+            done=lambda _: self.workspace.say(f"Exported {path}"),
         )

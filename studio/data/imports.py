@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import pandas as pd
 
@@ -16,17 +16,16 @@ from studio import dialogs
 from studio.data import importers
 from studio.data.source import SourceDialog
 from studio.data.swath import BACK, SwathDialog, first_swath
-
-if TYPE_CHECKING:
-    from studio.window import MainWindow
+from studio.workspace import Workspace
 
 _Dialog = TypeVar("_Dialog", bound=SourceDialog)
 
 
 class Imports:
-    def __init__(self, window: "MainWindow", added: Callable[[], object]) -> None:
+    def __init__(self, workspace: Workspace, added: Callable[[], object]) -> None:
         """`added` is called just before a data set joins the model."""
-        self._window, self._document, self._added = window, window.document, added
+        self._workspace, self._added = workspace, added
+        self._window, self._document = workspace.window, workspace.document
         self._last: Swath | None = None
         self._projected: dict[str, tuple[Imported, Swath]] = {}  # by the name of the profile's file
 
@@ -121,22 +120,12 @@ class Imports:
         ref = Ref("observations", len(sets) - 1 if replaced is None else replaced)
         text = "Import data" if replaced is None else "Move the swath"
         self._document.edit(model.replace(observations=tuple(sets)), text, ref)
-        self._window.say(f"Added {len(sites):,} sites. Click one on the profile to exclude it.")
+        self._workspace.say(f"Added {len(sites):,} sites. Click one on the profile to exclude it.")
         return file
 
     def _reshape(self, text: str, change: Callable[[Model], Model]) -> None:
-        before, model = self._document.committed, self._in_units()
-
-        def apply(changed: Model) -> None:
-            if self._document.committed is before:
-                self._document.edit(changed, text)
-            else:
-                dialogs.tell(
-                    self._window, text, "The model changed meanwhile. Import the file again."
-                )
-
-        if model is not None:
-            self._window.tasks.run("Importing", lambda _: change(model), done=apply)
+        if model := self._in_units():
+            self._workspace.edit_slowly("Importing", text, lambda: change(model))
 
     def _in_units(self, slip: str | None = None) -> Model | None:
         """The model in units that suit the import, or None if the user would rather not."""

@@ -17,14 +17,14 @@ from solver.model import Model
 from solver.model.observations import compass_of
 from solver.solution import Solution
 from studio import theme
-from studio.data.fitter import Fitter
+from studio.canvas.area import PlotArea
 from studio.data.marks import Marks, Pointer, paint_ends
 from studio.plots.base import Layer, draw_tag
 from studio.worker import Cancel, Worker
+from studio.workspace import Workspace
 
 if TYPE_CHECKING:
     from solver.fitting import DataMisfit
-    from studio.window import MainWindow
 
 _SYMBOLS = "ostd"
 
@@ -32,13 +32,13 @@ _SYMBOLS = "ostd"
 class Overlay(QObject):
     changed = Signal()
 
-    def __init__(self, window: "MainWindow", fitter: Fitter) -> None:
-        super().__init__(window)
-        self._window, self._fitter, self._worker = window, fitter, Worker(self)
-        self._document, self._results = window.document, window.results
+    def __init__(self, workspace: Workspace, area: PlotArea) -> None:
+        super().__init__(workspace)
+        self._area, self._fitter, self._worker = area, workspace.fitter, Worker(self)
+        self._document, self._results = workspace.document, workspace.results
         self.comparison: DataMisfit | None = None
         self.problem = ""  # why a data set cannot be read
-        self.strip = window.add_strip()
+        self.strip = area.strip
         self.strip.hide()
         self.strip.label("left", "Residual")
         self.strip.plot.getAxis("left").setTickDensity(0.7)
@@ -46,18 +46,17 @@ class Overlay(QObject):
         self.strip.plot.addItem(self._zero, ignoreBounds=True)
         self._notes = Layer(self.strip.box, self._paint_notes, 80)
         self._marks: list[Marks] = []
-        self._asked: object = None
         self._unseen = True  # the view has yet to be widened to the sites
-        self.pointers = [Pointer(plot, self._hint) for plot in (window.profile, self.strip)]
+        self.pointers = [Pointer(plot, self._hint) for plot in (area.profile, self.strip)]
         for pointer in self.pointers:
             pointer.clicked.connect(self._toggle)
         self._document.opened.connect(self.reveal)
         for signal in (self._results.changed, self._document.changed):
             signal.connect(self._update)
-        self._quantity = window.profile.quantity
-        window.profile.changed.connect(self._follow_quantity)
+        self._quantity = area.profile.quantity
+        area.profile.changed.connect(self._follow_quantity)
         theme.notifier().changed.connect(self._draw)
-        fitter.changed.connect(self._notes.update)
+        self._fitter.changed.connect(self._notes.update)
 
     @property
     def caption(self) -> str:
@@ -72,31 +71,35 @@ class Overlay(QObject):
 
     def reveal(self) -> None:
         """Widen the view to the sites, once they have been read."""
-        self._unseen, self._asked = True, None
+        self._unseen = True
+        self._worker.drop()
 
     def zoom_to_sites(self) -> None:
         if not self.comparison:
             return
         x, screen = (
             np.concatenate([d.sites.x for d in self.comparison.sets]),
-            self._window.section.frame,
+            self._area.section.frame,
         )
         width = screen.right - screen.left
         margin = 0.06 * (np.ptp(x) or width)
         height = (screen.top - screen.bottom) * (np.ptp(x) + 2 * margin) / width
         top = relief_of(self._document.model.ground).height(x).max() + 0.12 * height
-        self._window.section.show_span(x.min() - margin, x.max() + margin, top)
+        self._area.section.show_span(x.min() - margin, x.max() + margin, top)
 
     def _update(self) -> None:
         model, solution = self._document.model, self._results.solution
-        asked = model.observations, model.units, solution and solution.progress
-        if asked != self._asked:
-            self._asked = asked
-            if model.observations:
-                work = partial(_compare, model, solution)
-                self._worker.submit(work, interrupt=False, done=self._receive, failed=self._fail)
-            else:
-                self._worker.drop()
+        if model.observations:
+            self._worker.submit(
+                partial(_compare, model, solution),
+                subject=(model.observations, model.units, solution and solution.progress),
+                interrupt=False,
+                done=self._receive,
+                failed=self._fail,
+            )
+        else:
+            self._worker.drop()
+            if self.comparison or self.problem:
                 self._receive(None)
         self._notify()
 
@@ -104,7 +107,7 @@ class Overlay(QObject):
         self.comparison, self.problem = comparison, problem
         self._draw()
         if comparison and self._unseen:
-            self._unseen, screen = False, self._window.section.frame
+            self._unseen, screen = False, self._area.section.frame
             if any(
                 (d.sites.x < screen.left).any() or (d.sites.x > screen.right).any()
                 for d in comparison.sets
@@ -118,8 +121,8 @@ class Overlay(QObject):
         self._receive(None, error.problems[0].message)
 
     def _follow_quantity(self) -> None:
-        if self._quantity != self._window.profile.quantity:
-            self._quantity = self._window.profile.quantity
+        if self._quantity != self._area.profile.quantity:
+            self._quantity = self._area.profile.quantity
             self._draw()
 
     def _draw(self) -> None:
@@ -127,7 +130,7 @@ class Overlay(QObject):
         while len(self._marks) > 4 * len(sets):
             self._marks.pop().remove()
         while len(self._marks) < 4 * len(sets):
-            profile = self._window.profile
+            profile = self._area.profile
             self._marks += [
                 Marks(profile),
                 Marks(profile),

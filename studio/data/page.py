@@ -4,15 +4,15 @@ from solver.model import Observations
 from solver.model.units import unit_of
 from studio import widgets
 from studio.data.overlay import Overlay
-from studio.document import Document
 from studio.panels.properties import Page
+from studio.workspace import Workspace
 
 _LISTED = 30  # excluded sites that are named
 
 
 class DataSetPage(Page):
-    def __init__(self, document: Document, overlay: Overlay) -> None:
-        super().__init__(document)
+    def __init__(self, workspace: Workspace, overlay: Overlay) -> None:
+        super().__init__(workspace)
         self._overlay = overlay
         self.fields = self.form(Observations, blanks={"strike": "Unknown"})
         self.fields.editors["file"].kinds = "Tables (*.csv *.txt *.dat *.tsv);;All files (*)"

@@ -15,22 +15,22 @@ from solver.model.observations import fault_name
 from solver.model.units import METRES
 from studio import widgets
 from studio.data.choices import FreeChoices
-from studio.data.fitter import Fitter
 from studio.data.grid import narrow_list
 from studio.forms import Form
 from studio.forms.editors import finish_typing
+from studio.workspace import Workspace
 
 if TYPE_CHECKING:
     from studio.data.report import Report
-    from studio.window import MainWindow
 
 _FIRST_DEPTH = 15e3  # metres
 
 
 class FitPanel(QWidget):
-    def __init__(self, window: "MainWindow", fitter: Fitter) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._window, self._document, self._fitter = window, window.document, fitter
+        self._workspace, self._document = workspace, workspace.document
+        self._fitter = fitter = workspace.fitter
         self.report: Report | None = None
         self._shown: object = None
         self._was_running = False
@@ -40,9 +40,7 @@ class FitPanel(QWidget):
         self.faults.activated.connect(lambda index: self._document.select(Ref("faults", index)))
         self.choices = FreeChoices()
         self.choices.edited.connect(lambda table: fitter.set_table(table, "Choose what is fitted"))
-        self.smoothing = Form(
-            Fit, ["patches", "sign", "smoothing"], blanks={"smoothing": "Automatic"}
-        )
+        self.smoothing = Form(Fit, ["patches", "sign"], blanks={"smoothing": "Automatic"})
         self.smoothing.edited.connect(lambda table: fitter.set_table(table, "Edit the fit"))
         self.run = widgets.button("Fit", self.start_or_stop)
         self.details = widgets.button(
@@ -73,7 +71,7 @@ class FitPanel(QWidget):
     def show_report(self) -> None:
         from studio.data.report import Report
 
-        self.report = self.report or Report(self._window, self._fitter)
+        self.report = self.report or Report(self._workspace)
         self.report.show()
         self.report.raise_()
 

@@ -1,6 +1,6 @@
 """The details of a fit: errors, correlations, the misfit over two parameters, and the slip."""
 
-from typing import TYPE_CHECKING
+from functools import partial
 
 import numpy as np
 import pyqtgraph as pg
@@ -13,25 +13,20 @@ from solver.fitting import FitResult, MisfitMap, misfit_rows
 from solver.fitting.misfit import CONFIDENCE, mappable
 from solver.model import Fit
 from solver.model.units import unit_of
-from studio import theme, widgets
-from studio.data.fitter import Fitter
+from studio import dialogs, theme, widgets
 from studio.data.grid import TextGrid, narrow_list
 from studio.plots.base import Curves, Plot
-from studio.worker import Job
-
-if TYPE_CHECKING:
-    from studio.window import MainWindow
+from studio.workspace import Workspace
 
 _NOTCHES = 10  # of the slider, in a factor of ten
 
 
 class Report(QDialog):
-    def __init__(self, window: "MainWindow", fitter: Fitter) -> None:
-        super().__init__(window)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace.window)
         self.setWindowTitle("Details of the fit")
-        self._tasks, self._fitter = window.tasks, fitter
+        self._fitter, self._worker = workspace.fitter, workspace.tasks.worker("Mapping the misfit")
         self._result: FitResult | None = None
-        self._job: Job | None = None
         self.summary, self.warnings = widgets.heading(), widgets.Note(colour="warning")
         self.values = TextGrid()
         self.axes = narrow_list("Across"), narrow_list("Up")
@@ -58,7 +53,7 @@ class Report(QDialog):
             layout, self.summary, self.values, self.warnings, self._plots, close, margin=10
         )
         layout.setStretchFactor(self._plots, 1)
-        fitter.changed.connect(self._refresh)
+        self._fitter.changed.connect(self._refresh)
         self.resize(820, 580)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -119,16 +114,15 @@ class Report(QDialog):
 
     def _map(self) -> None:
         result, (across, up) = self._result, (box.currentData() for box in self.axes)
-        if self._job:
-            self._job.drop()
+        self._worker.drop()
         self.misfit.clear_map("Choose two different parameters." if across == up else "")
         self._fitter.misfit = None
         if result and across and up and across != up:
-            self._job = self._tasks.run(
-                "Mapping the misfit",
+            self._worker.submit(
                 lambda cancelled: misfit_rows(result, across, up, cancelled=cancelled),
                 each=self.misfit.show_map,
                 done=lambda found: setattr(self._fitter, "misfit", found),
+                failed=partial(dialogs.explain, self, "Mapping the misfit failed"),
             )
 
     def _switch(self) -> None:

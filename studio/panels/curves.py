@@ -9,11 +9,11 @@ from solver.editing.objects import Points
 from solver.model import Boundary, Fault, Ground, Stroke
 from solver.quantities import label
 from studio import widgets
-from studio.document import Document
 from studio.forms import Form
 from studio.forms.rows import RowsEditor
 from studio.panels.properties import Page
 from studio.panels.slip import SlipEditor
+from studio.workspace import Workspace
 
 _ENDS = {
     "labels": {"start": "Endless start", "end": "Endless end", "closed": "Closed lens"},
@@ -28,11 +28,11 @@ def fewest_points(item: Any) -> int:
 class CurvePage(Page):
     fields: Form
 
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self.points = RowsEditor("Points")
         self.points.entered.connect(self._set_points)
-        self.points.chosen.connect(lambda row: document.select(self.ref, row))
+        self.points.chosen.connect(lambda row: self.document.select(self.ref, row))
 
     def arrange(self, *parts: QWidget) -> None:
         super().arrange(self.fields, *parts, self.points)
@@ -53,8 +53,8 @@ class CurvePage(Page):
 
 
 class GroundPage(CurvePage):
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self.fields = self.form(Ground, ["smooth"])
         note = "x increases down the list, and the ground is level beyond both ends."
         self.arrange(widgets.Note(note))
@@ -65,10 +65,10 @@ class GroundPage(CurvePage):
 
 
 class FaultPage(CurvePage):
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self.fields = self.form(Fault, ["name", "smooth", "start", "end"], **_ENDS)
-        self.slip = SlipEditor(document)
+        self.slip = SlipEditor(self.document)
         self.arrange(self.slip)
 
     def refresh(self) -> None:
@@ -77,8 +77,8 @@ class FaultPage(CurvePage):
 
 
 class BoundaryPage(CurvePage):
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self.fields = self.form(Boundary, ["name", "smooth", "closed", "start", "end"], **_ENDS)
         self.arrange()
 
@@ -92,8 +92,8 @@ class BoundaryPage(CurvePage):
 
 
 class StrokePage(CurvePage):
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         names = ["modulus", "radius", "strength"]
         self.fields = self.form(Stroke, names, blanks={"modulus": "None: it erases"})
         self.arrange()

@@ -6,16 +6,16 @@ from typing import Any
 from solver import editing
 from solver.model import Grid, Material
 from studio import dialogs, widgets
-from studio.document import Document
 from studio.forms.editors import FileEditor
 from studio.panels.properties import Page
+from studio.workspace import Workspace
 
 _GRIDS = "Tables (*.csv *.tsv *.txt);;All files (*)"
 
 
 class MaterialPage(Page):
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self.fields = self.form(Material, ["name", "modulus", "at"], labels={"at": "Point"})
         self.fields.editors["at"].setToolTip("Any point inside the material's region")
         self.grid = FileEditor(optional=False, kinds=_GRIDS)

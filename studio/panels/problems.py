@@ -8,8 +8,7 @@ from solver.editing import GROUND, Ref
 from solver.errors import Problem
 from studio import theme
 from studio.canvas.view import SectionView
-from studio.document import Document
-from studio.sketcher import Sketcher
+from studio.workspace import Workspace
 
 _MOST = 200
 
@@ -17,9 +16,9 @@ _MOST = 200
 class ProblemList(QListWidget):
     counted = Signal(int)
 
-    def __init__(self, document: Document, sketcher: Sketcher, view: SectionView) -> None:
+    def __init__(self, workspace: Workspace, view: SectionView) -> None:
         super().__init__()
-        self._document, self._sketcher, self._view = document, sketcher, view
+        self._document, self._sketcher, self._view = workspace.document, workspace.sketcher, view
         self.problems: tuple[Problem, ...] = ()
         self.setWordWrap(True)
         self.setSpacing(3)
@@ -27,7 +26,7 @@ class ProblemList(QListWidget):
         self.setTextElideMode(Qt.TextElideMode.ElideNone)
         self.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        sketcher.changed.connect(self._update)
+        self._sketcher.changed.connect(self._update)
         theme.notifier().changed.connect(self._fill)
         self.itemClicked.connect(self._go)
         self.itemActivated.connect(self._go)

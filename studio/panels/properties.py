@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
 from solver import editing
 from solver.editing import Ref
 from studio import widgets
-from studio.document import Document
 from studio.forms import Form
+from studio.workspace import Workspace
 
 _TITLES = {
     "": "Name and units",
@@ -26,9 +26,9 @@ _TITLES = {
 class Page(QWidget):
     """The properties of one kind of object."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self.document = document
+        self.workspace, self.document = workspace, workspace.document
 
     def arrange(self, *parts: QWidget) -> None:
         widgets.fill(QVBoxLayout(self), *parts, spacing=8)
@@ -58,10 +58,11 @@ class Page(QWidget):
 class Properties(QScrollArea):
     finished = Signal()  # Enter or Esc was pressed in one of its fields
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, workspace: Workspace, pages: dict[str, Callable[[Workspace], Page]]) -> None:
+        """`pages` make the page for the objects of each table, when it is first needed."""
         super().__init__()
-        self._document = document
-        self._makers: dict[str, Callable[[], QWidget]] = {}
+        self._workspace, self._document = workspace, workspace.document
+        self._makers = pages
         self._pages: dict[str, QWidget] = {}
         self._tool: tuple[str, QWidget] | None = None
         self.page: QWidget | None = None
@@ -74,8 +75,8 @@ class Properties(QScrollArea):
         self.setMinimumWidth(270)
         self._later = QTimer(self, singleShot=True, interval=120)
         self._later.timeout.connect(self._update)
-        document.changed.connect(self._follow)
-        document.selected.connect(self._update)
+        self._document.changed.connect(self._follow)
+        self._document.selected.connect(self._update)
 
     def sizeHint(self) -> QSize:
         return QSize(300, 420)
@@ -85,10 +86,6 @@ class Properties(QScrollArea):
             self.finished.emit()
         else:
             super().keyPressEvent(event)
-
-    def register(self, table: str, page: QWidget | Callable[[], QWidget]) -> None:
-        """The page for the objects of a table, or a function that makes it when it is needed."""
-        self._makers[table] = (lambda: page) if isinstance(page, QWidget) else page
 
     def show_options(self, title: str, options: QWidget | None) -> None:
         self._tool = (title, options) if options else None
@@ -103,7 +100,7 @@ class Properties(QScrollArea):
     def _update(self) -> None:
         table = self._document.selection.table if self._document.selection else ""
         if not self._tool and table not in self._pages:
-            self._pages[table] = self._makers[table]()
+            self._pages[table] = self._makers[table](self._workspace)
         title, page = self._tool or (_TITLES.get(table, table.capitalize()), self._pages[table])
         if page is not self.page:
             if self.page:

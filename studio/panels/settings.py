@@ -10,20 +10,20 @@ from solver.model import Backdrop, Model, Settings, Units
 from solver.model.methods import METHODS
 from solver.model.paper import PaperSettings
 from studio import dialogs, widgets
-from studio.document import Document, blank
+from studio.document import blank
 from studio.forms import Form
 from studio.forms.editors import CheckEditor
 from studio.panels.properties import Page
-from studio.tasks import Tasks
+from studio.workspace import Workspace
 
 PICTURES = "Pictures (*.png *.jpg *.jpeg *.bmp *.gif *.tif *.tiff *.webp);;All files (*)"
+METHOD_TITLES = {name: method.title for name, method in METHODS.items()}
 WEIGHTS = "Network weights (*.safetensors)"
 
 
 class ModelPage(Page):
-    def __init__(self, document: Document, tasks: Tasks) -> None:
-        super().__init__(document)
-        self._tasks = tasks
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self.fields = self.form(Model, ["name"])
         self.dimensionless = CheckEditor()
         self.dimensionless.entered.connect(self._drop_units)
@@ -50,22 +50,11 @@ class ModelPage(Page):
         )
         answer = dialogs.ask(self, "Change units", question, "Convert", "Keep the numbers")
         if answer == "Convert":
-            self._tasks.run(
-                "Converting the units",
-                lambda _: editing.convert_units(model, units, folder),
-                done=partial(self._converted, model),
-            )
+            convert = partial(editing.convert_units, model, units, folder)
+            self.workspace.edit_slowly("Converting the units", "Convert units", convert)
         elif answer:
             self.document.edit(model.replace(units=units), "Change units")
         self.refresh()
-
-    def _converted(self, original: Model, converted: Model) -> None:
-        if self.document.model == original:
-            self.document.edit(converted, "Convert units")
-        else:
-            self.document.noted.emit(
-                "The units were not converted, as the model has changed since."
-            )
 
     def refresh(self) -> None:
         model = self.document.model
@@ -77,8 +66,8 @@ class ModelPage(Page):
 
 
 class SolverPage(Page):
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         labels = {"max_seconds": "Time limit (s)", "max_megabytes": "Memory (MB)"}
         self.fields = self.form(Settings, labels=labels)
         method = self.fields.editors["method"]
@@ -106,8 +95,8 @@ class SolverPage(Page):
 
 
 class BackdropPage(Page):
-    def __init__(self, document: Document, scale: Callable[[], Any]) -> None:
-        super().__init__(document)
+    def __init__(self, workspace: Workspace, scale: Callable[[], Any]) -> None:
+        super().__init__(workspace)
         self.fields = self.form(Backdrop, labels={"image": "Picture"})
         self.fields.editors["image"].kinds = PICTURES
         self.scale = widgets.button("Scale by Two Points", scale)

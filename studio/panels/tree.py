@@ -8,8 +8,7 @@ from solver.editing import GROUND, Ref
 from solver.model import Model
 from solver.model.schema import describe
 from studio import theme
-from studio.document import Document
-from studio.sketcher import Sketcher
+from studio.workspace import Workspace
 
 _GROUPS = {
     "faults": ("Faults", "mdi6.slash-forward"),
@@ -28,9 +27,9 @@ def name_of(model: Model, ref: Ref) -> str:
 
 
 class ModelTree(QTreeWidget):
-    def __init__(self, document: Document, sketcher: Sketcher) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._document, self._sketcher = document, sketcher
+        self._document, self._sketcher = workspace.document, workspace.sketcher
         self.setHeaderHidden(True)
         self.setMinimumWidth(160)
         self.setIndentation(12)
@@ -50,9 +49,9 @@ class ModelTree(QTreeWidget):
             group.setExpanded(table != "strokes")
         self._refs[Ref("backdrop")] = self._top("Backdrop", "mdi6.image-outline")
         self._refs[Ref("solver")] = self._top("Solver", "mdi6.cog-outline")
-        document.changed.connect(self._update)
-        document.selected.connect(self._show_selection)
-        sketcher.changed.connect(self._mark_problems)
+        self._document.changed.connect(self._update)
+        self._document.selected.connect(self._show_selection)
+        self._sketcher.changed.connect(self._mark_problems)
         theme.notifier().changed.connect(self._restyle)
         self.itemSelectionChanged.connect(self._choose)
         self._restyle()

@@ -16,10 +16,9 @@ from solver.model.units import unit_of
 from solver.plots import scales
 from solver.solution import Solution
 from studio import theme, widgets
-from studio.document import Document
 from studio.plots.base import Curves, Plot
-from studio.results import Results
 from studio.worker import Worker
+from studio.workspace import Workspace
 
 Columns = dict[str, Real]
 
@@ -29,9 +28,10 @@ class AlongPanel(QWidget):
 
     export = Signal(object, str)  # a function from the solution to the table, and a name for it
 
-    def __init__(self, document: Document, results: Results, *controls: QWidget | None) -> None:
+    def __init__(self, workspace: Workspace, *controls: QWidget | None) -> None:
         super().__init__()
-        self.document, self.results, self._worker = document, results, Worker(self, rest=0.06)
+        self.document, self.results = workspace.document, workspace.results
+        self._worker = Worker(self, rest=0.06)
         self.columns: Columns = {}
         self.shown = False
         self.view = Plot()
@@ -41,8 +41,7 @@ class AlongPanel(QWidget):
         self.save = widgets.icon_button("mdi6.export", self._export, "Export as CSV…")
         bar = widgets.row(*controls, self.save, margin=3)
         widgets.fill(QVBoxLayout(self), bar, self.view, spacing=0)
-        self._asked: object = None
-        results.changed.connect(self.refresh)
+        self.results.changed.connect(self.refresh)
         theme.notifier().changed.connect(self.draw)
 
     def reader(self) -> tuple[object, Callable[[Solution], Columns] | None]:
@@ -61,11 +60,9 @@ class AlongPanel(QWidget):
         if not self.shown:
             return
         solution, (subject, read) = self.results.solution, self.reader()
-        asked = solution and solution.progress, subject
-        if asked != self._asked:
-            self._asked = asked
-            work = partial(read, solution) if solution and read else dict
-            self._worker.submit(lambda _: work(), interrupt=False, done=self._receive)
+        subject = solution and solution.progress, subject
+        work = partial(read, solution) if solution and read else dict
+        self._worker.submit(lambda _: work(), subject=subject, interrupt=False, done=self._receive)
         self.draw()
 
     def _receive(self, columns: Columns) -> None:
@@ -102,14 +99,14 @@ class AlongPanel(QWidget):
 class ProbePanel(AlongPanel):
     moved = Signal()
 
-    def __init__(self, document: Document, results: Results) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         self._names = list(quantities.COLUMNS)
         titles = {name: quantities.title(name) for name in self._names}
         self.quantity = widgets.Choice(titles, lambda _: self.draw())
-        super().__init__(document, results, self.quantity, None)
+        super().__init__(workspace, self.quantity, None)
         self.setObjectName("probe")
         self.line: tuple[complex, complex] | None = None
-        document.opened.connect(lambda: self.set_line(None))
+        self.document.opened.connect(lambda: self.set_line(None))
 
     def set_line(self, line: tuple[complex, complex] | None) -> None:
         self.line = line
@@ -132,13 +129,13 @@ class ProbePanel(AlongPanel):
 
 
 class FaultStressPanel(AlongPanel):
-    def __init__(self, document: Document, results: Results) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         self._name = widgets.ElidedLabel()
-        super().__init__(document, results, self._name, None)
+        super().__init__(workspace, self._name, None)
         self.setObjectName("fault-stress")
         self._index = 0
         self.view.setToolTip("A positive change drives right-lateral slip.")
-        document.selected.connect(self.refresh)
+        self.document.selected.connect(self.refresh)
 
     def reader(self) -> tuple[object, Callable[[Solution], Columns] | None]:
         ref, solution = self.document.selection, self.results.solution

@@ -4,18 +4,20 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
+from solver.model.methods import METHODS
 from studio import theme
 from studio.plots.base import Curves, Plot
-from studio.results import Record, Results
+from studio.results import Record
+from studio.workspace import Workspace
 
 _TERMS = ("PDE", "FS", "MB-u", "MB-T", "DS-u", "DS-T")  # each keeps its colour
 _MOST = 600  # points on a curve
 
 
 class LossPlot(Plot):
-    def __init__(self, results: Results) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__(axisItems={"left": _Powers("left"), "bottom": _Steps("bottom")})
-        self._results = results
+        self._results = workspace.results
         self._drawn: list[Record] | None = None
         self.curves = Curves(self, columns=3)
         self.curves.corner = Qt.AlignmentFlag.AlignRight
@@ -23,7 +25,7 @@ class LossPlot(Plot):
         self.plot.showGrid(y=True, alpha=0.18)
         self._dots = pg.ScatterPlotItem(size=6, pen=None)
         self.plot.addItem(self._dots)
-        results.changed.connect(self._update)
+        self._results.changed.connect(self._update)
         theme.notifier().changed.connect(self._draw)
         self._draw()
 
@@ -56,7 +58,7 @@ class LossPlot(Plot):
             [y[-1] for _, _, y, _ in curves],
             brush=[pen.color() for *_, pen in curves],
         )
-        self.label("bottom", "Step" if solution and solution.method == "paper" else "Round")
+        self.label("bottom", "Step" if solution and METHODS[solution.method].trains else "Round")
         self.label("left", curves[0][0] if len(curves) == 1 else "Loss")
         if curves:
             values = np.concatenate([y for _, _, y, _ in curves])

@@ -9,10 +9,9 @@ from solver.model.methods import METHODS
 from solver.plots import scales
 from solver.solution import Samples, Solution
 from studio import theme
-from studio.document import Document
 from studio.plots.base import Curves, Strip
-from studio.results import Results
 from studio.worker import Worker
+from studio.workspace import Workspace
 
 Trace = tuple[str, Solution, float]  # a label, and a solution with a constant to add to its u
 
@@ -20,15 +19,15 @@ Trace = tuple[str, Solution, float]  # a label, and a solution with a constant t
 class ProfilePlot(Strip):
     changed = Signal()  # the quantity, or the curves
 
-    def __init__(self, document: Document, results: Results) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._document, self._results, self._worker = document, results, Worker(self, rest=0.005)
+        self._document, self._results = workspace.document, workspace.results
+        self._worker = Worker(self, rest=0.005)
         self.quantity = "u"
         self.curves = Curves(self)
         self.profiles: list[tuple[str, Samples]] = []
-        self._asked: object = None
         self._stale = False
-        results.changed.connect(self._update)
+        self._results.changed.connect(self._update)
         self.box.sigXRangeChanged.connect(self._update)
         theme.notifier().changed.connect(self._draw)
         self._draw()
@@ -48,12 +47,10 @@ class ProfilePlot(Strip):
         results = self._results
         traces = [*map(_trace, filter(None, [results.solution])), *self.overlays()]
         span = tuple(self.box.viewRange()[0])
-        asked = [(label, solution.progress) for label, solution, _ in traces], span
-        if asked != self._asked:
-            self._asked = asked
-            self._worker.submit(
-                lambda _: profiles(traces, *span), interrupt=False, done=self._receive
-            )
+        subject = [(label, solution.progress) for label, solution, _ in traces], span
+        self._worker.submit(
+            lambda _: profiles(traces, *span), subject=subject, interrupt=False, done=self._receive
+        )
         if self._stale != (results.stale and not results.following) or not self.profiles:
             self._draw()
 

@@ -14,8 +14,9 @@ from solver.editing.outlines import outline, relief_of
 from solver.model import Boundary, Fault, Ground, Model
 from studio import widgets
 from studio.canvas import picking
+from studio.canvas.gestures import Keys, Pointer
 from studio.canvas.screen import HIGHLIGHT, Screen, draw_handles, draw_line
-from studio.tools.base import Bench, Keys, Pointer, Tool
+from studio.tools.base import Bench, Tool
 
 _WOBBLE = 3.5  # pixels of a freehand line that are the hand's, not the curve's
 _HOW = "Click each point and double-click the last, or drag to draw freehand."

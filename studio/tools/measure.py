@@ -13,11 +13,12 @@ from solver.errors import InputError
 from solver.model.base import Point, Table
 from studio import dialogs, widgets
 from studio.canvas import picking
+from studio.canvas.gestures import Pointer
 from studio.canvas.screen import HIGHLIGHT, INK, Screen, draw_handles, draw_line, point
 from studio.forms import Form
 from studio.plots.along import ProbePanel
 from studio.plots.base import draw_tag
-from studio.tools.base import Bench, Pointer, Tool
+from studio.tools.base import Bench, Tool
 
 
 class _Ends(Table):

@@ -13,10 +13,11 @@ from solver.editing.outlines import relief_of
 from solver.model import Model, Stroke
 from solver.model.base import Number, Positive, Table
 from studio import widgets
+from studio.canvas.gestures import Keys, Pointer
 from studio.canvas.screen import HIGHLIGHT, INK, PAPER, Screen, draw_line, pen, point
 from studio.forms import Form
 from studio.sketcher import Sketcher
-from studio.tools.base import Bench, Keys, Pointer, Tool
+from studio.tools.base import Bench, Tool
 
 
 class BrushSettings(Table):

@@ -12,10 +12,11 @@ from solver.editing.objects import as_points
 from solver.editing.outlines import relief_of
 from solver.model import Ground, Model
 from studio.canvas import picking
+from studio.canvas.gestures import Keys, Pointer
 from studio.canvas.picking import Snapping
 from studio.document import blank
 from studio.sketcher import Sketcher
-from studio.tools.base import Bench, Keys, Pointer, Tool
+from studio.tools.base import Bench, Tool
 
 NOUNS = {"ground": "ground", "faults": "fault", "boundaries": "boundary", "strokes": "stroke"}
 

@@ -147,7 +147,7 @@ def tick(box):
 
 def modulus_at(window, *places):
     settle(window)
-    section = window.sketcher.section
+    section = window.workspace.sketcher.section
     return section.modulus(section.frame.scaled(np.array(places, complex))).tolist()
 
 

@@ -14,8 +14,6 @@ from solver.data import Swath, project, read_velocities
 from solver.fitting import read_sites
 from solver.model import Fault, Units
 from studio.data.map import HANDLES
-from studio.data.overlay import Overlay
-from studio.data.panel import FitPanel
 from studio.data.swath import SwathDialog
 from tests.fitting.synthetic import arctangent, deep, observing, uniform
 from tests.studio.driving import (
@@ -37,13 +35,13 @@ X = np.linspace(-40, 40, 16)
 
 @pytest.fixture
 def panel(window):
-    window.raise_panel(found := window.findChild(FitPanel))
-    return found
+    window.raise_panel("Fit")
+    return window.fit
 
 
 @pytest.fixture
 def overlay(window):
-    return window.findChild(Overlay)
+    return window.overlay
 
 
 @pytest.fixture
@@ -102,7 +100,7 @@ def test_from_a_table_of_velocities_to_a_fit_in_layers(window, answers, panel, o
         accept(dialog)
 
     answers(EXAMPLES / "carrizo-velocities.csv", accept, type_swath)
-    pick(window.data_menu, "Import GNSS")
+    pick(window.menus["Data"], "Import GNSS")
     settle(window)
     assert window.document.model.units.slip == "mm/yr" and window.section.frame.left < -85
     push(panel.add_fault)
@@ -111,7 +109,7 @@ def test_from_a_table_of_velocities_to_a_fit_in_layers(window, answers, panel, o
     assert overlay.caption == "21 sites: χ² = 296.4, 16.5 per degree of freedom"
 
     answers(EXAMPLES / "carrizo-layers.csv", give_datum)
-    pick(window.data_menu, "Import a Seismic")
+    pick(window.menus["Data"], "Import a Seismic")
     settle(window)
     assert "has changed" in panel.status.text() and not panel.details.isEnabled()
     before, steps = window.document.model, window.document.history.count()
@@ -121,7 +119,7 @@ def test_from_a_table_of_velocities_to_a_fit_in_layers(window, answers, panel, o
 
     answers(tmp_path / "figure.svg", tmp_path / "table.csv", tmp_path)
     for title in ("Export the Fit's", "Export Data", "Export the Fitted"):
-        pick(window.data_menu, title)
+        pick(window.menus["Data"], title)
         settle(window)
     assert "locking depth = 26.2" in (tmp_path / "figure.svg").read_text(encoding="utf-8")
     assert len(pd.read_csv(tmp_path / "table.csv")) == 21
@@ -188,7 +186,7 @@ def test_the_dialog_asks_for_what_the_file_lacks_and_lists_what_it_skips(window,
 
     load(window, uniform(deep(1, 10)))
     answers(path, answer)
-    pick(window.data_menu, "Import a Profile")
+    pick(window.menus["Data"], "Import a Profile")
     settle(window)
     (sites,) = read_sites(window.document.model)
     assert (sites.value.tolist(), sites.sigma.tolist(), sites.table.line_of_sight) == (
@@ -209,13 +207,13 @@ def test_a_moved_swath_keeps_its_data_sets_settings_through_saving(window, answe
 
     load(window, uniform(deep(1, 10)).replace(units=Units(length="km", slip="m")))
     answers(EXAMPLES / "carrizo-velocities.csv", accept, widen(25), "Change the Units")
-    pick(window.data_menu, "Import GNSS")
+    pick(window.menus["Data"], "Import GNSS")
     model = window.document.model
     data = model.observations[0].replace(exclude=("LOMP",), sigma_floor=0.5)
     window.document.edit(model.replace(observations=(data,)), "Edit")
     answers(tmp_path / "model.toml", widen(70))
     pick(window.menus["File"], "Save")
-    pick(window.data_menu, "Move the Swath")
+    pick(window.menus["Data"], "Move the Swath")
     pick(window.menus["File"], "Save")
     (sites,) = read_sites(solver.load(tmp_path / "model.toml"))
     assert sites.table.file.parent == tmp_path and sites.table.sigma_floor == 0.5
@@ -225,7 +223,7 @@ def test_a_moved_swath_keeps_its_data_sets_settings_through_saving(window, answe
 def test_relief_is_one_undo_step(window, answers):
     load(window, before := uniform(deep(1, 10)))
     answers(EXAMPLES / "carrizo-relief.csv", accept)
-    pick(window.data_menu, "Import Relief")
+    pick(window.menus["Data"], "Import Relief")
     settle(window)
     assert 0.5 < window.results.current.at(0).y[0] < 1
     window.document.history.undo()
@@ -336,7 +334,7 @@ def test_a_fit_is_shown_without_broken_values_or_clipped_names(window, panel):
 
 
 def test_the_probe_names_rates_as_the_plots_do(window):
-    window.raise_panel(window.probe)
+    window.raise_panel("Probe")
     for example, title in (("carrizo", "Velocity u"), ("basin", "Displacement u")):
         load(window, example)
         assert window.probe.quantity.currentText() == title
@@ -350,7 +348,7 @@ def test_an_unreadable_file_shows_no_axes(window, answers, tmp_path):
 
     (path := tmp_path / "words.txt").write_text("only words\n")
     answers(path, look)
-    pick(window.data_menu, "Import GNSS")
+    pick(window.menus["Data"], "Import GNSS")
 
 
 def test_enter_goes_on_through_an_import(window, answers):
@@ -359,6 +357,6 @@ def test_enter_goes_on_through_an_import(window, answers):
         QTest.keyClick(dialog.focusWidget(), Qt.Key.Key_Return)
 
     answers(EXAMPLES / "carrizo-sites.csv", enter)
-    pick(window.data_menu, "Import a Profile")
+    pick(window.menus["Data"], "Import a Profile")
     settle(window)
     assert window.document.model.observations

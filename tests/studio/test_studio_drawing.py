@@ -165,7 +165,7 @@ def test_a_freehand_loop_is_a_lens_and_an_open_curve_a_basin(window):
     drag(window, *(15 + 8 * np.exp(-1j * np.linspace(0.03, 3.11, 40))))
     settle(window)
     assert [line.closed for line in window.document.model.boundaries] == [True, False]
-    assert len(window.sketcher.section.regions) == 3
+    assert len(window.workspace.sketcher.section.regions) == 3
 
 
 def test_points_are_dragged_inserted_typed_and_deleted(window):

@@ -256,7 +256,7 @@ def test_the_layout_and_the_theme_are_remembered(open_window):
     assert first.profile.backgroundBrush().color().lightness() < 60
     first.close()
     second = open_window()
-    assert not second.tree.isVisible() and second.snapping.to_grid
+    assert not second.tree.isVisible() and second.area.snapping.to_grid
     assert storage.settings().value("theme") == "Dark"
     pick(second.menus["View"], "Reset Layout")
     assert second.tree.isVisible()

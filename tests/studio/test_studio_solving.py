@@ -237,7 +237,7 @@ def test_the_probe_plots_and_exports_a_field_along_a_line(window, answers, tmp_p
 def test_a_fault_without_slip_receives_the_stress_of_another(window):
     receiver = solver.Fault(points=[(8, -1), (8, -9)], slip=0)
     load(window, SURFACE.replace(faults=[*SURFACE.faults, receiver]))
-    window.raise_panel(window.fault_stress)
+    window.raise_panel("Stress")
     click(window, 8 - 5j)
     settle(window)
     y = window.fault_stress.columns["y"]
@@ -280,7 +280,7 @@ def test_the_paper_network_trains_only_on_solve_and_goes_on_from_there(trainer, 
     pick(trainer.menus["Solve"], "Continue")
     pick(trainer.menus["View"], "Collocation")
     settle(trainer)
-    assert trainer.results.current.progress.step == 6 and trainer.mesh.drawn
+    assert trainer.results.current.progress.step == 6 and trainer.area.mesh.drawn
     assert trainer.results.history[0][0] <= 3
 
     answers(tmp_path / "first")

@@ -10,31 +10,32 @@ from PySide6.QtCore import QObject, Signal
 from solver.editing import same_physics
 from solver.errors import InputError
 from solver.model import Fit, Model
-from studio.worker import Cancel, Job
+from studio.document import Document
+from studio.tasks import Tasks
+from studio.worker import Cancel
 
 if TYPE_CHECKING:
     from solver.fitting import FitResult, MisfitMap, Step
-    from studio.window import MainWindow
 
 
 class Fitter(QObject):
     changed = Signal()
 
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window)
-        self._tasks, self._document = window.tasks, window.document
+    def __init__(self, document: Document, tasks: Tasks) -> None:
+        super().__init__(tasks)
+        self._document, self._worker = document, tasks.worker("Fitting")
         self.result: FitResult | None = None  # the latest, which may be stale
         self.misfit: MisfitMap | None = None  # of that result, once it has been mapped
         self.status = ""  # the progress of a fit, or why the last gave no result
         self.refused = False
-        self._job: Job | None = None
+        self._worker.changed.connect(self.changed)
         self._asked = self._document.model
         self._document.opened.connect(self._forget)
         self._document.changed.connect(self._follow)
 
     @property
     def running(self) -> bool:
-        return self._job is not None
+        return self._worker.pending
 
     @property
     def current(self) -> "FitResult | None":
@@ -54,25 +55,12 @@ class Fitter(QObject):
         self.stop()
         self._asked = model = self._document.committed
         self.status, self.refused = "Starting", False
-
-        def ended() -> None:
-            if self._job is job:
-                self._job = None
-                self.changed.emit()
-
-        self._job = job = self._tasks.run(
-            "Fitting",
-            partial(_fit, model.replace(fit=table) if table else model),
-            each=self._advance,
-            done=self._apply,
-            failed=self._fail,
-            ended=ended,
-        )
+        work = partial(_fit, model.replace(fit=table) if table else model)
+        self._worker.submit(work, each=self._advance, done=self._apply, failed=self._fail)
         self.changed.emit()
 
     def stop(self) -> None:
-        if self._job:
-            self._job.drop()
+        self._worker.drop()
 
     def _forget(self) -> None:
         self.stop()
@@ -81,7 +69,7 @@ class Fitter(QObject):
     def _follow(self) -> None:
         model, asked = self._document.committed, self._asked
         if not (_alike(asked, model) and asked.fit == model.fit):
-            interrupted = self._job is not None and not self._job.cancelled and bool(self.status)
+            interrupted = self.running and bool(self.status)
             self.stop()
             self.status = "The fit was stopped, because the model changed." if interrupted else ""
             self._asked, self.refused = model, interrupted
@@ -115,7 +103,10 @@ def _fit(model: Model, cancelled: Cancel) -> Iterator["Step"]:
 def _alike(one: Model, other: Model) -> bool:
     """Whether two models have one misfit. Saving may move a data file, and keeps its name."""
     ours, theirs = (
-        [(d.file.name, d.sigma_floor, d.line_of_sight, set(d.exclude)) for d in model.observations]
+        [
+            {**dict(d), "name": "", "strike": None, "file": d.file.name, "exclude": set(d.exclude)}
+            for d in model.observations
+        ]
         for model in (one, other)
     )
     return ours == theirs and same_physics(one, other)

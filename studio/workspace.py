@@ -1,0 +1,47 @@
+"""What every panel and command works on: the document, its results and the running jobs."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from solver.model import Model
+from studio import dialogs
+from studio.document import Document
+from studio.fitter import Fitter
+from studio.recovery import Recovery
+from studio.results import Results
+from studio.sketcher import Sketcher
+from studio.tasks import Tasks
+
+
+class Workspace(QObject):
+    revealed = Signal(str)  # the title of a panel that is to come to the front
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self.window = window  # the parent of dialogs
+        self.document = Document(self)
+        self.tasks = Tasks(window)
+        self.results = Results(self.document, self)
+        self.sketcher = Sketcher(self.document, self)
+        self.fitter = Fitter(self.document, self.tasks)
+        self.recovery = Recovery(self.document, self)
+
+    def say(self, text: str) -> None:
+        self.document.noted.emit(text)
+
+    def reveal(self, title: str) -> None:
+        self.revealed.emit(title)
+
+    def edit_slowly(self, title: str, text: str, change: Callable[[], Model]) -> None:
+        """Work out an edit in the background. It must not undo one that is made meanwhile."""
+        before = self.document.committed
+
+        def apply(changed: Model) -> None:
+            if self.document.model == before:
+                self.document.edit(changed, text)
+            else:
+                dialogs.tell(self.window, text, "The model changed meanwhile. Try it again.")
+
+        self.tasks.run(title, lambda _: change(), done=apply)
