@@ -8,8 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from solver import __version__
-from solver.batch.runs import Outcome, Run, Task, solve_into
+from solver.batch.runs import Outcome, Run, Task, code_version, solve_into
 from solver.errors import InputError
 from solver.export import Outputs, ResultsFolder, save_with_links
 from solver.export.bundle import essentials
@@ -63,8 +62,8 @@ def _outcomes(client: Any, waiting: deque[Task], jobs: int | None) -> Iterator[O
 
 def solve_packed(files: Files, outputs: Outputs, mark: str, version: str) -> Files:
     """What a worker of the cluster does."""
-    if version != __version__:
-        raise RuntimeError(f"the cluster has Crust Studio {__version__}, not {version}.")
+    if version != code_version():
+        raise RuntimeError(f"the cluster has Crust Studio {code_version()}, not {version}.")
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         for name, content in files.items():
@@ -81,7 +80,7 @@ def _submit(client: Any, task: Task) -> Any:
         files = _packed(Path(scratch))
     if task.outputs.at:
         files[_POINTS] = task.outputs.at.read_bytes()
-    work = (files, replace(task.outputs, at=None), task.fingerprint, __version__)
+    work = (files, replace(task.outputs, at=None), task.fingerprint, code_version())
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")
         return client.submit(solve_packed, *work, pure=False)

@@ -16,6 +16,8 @@ from solver.model import Model, load
 from solver.parameters import with_values
 from solver.solving import configured
 
+_NAME_BYTES = 200  # file systems allow 255, and a Chinese or Devanagari letter takes three
+
 
 def plan(
     models: Iterable[Model | str | PathLike[str]],
@@ -52,9 +54,18 @@ def plan(
 
 
 def _label(values: Mapping[str, float]) -> str:
-    return _safe(",".join(f"{key}={value:.12g}" for key, value in values.items()))
+    """NAME.KEY=VALUE,... Where that is too long, the names are cut and the values stay."""
+    parts = [f"{key}={value:.12g}" for key, value in values.items()]
+    if len(",".join(parts).encode()) > _NAME_BYTES:
+        split = ((*key.rpartition("."), value) for key, value in values.items())
+        parts = [f"{_cut(name, 24)}.{key}={value:.12g}" for name, _, key, value in split]
+    return _safe(",".join(parts))
 
 
 def _safe(name: str) -> str:
     """A folder's name that every system accepts, and that stays inside the batch's folder."""
-    return re.sub(r'[<>:"/\\|?*\x00-\x1f]', "_", name).strip(". ")[:200] or "model"
+    return _cut(re.sub(r'[<>:"/\\|?*\x00-\x1f]', "_", name), _NAME_BYTES).strip(". ") or "model"
+
+
+def _cut(text: str, size: int) -> str:
+    return text.encode(errors="replace")[:size].decode(errors="ignore")

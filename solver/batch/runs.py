@@ -4,13 +4,13 @@ import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from solver import __version__
+import solver
 from solver.errors import InputError
 from solver.export import Outputs, ResultsFolder
 from solver.export.bundle import essentials
@@ -87,9 +87,17 @@ def solve_into(model: Model, folder: Path, outputs: Outputs, mark: str) -> dict[
 def fingerprint(model: Model, outputs: Outputs) -> str:
     """A digest of all that the results depend on. A linked file counts by its content."""
     content = json.dumps(
-        [__version__, essentials(model).model_dump(), vars(outputs)], default=_stand_in
+        [code_version(), essentials(model).model_dump(), vars(outputs)], default=_stand_in
     )
     return hashlib.sha256(content.encode()).hexdigest()
+
+
+@cache
+def code_version() -> str:
+    """The version, and a digest of the solver's source, which also changes between releases."""
+    sources = sorted(Path(solver.__file__).parent.rglob("*.py"), key=Path.as_posix)
+    text = "".join(path.read_text("utf-8") for path in sources)
+    return f"{solver.__version__}+{hashlib.sha256(text.encode()).hexdigest()[:12]}"
 
 
 def _stand_in(value: Any) -> Any:

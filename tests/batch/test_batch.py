@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -17,6 +18,7 @@ import resources
 import solver
 from solver.batch import solve_batch
 from solver.batch.plan import plan
+from solver.batch.runs import code_version
 from solver.batch.sweep import parse_sweep
 
 LOCKED = resources.example("locked-fault")
@@ -105,6 +107,31 @@ def test_only_what_changed_is_solved_again(gridded, tmp_path):
     u = ground(out / "gridded")[1]
     assert u[0] + u[-1] > 0.5  # the stiff side is nearer its far value than the soft side is
     assert reused(3, tolerance=5e-3) == [False, False]
+
+
+def test_results_of_other_code_are_solved_again(tmp_path, monkeypatch):
+    source = shutil.copytree(Path(solver.__file__).parent, tmp_path / "solver")
+    monkeypatch.setattr(solver, "__file__", str(source / "__init__.py"))
+
+    def reused():
+        code_version.cache_clear()
+        return solve_batch(LOCKED, tmp_path / "out", figures=())[0].reused
+
+    assert [reused(), reused()] == [False, True]
+    with (source / "solution.py").open("a") as file:
+        file.write("CHANGED = True\n")
+    assert not reused()
+    code_version.cache_clear()
+
+
+@pytest.mark.parametrize("name", ["San Andreas " * 30, "鲜水河断裂带" * 15])
+def test_a_long_name_leaves_each_run_a_folder_that_shows_its_values(name, tmp_path):
+    model = solver.load(LOCKED)
+    model = model.replace(faults=[model.faults[0].replace(name=name)])
+    runs = plan([model], {f"{name}.slip": [1, 2.5], f"{name}.locking_depth": [9]}, {})
+    for run, slip in zip(runs, (1, 2.5), strict=True):
+        (tmp_path / run.name).mkdir(parents=True)
+        assert f".slip={slip}," in run.name and run.name.endswith(".locking_depth=9")
 
 
 def test_an_interrupted_batch_goes_on_where_it_stopped(tmp_path):
