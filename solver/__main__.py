@@ -2,12 +2,20 @@
 
 import gc
 import os
-import signal
 import sys
 
-from solver.cli import main
-
 if __name__ == "__main__":
+    # `python -m` looks for modules in the current folder first, where a user's own resources.py or
+    # signal.py would stand in for ours. Only a checkout has to be searched.
+    in_checkout = __file__ == f"{sys.path[0]}{os.sep}solver{os.sep}__main__.py"
+    if not (in_checkout or sys.flags.safe_path):
+        del sys.path[0]
+        os.environ["PYTHONSAFEPATH"] = "1"  # for the processes of a batch
+
+    import signal
+
+    from solver.cli import main
+
     # The libraries make many objects that live until the end. Looking for garbage among them, as
     # they load and again at exit, would take a sixth of a short solve's time.
     gc.set_threshold(100_000)

@@ -6,6 +6,7 @@ from importlib import import_module
 from pathlib import Path
 
 from solver import __version__
+from studio.startup import start_qt
 
 
 def main() -> int:
@@ -18,9 +19,10 @@ def main() -> int:
 
     if sys.platform == "win32":  # where PyTorch is reported to fail if it loads after Qt
         import_module("torch")
+    application = start_qt()
     from studio.application import run  # Qt is not needed for --help
 
-    return run(path)
+    return run(application, path)
 
 
 if __name__ == "__main__":

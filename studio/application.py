@@ -48,8 +48,7 @@ def prepare(application: QApplication) -> Collector:
     return Collector(interval=1.0)
 
 
-def run(path: Path | None) -> int:
-    application = QApplication(sys.argv[:1])
+def run(application: QApplication, path: Path | None) -> int:
     collector = prepare(application)
     window = MainWindow()
     sys.excepthook = partial(report, window)

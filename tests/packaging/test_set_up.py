@@ -6,10 +6,13 @@ import importlib.util
 import subprocess
 import sys
 import tomllib
+from contextlib import nullcontext
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -57,6 +60,55 @@ def test_a_failed_install_is_not_taken_for_done(launcher):
     assert not launcher.STAMP.exists()
 
 
+def test_an_environment_that_an_unsupported_python_made_is_made_again(launcher):
+    launcher.set_up_python()
+    assert not any("-m venv" in command for command in launcher.ran)
+    launcher.STAMP.unlink()
+    launcher.failing = "run.py check"
+    launcher.set_up_python()
+    assert any("-m venv --clear" in command for command in launcher.ran)
+
+
+@pytest.mark.parametrize("version", [(3, 10, 9), (3, 14, 1), (3, 15, 0)])
+def test_an_unsupported_python_is_refused_before_anything_is_made(launcher, monkeypatch, version):
+    launcher.PYTHON = launcher.STAMP.with_name("absent")
+    with monkeypatch.context() as patch, pytest.raises(SystemExit, match=r"3\.11 to 3\.14"):
+        patch.setattr(sys, "version_info", version)
+        launcher.set_up_python()
+    assert launcher.ran == []
+
+
+def test_the_launcher_and_the_package_state_the_same_pythons(launcher):
+    stated = SpecifierSet(PROJECT["requires-python"])
+    minors = [(3, minor) for minor in range(30) if f"3.{minor}.0" in stated]
+    assert (minors[0], minors[-1]) == (launcher.OLDEST_PYTHON, launcher.NEWEST_PYTHON)
+
+
+@pytest.mark.parametrize(
+    ("system", "machine", "release", "supported"),
+    [
+        ("linux", "x86_64", "2.34", True),
+        ("linux", "x86_64", "2.31", False),
+        ("linux", "x86_64", "", False),
+        ("linux", "aarch64", "2.36", False),
+        ("darwin", "arm64", "14.0", True),
+        ("darwin", "arm64", "13.6.1", False),
+        ("darwin", "x86_64", "15.1", False),
+        ("win32", "AMD64", "", True),
+        ("win32", "ARM64", "", False),
+    ],
+)
+def test_a_system_without_wheels_is_refused(launcher, system, machine, release, supported):
+    launcher.sys = SimpleNamespace(platform=system, exit=sys.exit)
+    launcher.platform = SimpleNamespace(
+        machine=lambda: machine,
+        mac_ver=lambda: (release,),
+        libc_ver=lambda: ("glibc" if release else "", release),
+    )
+    with nullcontext() if supported else pytest.raises(SystemExit, match=machine):
+        launcher.check_system()
+
+
 @linux_only
 def test_the_cpu_build_of_torch_comes_before_the_rest(launcher):
     launcher.failing = "--no-index"
@@ -67,7 +119,9 @@ def test_the_cpu_build_of_torch_comes_before_the_rest(launcher):
 
 @linux_only
 def test_root_installs_qts_libraries_and_others_get_the_line(launcher, monkeypatch):
-    missing = launcher.missing_packages({"libc.so.6": "libc6", "libabsent.so.1": "libabsent1"})
+    libraries = {"libc.so.6": "libc6", "libabsent.so.1": "libabsent1"}
+    monkeypatch.setattr("studio.system_libraries.QT_LIBRARIES", libraries)
+    missing = launcher.missing_packages(x11=False)
     assert missing == ["libabsent1"]
     monkeypatch.setattr("shutil.which", lambda name: name)
     monkeypatch.setattr("os.environ", {})
