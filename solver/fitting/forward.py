@@ -28,7 +28,7 @@ def along_ground(solution: Solution, x: Real) -> Real:
 
 
 class ForwardModel:
-    """While the base solution stays the same, u is a smooth function of the faults' places."""
+    """A trial reuses the base solution if that meets the user's tolerance, or is solved in full."""
 
     def __init__(
         self, model: Model, x: Real, tolerance: float, cancelled: Callable[[], bool]
@@ -37,13 +37,12 @@ class ForwardModel:
         # A network would train for many seconds at each trial.
         self.method = "auto" if METHODS[model.solver.method].trains else model.solver.method
         self.moves_faults = True  # false for a method that must solve every trial in full
-        # A trial with a larger error is solved in full. A search has no need of that: it solves
-        # in full wherever it ends.
-        self.largest_error = np.inf
-        self._known: dict[tuple[Fault, ...], Real] = {}
+        self.unconverged = 0  # how often u has come from a solve that fell short of the tolerance
+        self._known: dict[tuple[Fault, ...], tuple[Real, bool]] = {}
 
     def set_base(self, base: Solution) -> None:
         self.base, self.moves_faults = base, METHODS[base.method].moves_faults
+        self._reusable = [base]  # and the last trial that was solved in full
         self._known.clear()
 
     def solve(self, faults: Sequence[Fault]) -> Solution:
@@ -64,15 +63,6 @@ class ForwardModel:
             return self.solve(faults)
         return last[0]
 
-    def trial(self, faults: Sequence[Fault]) -> Solution:
-        self._checkpoint()
-        response = self.base.with_faults(faults)
-        return (
-            response
-            if response and response.error_estimate <= self.largest_error
-            else self.solve(faults)
-        )
-
     def u(self, slipping: Mapping[int, Fault]) -> Real:
         """The motion that some of the faults cause, given by their places in the model."""
         key = tuple(slipping.values())
@@ -84,8 +74,36 @@ class ForwardModel:
             # A mesh follows the faults, so it is only of use again if they are all there.
             still = {} if self.moves_faults else dict(enumerate(self.base.model.faults))
             faults = {i: fault.replace(slip=0.0) for i, fault in still.items()} | dict(slipping)
-            self._known[key] = along_ground(self.trial(list(faults.values())), self.x)
-        return self._known[key]
+            solution = self._trial(list(faults.values()))
+            self._known[key] = along_ground(solution, self.x), self._accurate(solution)
+        u, accurate = self._known[key]
+        self.unconverged += not accurate
+        return u
+
+    def u_nearby(self, index: int, places: Sequence[Fault]) -> Real:
+        """u for one fault at places that differ very little, for finite differences.
+
+        They share one factorisation, so that its error cancels. Each is then about as accurate as
+        the first, which is the one that is held to the tolerance.
+        """
+        if self.moves_faults:
+            first = self._trial(places[:1])
+            if METHODS[first.method].moves_faults:
+                self.unconverged += not self._accurate(first)
+                others = (first.with_faults([fault]) or self.solve([fault]) for fault in places[1:])
+                return np.array([along_ground(solution, self.x) for solution in (first, *others)])
+        return np.array([self.u({index: fault}) for fault in places])
+
+    def _trial(self, faults: Sequence[Fault]) -> Solution:
+        self._checkpoint()
+        for solution in self._reusable:
+            if (response := solution.with_faults(faults)) and self._accurate(response):
+                return response
+        self._reusable = [self.base, self.solve(faults)]
+        return self._reusable[-1]
+
+    def _accurate(self, solution: Solution) -> bool:
+        return solution.error_estimate <= self.model.solver.target
 
     def _checkpoint(self) -> None:
         if self.cancelled():

@@ -122,8 +122,8 @@ class Inversion:
             low, high = which.kind.bounds
             shifts = [s for s in (-step, 0, step) if low <= trial.geometry[column] + s <= high]
             moved = trial.geometry + np.outer(shifts, np.arange(len(steps)) == column)
-            faults = (unknowns.faults(geometry, trial.linear)[which.index] for geometry in moved)
-            u = np.array([self.forward.u({which.index: fault}) for fault in faults])
+            faults = [unknowns.faults(geometry, trial.linear)[which.index] for geometry in moved]
+            u = self.forward.u_nearby(which.index, faults)
             slopes[: len(self.data.x), column] = self.data.weight * _smooth_change(u) / step
         return slopes
 

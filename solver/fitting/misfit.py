@@ -26,7 +26,7 @@ class MisfitMap:
     up: Estimate
     x: Real
     y: Real
-    chi2: Real  # one row for each y; NaN where the faults are impossible
+    chi2: Real  # one row for each y; NaN where the faults are impossible, or were not solved
     levels: Real  # the chi2 of each region of CONFIDENCE, widened if the fit is poor
 
     def smooth(self) -> tuple[Real, Real, Real]:
@@ -75,14 +75,16 @@ def misfit_rows(
                 held[unknowns.places[estimate.parameter].start] = value
             else:
                 geometry[unknowns.geometry.index(estimate.parameter)] = value
+        before = problem.forward.unconverged
         try:
-            return problem.trial(geometry, held).cost
+            trial = problem.trial(geometry, held)
         except InputError:
             return np.nan
+        # If the fit itself fell short it says so, and a rough map is better than none.
+        return np.nan if result.converged and problem.forward.unconverged > before else trial.cost
 
     with suppress(Cancelled):
         problem.rebase(best)
-        problem.forward.largest_error = 5 * result.start.solver.target
         least, chi2 = problem.trial(best).cost, np.full((count, count), np.nan)
         levels = result.chi2 + scale * np.array(list(CONFIDENCE.values()))
         for column in range(count):

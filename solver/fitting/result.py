@@ -147,7 +147,9 @@ def conclude(problem: Inversion, best: Trial, settled: bool, started: float) -> 
         settled,
         perf_counter() - started,
     )
-    return replace(result, warnings=(*_about_fit(result), *_about_parameters(result, problem)))
+    return replace(
+        result, warnings=(*_about_fit(result, problem), *_about_parameters(result, problem))
+    )
 
 
 def _reduced(chi2: float, freedom: float) -> float:
@@ -179,13 +181,15 @@ def _distribution(
     )
 
 
-def _about_fit(result: FitResult) -> Iterator[str]:
+def _about_fit(result: FitResult, problem: Inversion) -> Iterator[str]:
     from scipy.special import chdtrc
 
     if not result.settled:
         yield "The search did not come to rest, so these may not be the best values."
     if not result.solution.converged:
         yield "The fitted model was not solved to its tolerance."
+    elif problem.forward.unconverged:
+        yield "Some trials were not solved to the tolerance, so these may not be the best values."
     if np.isnan(result.reduced_chi2):
         yield "There are no more sites than unknowns, so nothing tests the fit."
     elif result.reduced_chi2 > 1.5 and chdtrc(result.freedom, result.chi2) < _UNLIKELY:
