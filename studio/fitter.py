@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from solver.editing import same_physics
 from solver.errors import InputError
-from solver.model import Fit, Model
+from solver.model import Fit, Model, same_physics
 from studio.document import Document
 from studio.tasks import Tasks
 from studio.worker import Cancel

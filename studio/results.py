@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal
 
-from solver.editing import same_physics
 from solver.errors import InputError
-from solver.model import Model
+from solver.model import Model, same_physics
 from solver.model.methods import METHODS
 from solver.solution import Solution
 from solver.solving import rounds
@@ -138,7 +137,7 @@ class Results(QObject):
     def _base(self, model: Model) -> Solution | None:
         """A solution in the same rock, whose factorisation serves other faults."""
         base = self._factorised
-        return base if base and same_physics(base.model, model, faults=False) else None
+        return base if base and same_physics(base.model, model, ignoring=["faults"]) else None
 
     def _adopted(self, solution: Solution) -> Solution:
         """The solution under the model's present names and data, if nothing else has changed."""
@@ -196,7 +195,8 @@ def _solve(
 ) -> Iterator[Update]:
     if not model.faults:
         raise InputError("The model has no fault.")
-    load_torch_libraries()
+    if METHODS[model.solver.method].trains:
+        load_torch_libraries()
     if base and (quick := base.with_faults(model.faults)):
         yield quick, [], True
     records: list[Record] = []

@@ -1,6 +1,5 @@
-"""Edits of a drawing that need its geometry or its units. Each takes a Model and gives a Model."""
+"""Edits of a drawing that need its geometry. Each takes a Model and gives a Model."""
 
-from solver.editing.conversion import convert_units
 from solver.editing.freehand import handles
 from solver.editing.ground import draw_ground
 from solver.editing.links import free_path, gather_links
@@ -8,7 +7,7 @@ from solver.editing.materials import claim, keep_materials
 from solver.editing.objects import GROUND, Ref, add, fresh_name, get, put, remove
 from solver.editing.patches import erase_hard, footprint_edges, paint_hard
 from solver.editing.shapes import add_layer, duplicate, moved, reshape
-from solver.editing.twin import half_space, same_physics
+from solver.editing.twin import half_space
 
 __all__ = [
     "GROUND",
@@ -16,7 +15,6 @@ __all__ = [
     "add",
     "add_layer",
     "claim",
-    "convert_units",
     "draw_ground",
     "duplicate",
     "erase_hard",
@@ -33,5 +31,4 @@ __all__ = [
     "put",
     "remove",
     "reshape",
-    "same_physics",
 ]

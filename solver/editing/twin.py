@@ -1,4 +1,4 @@
-"""Models to hold against each other."""
+"""A simpler model to hold a drawing against."""
 
 import numpy as np
 
@@ -8,23 +8,6 @@ from solver.editing.outlines import relief_of
 from solver.editing.slip import keep_sense
 from solver.geometry import build
 from solver.model import Ground, Material, Model
-
-
-def same_physics(one: Model, other: Model, faults: bool = True) -> bool:
-    """Whether two models have one answer, or with `faults` false, the same rock and settings.
-
-    Names, data and the backdrop play no part.
-    """
-    if any(getattr(one, k) != getattr(other, k) for k in ("units", "ground", "strokes", "solver")):
-        return False
-    for table in ("boundaries", "materials", "faults")[: 2 + faults]:
-        ours, theirs = getattr(one, table), getattr(other, table)
-        if len(ours) != len(theirs) or not all(
-            a is b or {**dict(a), "name": ""} == {**dict(b), "name": ""}
-            for a, b in zip(ours, theirs, strict=True)
-        ):
-            return False
-    return True
 
 
 def half_space(model: Model) -> Model:

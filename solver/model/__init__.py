@@ -2,6 +2,7 @@
 
 from solver.model.observations import Fit, Observations
 from solver.model.reading import load, loads
+from solver.model.sameness import same_physics
 from solver.model.schema import Backdrop, Boundary, Fault, Grid, Ground, Material, Model, Stroke
 from solver.model.settings import Settings
 from solver.model.units import Units
@@ -23,5 +24,6 @@ __all__ = [
     "dumps",
     "load",
     "loads",
+    "same_physics",
     "save",
 ]

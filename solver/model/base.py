@@ -1,9 +1,11 @@
 """What every table of the model file has in common."""
 
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, get_args
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo
+from pydantic.fields import FieldInfo
 
 
 class Table(BaseModel):
@@ -31,8 +33,29 @@ def _beside_model(path: Path, info: ValidationInfo) -> Path:
     return (folder / str(path).replace("\\", "/")).resolve()
 
 
+@dataclass(frozen=True)
+class Dimension:
+    """Marks a key with what it measures, as `unit_of` names it. Forms and conversions follow it."""
+
+    name: str
+    columns: tuple[str, ...] = ()  # for a linked table, those that measure it
+
+
+LENGTH, SLIP, MODULUS = Dimension("length"), Dimension("slip"), Dimension("modulus")
+
+
+def dimension_of(field: FieldInfo) -> Dimension | None:
+    """The outermost mark on a key's type."""
+    parts = [*field.metadata, field.annotation]
+    for part in parts:
+        if isinstance(part, Dimension):
+            return part
+        parts += get_args(part)
+    return None
+
+
 Number = Annotated[float, Field(strict=True, ge=-1e30, le=1e30)]
 Positive = Annotated[Number, Field(gt=0)]
-Point = tuple[Number, Number]
+Point = Annotated[tuple[Number, Number], LENGTH]
 # Absolute in memory and relative in the file, so that Save As keeps the link.
 LinkedFile = Annotated[Path, AfterValidator(_beside_model)]

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from solver.model.base import LinkedFile, Number, Positive, Table, any_case
+from solver.model.base import SLIP, Dimension, LinkedFile, Number, Positive, Table, any_case
 
 MOST_SITES = 200_000  # in one data set
 SIGNS = ("any", "right-lateral", "left-lateral")
@@ -27,8 +27,10 @@ class Observations(Table):
     """Sites on the ground, each of which measures line_of_sight * u + an offset."""
 
     name: str = ""
-    file: LinkedFile
-    sigma_floor: Number = Field(0.0, ge=0, description="Added in quadrature to each sigma")
+    file: Annotated[LinkedFile, Dimension("slip", columns=("u", "sigma"))]
+    sigma_floor: Annotated[Number, SLIP] = Field(
+        0.0, ge=0, description="Added in quadrature to each sigma"
+    )
     line_of_sight: Number = Field(
         1.0, ge=-1, le=1, description="The share of u that is measured: 1 for GNSS and offsets"
     )

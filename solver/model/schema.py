@@ -12,7 +12,18 @@ from typing import Annotated, Any, Literal
 from pydantic import Discriminator, Field, InstanceOf, Tag
 
 from solver.model import limits
-from solver.model.base import LinkedFile, Number, Point, Positive, Table, any_case
+from solver.model.base import (
+    LENGTH,
+    MODULUS,
+    SLIP,
+    Dimension,
+    LinkedFile,
+    Number,
+    Point,
+    Positive,
+    Table,
+    any_case,
+)
 from solver.model.observations import Fit, Observations
 from solver.model.settings import Settings
 from solver.model.units import Units
@@ -21,7 +32,8 @@ FORMAT = 2
 
 Points = Annotated[tuple[Point, ...], Field(max_length=limits.CURVE_POINTS)]
 Direction = Annotated[Literal["down", "left", "right"], any_case("down", "left", "right")]
-Formula = Annotated[str, Field(max_length=limits.FORMULA_CHARACTERS)]
+# Even a formula for a pure number has x, y and depth in the model's lengths.
+Formula = Annotated[str, Field(max_length=limits.FORMULA_CHARACTERS), Dimension("")]
 
 
 class Grid(Table):
@@ -36,8 +48,8 @@ def _kind(value: Any) -> str:
 
 
 _Scalar = Annotated[Number, Tag("<number>")] | Annotated[Formula, Tag("<formula>")]
-Slip = Annotated[_Scalar | Annotated[Points, Tag("<table>")], Discriminator(_kind)]
-Modulus = Annotated[_Scalar | Annotated[Grid, Tag("<table>")], Discriminator(_kind)]
+Slip = Annotated[_Scalar | Annotated[Points, Tag("<table>")], Discriminator(_kind), SLIP]
+Modulus = Annotated[_Scalar | Annotated[Grid, Tag("<table>")], Discriminator(_kind), MODULUS]
 
 
 class Ground(Table):
@@ -79,9 +91,9 @@ class Stroke(Table):
     """A soft brush stroke over the materials. Without a modulus it erases earlier strokes."""
 
     points: Points = Field(min_length=1)
-    radius: Positive
+    radius: Annotated[Positive, LENGTH]
     strength: Number = Field(1.0, gt=0, le=1)
-    modulus: Positive | None = None
+    modulus: Annotated[Positive, MODULUS] | None = None
 
 
 class Backdrop(Table):

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMenu
 from solver import editing
 from solver.editing import Ref
 from solver.errors import InputError
-from solver.model import Model
+from solver.model import Model, same_physics
 from solver.model.methods import METHODS
 from solver.solution import Solution
 from solver.solving import configured, rounds
@@ -75,8 +75,7 @@ class SolveCommands(Commands):
         trains, sound = METHODS[model.solver.method].trains, not self.workspace.sketcher.problems
         settled = results.current is not None and not results.solving
         same = bool(
-            results.trained
-            and editing.same_physics(results.trained.model.replace(solver=model.solver), model)
+            results.trained and same_physics(results.trained.model, model, ignoring=["solver"])
         )
         self.methods[model.solver.method].setChecked(True)
         self.method.show_value(model.solver.method)

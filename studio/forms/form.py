@@ -1,4 +1,4 @@
-"""A form for some fields of a table, with the labels, help and bounds that they declare."""
+"""A form for the fields of a table, with the units, help and bounds that they declare."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
@@ -11,18 +11,11 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QLabel, QWidget
 
 from solver.model import Units
-from solver.model.base import Table
+from solver.model.base import Table, dimension_of
 from solver.model.reading import explain
 from solver.model.units import unit_of
 from studio import widgets
 from studio.forms import editors
-
-# The quantity whose unit a field has, by the field's name.
-_MEASURES = {
-    **dict.fromkeys(("radius", "at", "top_left", "bottom_right", "first", "second"), "length"),
-    "modulus": "modulus",
-    "sigma_floor": "u",
-}
 
 
 class Form(QWidget):
@@ -31,11 +24,12 @@ class Form(QWidget):
     def __init__(
         self,
         kind: type[Table],
-        names: Sequence[str] = (),
+        first: Sequence[str] = (),
+        without: Sequence[str] = (),
         labels: Mapping[str, str] | None = None,
         blanks: Mapping[str, str] | None = None,
     ) -> None:
-        """By default it has every field that holds one value. `blanks` say what None means."""
+        """It has every other field that holds one value too. `blanks` say what None means."""
         super().__init__()
         self.table: Any = None
         self.editors: dict[str, Any] = {}
@@ -44,9 +38,10 @@ class Form(QWidget):
         self.rows = QFormLayout(self)
         self.rows.setContentsMargins(0, 0, 0, 0)
         self.rows.setVerticalSpacing(4)
-        for name in names or kind.model_fields:
+        for name in dict.fromkeys([*first, *kind.model_fields]):
             field = kind.model_fields[name]
-            if editor := _editor(field, (blanks or {}).get(name, "Default")):
+            editor = name not in without and _editor(field, (blanks or {}).get(name, "Default"))
+            if editor:
                 title = (labels or {}).get(name, name.replace("_", " ").capitalize())
                 self._add(name, title, editor, field.description or "")
         self.rows.addRow(self.error)
@@ -67,7 +62,8 @@ class Form(QWidget):
         for name, editor in self.editors.items():
             editor.show_value(getattr(table, name))
             title, label = self._labels[name]
-            unit = unit_of(_MEASURES.get(name, ""), units)
+            dimension = dimension_of(type(table).model_fields[name])
+            unit = dimension and not dimension.columns and unit_of(dimension.name, units)
             label.setText(f"{title} ({unit})" if unit else title)
 
     def show_row(self, name: str, shown: bool) -> None:

@@ -55,7 +55,7 @@ class CurvePage(Page):
 class GroundPage(CurvePage):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.fields = self.form(Ground, ["smooth"])
+        self.fields = self.form(Ground)
         note = "x increases down the list, and the ground is level beyond both ends."
         self.arrange(widgets.Note(note))
 
@@ -67,7 +67,7 @@ class GroundPage(CurvePage):
 class FaultPage(CurvePage):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.fields = self.form(Fault, ["name", "smooth", "start", "end"], **_ENDS)
+        self.fields = self.form(Fault, without=["slip"], **_ENDS)
         self.slip = SlipEditor(self.document)
         self.arrange(self.slip)
 
@@ -79,7 +79,7 @@ class FaultPage(CurvePage):
 class BoundaryPage(CurvePage):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.fields = self.form(Boundary, ["name", "smooth", "closed", "start", "end"], **_ENDS)
+        self.fields = self.form(Boundary, ["name", "smooth", "closed"], **_ENDS)
         self.arrange()
 
     def apply(self, item: Any, text: str = "") -> None:
@@ -94,6 +94,5 @@ class BoundaryPage(CurvePage):
 class StrokePage(CurvePage):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        names = ["modulus", "radius", "strength"]
-        self.fields = self.form(Stroke, names, blanks={"modulus": "None: it erases"})
+        self.fields = self.form(Stroke, ["modulus"], blanks={"modulus": "None: it erases"})
         self.arrange()

@@ -16,7 +16,7 @@ _GRIDS = "Tables (*.csv *.tsv *.txt);;All files (*)"
 class MaterialPage(Page):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.fields = self.form(Material, ["name", "modulus", "at"], labels={"at": "Point"})
+        self.fields = self.form(Material, ["name", "modulus"], labels={"at": "Point"})
         self.fields.editors["at"].setToolTip("Any point inside the material's region")
         self.grid = FileEditor(optional=False, kinds=_GRIDS)
         self.grid.setToolTip("A table with the columns x, y and modulus")

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from solver import editing
+from solver.conversion import convert_units
 from solver.editing import Ref
 from solver.model import Backdrop, Model, Settings, Units
 from solver.model.methods import METHODS
@@ -24,7 +25,7 @@ WEIGHTS = "Network weights (*.safetensors)"
 class ModelPage(Page):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.fields = self.form(Model, ["name"])
+        self.fields = self.form(Model)
         self.dimensionless = CheckEditor()
         self.dimensionless.entered.connect(self._drop_units)
         self.fields.rows.insertRow(1, "No units", self.dimensionless)
@@ -50,7 +51,7 @@ class ModelPage(Page):
         )
         answer = dialogs.ask(self, "Change units", question, "Convert", "Keep the numbers")
         if answer == "Convert":
-            convert = partial(editing.convert_units, model, units, folder)
+            convert = partial(convert_units, model, units, folder)
             self.workspace.edit_slowly("Converting the units", "Convert units", convert)
         elif answer:
             self.document.edit(model.replace(units=units), "Change units")

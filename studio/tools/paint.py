@@ -1,5 +1,7 @@
 """The brush, the eraser and the eyedropper."""
 
+from typing import Annotated
+
 import numpy as np
 from pydantic import Field
 from PySide6.QtCore import QObject, Qt, Signal
@@ -11,7 +13,7 @@ from solver.editing.freehand import simplified
 from solver.editing.objects import as_points, rounded, tidy
 from solver.editing.outlines import relief_of
 from solver.model import Model, Stroke
-from solver.model.base import Number, Positive, Table
+from solver.model.base import LENGTH, MODULUS, Number, Positive, Table
 from studio import widgets
 from studio.canvas.gestures import Keys, Pointer
 from studio.canvas.screen import HIGHLIGHT, INK, PAPER, Screen, draw_line, pen, point
@@ -21,8 +23,10 @@ from studio.tools.base import Bench, Tool
 
 
 class BrushSettings(Table):
-    modulus: Positive = Field(10.0, description="The shear modulus toward which the brush paints")
-    radius: Positive = Field(3.0, description="The keys [ and ] change it")
+    modulus: Annotated[Positive, MODULUS] = Field(
+        10.0, description="The shear modulus toward which the brush paints"
+    )
+    radius: Annotated[Positive, LENGTH] = Field(3.0, description="The keys [ and ] change it")
     strength: Number = Field(
         1.0, gt=0, le=1, description="How far one soft stroke goes toward the modulus, up to 1"
     )
@@ -72,8 +76,8 @@ class Brush(QObject):
     def resize(self, factor: float) -> None:
         self.set(self.settings.replace(radius=tidy(self.settings.radius * factor, 2)))
 
-    def form(self, *names: str) -> Form:
-        form = Form(BrushSettings, names)
+    def form(self, without: tuple[str, ...]) -> Form:
+        form = Form(BrushSettings, without=without)
         form.edited.connect(self.set)
 
         def show() -> None:
@@ -89,12 +93,12 @@ class PaintTool(Tool):
     title, icon, shortcut = "Paint", "mdi6.brush", "P"
     hint = "Drag to paint the shear modulus. [ and ] change the radius; Ctrl-click picks a modulus."
     advice = "Soft strokes blend into a smooth field. A hard edge makes a region with a boundary."
-    fields: tuple[str, ...] = ("modulus", "radius", "strength", "hard_edge")
+    unused: tuple[str, ...] = ()  # of the brush's settings
 
     def __init__(self, bench: Bench, brush: Brush) -> None:
         super().__init__(bench)
         self.brush = brush
-        self.form = brush.form(*self.fields)
+        self.form = brush.form(self.unused)
         self.options = widgets.column(self.form, widgets.Note(self.advice))
         self._path: list[complex] = []
 
@@ -170,7 +174,7 @@ class EraseTool(PaintTool):
     title, icon, shortcut = "Erase", "mdi6.eraser", "E"
     hint = "Drag to take paint off and bare the material under it. [ and ] change the radius."
     advice = "A soft eraser takes off soft strokes, and one with a hard edge takes off hard paint."
-    fields = ("radius", "strength", "hard_edge")
+    unused = ("modulus",)
 
     def target(self) -> None:
         return None
@@ -188,7 +192,7 @@ class PickTool(Tool):
     def __init__(self, bench: Bench, brush: Brush) -> None:
         super().__init__(bench)
         self.brush = brush
-        self.options = brush.form("modulus")
+        self.options = brush.form(without=("radius", "strength", "hard_edge"))
 
     def enter(self) -> None:
         self.brush.suit_model()

@@ -7,6 +7,7 @@ import shapely
 import resources
 from solver import InputError, editing, load, solve
 from solver.arrays import as_rows
+from solver.conversion import convert_units
 from solver.editing import Ref, slip
 from solver.editing.backdrop import scaled_by
 from solver.editing.outlines import outline, relief_of
@@ -67,7 +68,7 @@ def test_a_converted_model_has_the_same_answer(name, tmp_path):
     fault = model.faults[0].replace(slip="2 * exp(-depth / 9) + 0.01 * x * t")
     dab = Stroke(points=[(-6, -2), (-9, -4)], radius=3, modulus=10)
     model = model.replace(faults=[fault], strokes=[*model.strokes[:2], dab])
-    converted = editing.convert_units(model, SI, tmp_path)
+    converted = convert_units(model, SI, tmp_path)
     x, y = np.array([-7.0, 2.5, 12]), np.array([-3.0, -1, -2])
     old, new = (
         solve(model, method="fem").at(x, y),
@@ -76,7 +77,7 @@ def test_a_converted_model_has_the_same_answer(name, tmp_path):
     assert new.modulus == pytest.approx(1e3 * old.modulus)
     assert new.u == pytest.approx(1e3 * old.u, abs=2)
     assert new.stress_xz == pytest.approx(old.stress_xz, rel=0.02)
-    assert editing.convert_units(converted, model.units, tmp_path) == model
+    assert convert_units(converted, model.units, tmp_path) == model
 
 
 def test_linked_tables_and_bounds_are_converted_and_the_originals_kept(tmp_path):
@@ -94,7 +95,7 @@ def test_linked_tables_and_bounds_are_converted_and_the_originals_kept(tmp_path)
             ]
         ),
     )
-    converted = editing.convert_units(model, SI, tmp_path)
+    converted = convert_units(model, SI, tmp_path)
     cells = read_columns(converted.materials[0].modulus.grid, ["x", "y", "modulus"])
     assert cells.to_numpy()[-1].tolist() == [2000, -4000, 40000]
     sites = read_columns(converted.observations[0].file, ["x", "u", "sigma"], labels=["name"])

@@ -1,0 +1,26 @@
+"""Whether two models have one answer. A key counts unless it is listed here."""
+
+from collections.abc import Collection
+from typing import Any
+
+from solver.model.base import Table
+
+_NO_PART_IN_THE_ANSWER = frozenset({"name", "backdrop", "observations", "fit", "source"})
+
+
+def same_physics(one: Table, other: Table, ignoring: Collection[str] = ()) -> bool:
+    """Compare two models, or two of their objects. `ignoring` names more keys, such as "faults"."""
+    return all(
+        key in _NO_PART_IN_THE_ANSWER or key in ignoring or _same(value, getattr(other, key))
+        for key, value in one
+    )
+
+
+def _same(one: Any, other: Any) -> bool:
+    if one is other:
+        return True
+    if isinstance(one, Table) and type(one) is type(other):
+        return same_physics(one, other)
+    if isinstance(one, tuple) and one and isinstance(one[0], Table):
+        return len(one) == len(other) and all(map(_same, one, other))
+    return one == other
