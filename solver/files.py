@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import stat
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -35,9 +36,19 @@ def read_text(path: Path, max_bytes: int, errors: str = "strict") -> str:
         raise InputError(f"the file cannot be read: {error.strerror}.", source=path) from None
 
 
+def check_replaceable(path: Path, inputs: Iterable[Path] = ()) -> None:
+    """Raise InputError if `path` is a read-only file, or one of the `inputs` of the work."""
+    if among(path, inputs):
+        raise InputError("the model reads this file. Choose another name.", source=path)
+    # Renaming over a file needs no right to write it, and an administrator has every right.
+    if path.is_file() and not (path.stat().st_mode & stat.S_IWUSR and os.access(path, os.W_OK)):
+        raise InputError("the file is read-only. Choose another name.", source=path)
+
+
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def replacing(path: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
     """Give a scratch path to write to, which replaces `path` only once it is complete."""
+    check_replaceable(path, inputs)
     path = path.resolve()
     scratch = path.with_name(f".{uuid.uuid4().hex[:8]}{path.suffix}")
     try:
@@ -51,9 +62,9 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
-def write_text(path: Path, text: str) -> None:
+def write_text(path: Path, text: str, inputs: Iterable[Path] = ()) -> None:
     """Write a file whole, or leave the old one as it was."""
-    with replacing(path) as scratch:
+    with replacing(path, inputs) as scratch:
         scratch.write_text(text, encoding="utf-8")
 
 
@@ -67,9 +78,9 @@ def reported(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def writing(path: Destination) -> Iterator[Path]:
+def writing(path: Destination, inputs: Iterable[Path] = ()) -> Iterator[Path]:
     """A scratch file that takes the place of `path` once it is whole."""
-    with reported(Path(path)), replacing(Path(path)) as scratch:
+    with reported(Path(path)), replacing(Path(path), inputs) as scratch:
         yield scratch
 
 

@@ -15,6 +15,7 @@ from tomlkit.items import Table as TomlTable
 from solver.files import write_text
 from solver.model.base import Table
 from solver.model.comments import Comments
+from solver.model.links import linked_files
 from solver.model.migration import migrate
 from solver.model.reading import loads
 from solver.model.schema import FORMAT, Grid, Model, Source
@@ -22,10 +23,13 @@ from solver.model.units import Units
 
 
 def save(model: Model, path: str | os.PathLike[str]) -> Model:
-    """Write a model file atomically, and return the model as it is now saved."""
+    """Write a model file atomically, and return the model as it is now saved.
+
+    Raises InputError rather than replace a read-only file, or one that the model links to.
+    """
     path = Path(path).absolute()
     text = dumps(model, path.parent)
-    write_text(path, text)
+    write_text(path, text, linked_files(model))
     return model.replace(source=Source(path, text))
 
 

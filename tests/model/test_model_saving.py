@@ -5,7 +5,8 @@ import re
 
 import pytest
 
-from solver.model import Fault, Fit, Settings, dumps, loads
+from solver.errors import InputError
+from solver.model import Fault, Fit, Observations, Settings, dumps, loads, save
 
 HEADERS = """format = 2
 
@@ -93,3 +94,25 @@ def test_a_deleted_object_takes_only_its_own_comments():
     saved = dumps(loads(HEADERS).replace(faults=()))
     kept = ["# west", "# trace", "# as in the paper", "# ---- Faults ----", "# Rock", "# The end"]
     assert re.findall("#.*", saved) == kept
+
+
+def test_a_read_only_file_is_not_replaced(tmp_path, command):
+    (path := tmp_path / "model.toml").write_text(HEADERS)
+    path.chmod(0o444)
+    with pytest.raises(InputError, match="read-only"):
+        save(loads(HEADERS).replace(name="Changed"), path)
+
+    (source := tmp_path / "source.toml").write_text('format = 2\nunits = {length="km", slip="m"}')
+    (relief := tmp_path / "relief.csv").write_text("x (km),elevation (km)\n-9,0\n0,1\n9,0\n")
+    status, _, message = command("add", "relief", relief, "--to", source, "--out", path)
+    assert status and "read-only" in message
+    assert path.read_text() == HEADERS
+
+
+def test_a_model_is_not_saved_over_a_file_that_it_links_to(tmp_path):
+    (data := tmp_path / "sites.csv").write_text("x,u,sigma\n")
+    (alias := tmp_path / "alias.toml").symlink_to(data)
+    for path in (data, alias):
+        with pytest.raises(InputError, match="reads this file"):
+            save(loads(HEADERS).replace(observations=[Observations(file=data)]), path)
+    assert data.read_text() == "x,u,sigma\n"
