@@ -83,15 +83,13 @@ class ForwardModel:
     def u_nearby(self, index: int, places: Sequence[Fault]) -> Real:
         """u for one fault at places that differ very little, for finite differences.
 
-        They share one factorisation, so that its error cancels. Each is then about as accurate as
-        the first, which is the one that is held to the tolerance.
+        They share one factorisation, so that its error cancels. The first must meet the tolerance,
+        and may only just do so; the others are therefore allowed twice as much.
         """
-        if self.moves_faults:
-            first = self._trial(places[:1])
-            if METHODS[first.method].moves_faults:
-                self.unconverged += not self._accurate(first)
-                others = (first.with_faults([fault]) or self.solve([fault]) for fault in places[1:])
-                return np.array([along_ground(solution, self.x) for solution in (first, *others)])
+        if self.moves_faults and self._accurate(first := self._trial(places[:1])):
+            responses = [first, *filter(None, (first.with_faults([f]) for f in places[1:]))]
+            if len(responses) == len(places) and all(self._accurate(r, 2) for r in responses):
+                return np.array([along_ground(response, self.x) for response in responses])
         return np.array([self.u({index: fault}) for fault in places])
 
     def _trial(self, faults: Sequence[Fault]) -> Solution:
@@ -102,8 +100,8 @@ class ForwardModel:
         self._reusable = [self.base, self.solve(faults)]
         return self._reusable[-1]
 
-    def _accurate(self, solution: Solution) -> bool:
-        return solution.error_estimate <= self.model.solver.target
+    def _accurate(self, solution: Solution, allowance: float = 1) -> bool:
+        return solution.error_estimate <= allowance * self.model.solver.target
 
     def _checkpoint(self) -> None:
         if self.cancelled():

@@ -53,7 +53,7 @@ def test_a_start_far_from_the_answer(tmp_path, errors, start, truth, free, expec
     result = fit(observing(under_sediment(start), tmp_path / "sites.csv", x, u, 0.2, free))
     assert [e.value for e in result.estimates.values()] == pytest.approx(expected, abs=0.03)
     assert result.converged and result.chi2 < 0.1 and not result.warnings
-    assert max(errors) < 1.2e-3  # the neighbours in a finite difference may be a little over
+    assert max(errors) <= 2e-3  # the tolerance, doubled for the neighbours in a finite difference
 
 
 def test_trials_that_fall_short_are_reported_and_left_out_of_the_map(tmp_path, monkeypatch):
