@@ -67,7 +67,7 @@ def ground_stations(section: Section) -> Real:
     buried = np.append(edges.start[edges.right >= 0], edges.end[edges.right >= 0])
     marks = np.append(ends.real, buried.real[ground.depth(buried) < 1e-6])
     left, right = marks.min(initial=0) - 5, marks.max(initial=0) + 5
-    remote = np.geomspace(0.01, 1000, 100)
+    remote = np.geomspace(0.01, max(1000, 30 * section.frame.extent), 150)
     x = np.concatenate(
         [
             np.linspace(left, right, 2001),

@@ -13,11 +13,11 @@ from solver.model import Boundary, Fault, Ground, Material, Model, Stroke, Units
 SOFTEST, STIFFEST = 0.8, 80.0  # GPa
 
 
-def random_section(seed: int) -> Model:
+def random_section(seed, kind=None):
     """A valid model, always the same for one seed."""
     rng = np.random.default_rng(seed)
     while True:
-        model = _Drawing(rng).model().replace(name=f"Random section {seed}")
+        model = (kind or Drawing)(rng).model().replace(name=f"Random section {seed}")
         # Features overlap at random, so some materials land in the air or in a claimed region.
         misplaced = {p.index for p in problems(model) if p.table == "materials" and p.index}
         kept = tuple(m for i, m in enumerate(model.materials) if i not in misplaced)
@@ -26,7 +26,7 @@ def random_section(seed: int) -> Model:
             return model
 
 
-class _Drawing:
+class Drawing:
     def __init__(self, rng):
         self.rng = rng
         self.length_unit = self.pick({"km": 9, "m": 1})
@@ -39,6 +39,17 @@ class _Drawing:
 
     def model(self):
         ground = self.relief()
+        self.draw()
+        return Model(
+            units=Units(length=self.length_unit, slip=self.pick({"m": 2, "mm/yr": 1})),
+            ground=ground,
+            faults=self.faults,
+            boundaries=self.boundaries,
+            materials=self.materials,
+            strokes=self.strokes,
+        )
+
+    def draw(self):
         self.materials.append(Material(modulus=self.modulus(self.rng.uniform(25, 40), 0.35, 0j)))
         features = {
             self.layers: 3,
@@ -67,14 +78,6 @@ class _Drawing:
         if self.chance(0.2):
             for _ in range(self.rng.integers(1, 6)):
                 self.stroke()
-        return Model(
-            units=Units(length=self.length_unit, slip=self.pick({"m": 2, "mm/yr": 1})),
-            ground=ground,
-            faults=self.faults,
-            boundaries=self.boundaries,
-            materials=self.materials,
-            strokes=self.strokes,
-        )
 
     def chance(self, probability):
         return bool(self.rng.random() < probability)

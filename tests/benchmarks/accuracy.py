@@ -1,6 +1,6 @@
 """Hold a method against tight finite elements on random sections.
 
-    python -m tests.benchmarks.accuracy --seeds 0:500 --method auto --cache FOLDER
+    python -m tests.benchmarks.accuracy --seeds 0:500 --families all --cache FOLDER
 
 It exits with 1 if anything crashes, or is called converged when it is not.
 """
@@ -27,7 +27,7 @@ from solver.model import dumps
 from solver.solving import load_method
 from solver.verification import ground_stations
 from tests.benchmarks.timing import CASES, header, row
-from tests.random_sections import random_section
+from tests.hard_sections import FAMILIES
 
 _CLEAR = 0.02  # of the faults, for points inside the rock
 
@@ -68,7 +68,7 @@ def truth(model, tolerance=1e-4, folder=None):
     if path and path.exists() and (known := dict(np.load(path)))["tolerance"] <= tolerance:
         return known
     x, z = probe_points(model)
-    solution = solver.solve(model, method="fem", tolerance=tolerance, max_seconds=600)
+    solution = solver.solve(model, method="fem", tolerance=tolerance, max_seconds=60)
     return _store(
         path,
         x=x,
@@ -127,9 +127,12 @@ class Trial:
         )
 
 
-def trial(seed, model, known, **settings):
+def trial(seed, first, model, known, **settings):
+    """Solve `first`, and go on to the faults of `model` if that is another."""
     start = time.process_time()
-    solution = solver.solve(model, **settings)
+    solution = solver.solve(first, **settings)
+    if model is not first:
+        solution = solution.with_faults(model.faults) or solver.solve(model, **settings)
     seconds = time.process_time() - start
     state = solution.method, solution.converged, solution.error_estimate
     return Trial(seed, *state, *errors(solution, known), float(known["estimate"]), seconds)
@@ -145,7 +148,7 @@ def report(trials, crashes, peers, tolerance):
     """Print the summary, and say whether all is well."""
     good = [t for t in trials if t.converged]
     wrong = [t.seed for t in good if not t.ground <= tolerance]
-    print(f"\nsections: {len(trials) + len(crashes)}; crashes: {len(crashes)} {crashes or ''}")
+    print(f"sections: {len(trials) + len(crashes)}; crashes: {len(crashes)} {crashes or ''}")
     if trials:
         methods = {m: sum(t.method == m for t in trials) for m in {t.method for t in trials}}
         missed = [t.seed for t in trials if not t.converged]
@@ -189,6 +192,7 @@ def _arguments():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     add = parser.add_argument
     add("--seeds", default="0:100", help="such as 0:500 or 3,17,40:50")
+    add("--families", nargs="+", default=["mixed"], choices=[*FAMILIES, "all"])
     add("--cases", action="store_true", help="use the reference cases instead of seeds")
     add(
         "--method",
@@ -215,23 +219,32 @@ def main():
         load_method(args.method)
     if args.cases:
         return cases(settings)
+    families = FAMILIES if "all" in args.families else args.families
+    return 0 if all([family(name, seeds, settings, args) for name in families]) else 1  # noqa: C419
+
+
+def family(name, seeds, settings, args):
+    """Try one family, print its summary, and say whether all is well."""
+    print(f"\n{name}", flush=True)
     trials, crashes, peers = [], [], {}
     for seed in seeds:
         try:
-            model = random_section(seed)
+            made = FAMILIES[name](seed)
+            first, model = made if isinstance(made, tuple) else (made, made)
             known = truth(model, args.truth, args.cache)
             if args.peer and seed % args.peer_every == 0 and not model.strokes:
                 peers[seed] = peer_difference(model, known, args.peer, args.cache)
                 print(f"seed {seed}: the peer differs by {peers[seed]}", flush=True)
             if args.method != "none":
-                trials.append(last := trial(seed, model, known, **settings))
-                sound = last.converged and last.ground <= max(last.estimate, last.doubt / 2)
+                trials.append(last := trial(seed, first, model, known, **settings))
+                sound = last.ground <= max(last.estimate, last.doubt / 2)
+                sound = sound and (last.converged or model is not first)
                 if args.verbose or not sound:
                     print(last, flush=True)
         except Exception:
             crashes.append(seed)
             print(f"seed {seed}: {traceback.format_exc(limit=-2)}", flush=True)
-    return 0 if report(trials, crashes, peers, args.tolerance) else 1
+    return report(trials, crashes, peers, args.tolerance)
 
 
 if __name__ == "__main__":

@@ -5,8 +5,8 @@ The residual of div(mu grad u) = 0 is tested against the monomials v of degree u
     r(u, v) = integral over the patch of mu grad u . grad v - integral around it of v mu du/dn = 0
 
 In this weak form the modulus is never differentiated. The conditions fix the DEPENDENT coefficients
-of a polynomial, and leave as many free as there are harmonics. This is known as the embedded Trefftz
-method.
+of a polynomial, and leave as many free as there are harmonics. This is known as the embedded
+Trefftz method.
 """
 
 from collections.abc import Callable
