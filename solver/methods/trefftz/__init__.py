@@ -71,7 +71,7 @@ def run(job: Job) -> Iterator[Progress]:
         with one_blas_thread():
             operator = Operator(Layout(patches), section, job.checkpoint)
             field = TrefftzField(Estimator(operator, corners), load)
-            excess = field.estimate.excess()
+            excess = field.excess()
         progress = replace(field.progress(), step=step)
         seconds_per_megabyte = (budget.spent - began) / size
         errors.append(progress.error_estimate)

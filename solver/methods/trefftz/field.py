@@ -7,7 +7,7 @@ import numpy as np
 from solver.arrays import Complex, Index, Real, as_rows
 from solver.geometry import Section
 from solver.methods.contract import Field, Motion, Progress
-from solver.methods.trefftz import monomials
+from solver.methods.trefftz import marking, monomials
 from solver.methods.trefftz.estimate import Estimator
 from solver.methods.trefftz.layout.quadrature import pack
 from solver.methods.trefftz.load import Load
@@ -66,13 +66,35 @@ class TrefftzField(HalfSpaceField):
         self._estimator, self._layout = estimator, estimator.operator.layout
         response = solve(estimator.operator, load)
         self._coefficients = response.coefficients[:, 0]
-        self.estimate = estimator(response, load)
+        self._load, self._estimate = load, estimator(response, load)
 
     def progress(self) -> Progress:
-        error, count = self.estimate.error, len(self._layout.patches)
+        error, count = self._estimate.error, len(self._layout.patches)
         details = {"patches": count, "unknowns": count * monomials.HARMONICS}
         converged = error <= self._section.tolerance
-        return Progress("trefftz", 1, self, self.estimate.losses, error, converged, "", details)
+        losses = self._estimator.norms.mean_squares(self._estimate.residuals)
+        return Progress("trefftz", 1, self, losses, error, converged, "", details)
+
+    def excess(self) -> marking.Excess:
+        return marking.excess(self._estimator, self._estimate, self._load, self._strain_share())
+
+    def _strain_share(self) -> float:
+        """The mean square of the ground's strain over that of u_slip. A stiff plate has little."""
+        layout, faces = self._layout, self._layout.faces
+        weight = faces.weight[faces.inner :] * self._load.strain_weight(faces.z[faces.inner :])
+        rows = np.flatnonzero(weight.any(axis=1))
+        weight, z, patch = (
+            weight[rows],
+            faces.z[faces.inner + rows],
+            faces.patch[faces.inner + rows],
+        )
+        slopes = monomials.evaluate(
+            self._with_slopes[patch, 1:], *layout.patches.coordinates(z, patch)
+        )
+        of_slip = self._load.slip.gradient(z.ravel()).reshape(z.shape)
+        total = of_slip + layout.patches.gradient(*slopes.swapaxes(0, 1), patch[:, None])
+        whole, part = ((weight * np.abs(g) ** 2).sum() + 1e-300 for g in (of_slip, total))
+        return float(np.clip(part / whole, 1e-14, 1))
 
     @one_blas_thread()
     def respond(self, section: Section) -> Progress:
@@ -87,8 +109,7 @@ class TrefftzField(HalfSpaceField):
         u, gradient = super()._evaluate(z)
         patch = patches.locate(z)
         w, along, across = self._polynomials_at(self._with_slopes, z, patch)
-        slope = along / patches.half_length[patch] + 1j * (across / patches.half_width[patch])
-        return u + w, gradient + slope * patches.heading[patch]
+        return u + w, gradient + patches.gradient(along, across, patch)
 
     def _polynomials_at(self, coefficients: Real, z: Complex, patch: Index) -> Real:
         patches = self._layout.patches

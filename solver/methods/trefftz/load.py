@@ -15,11 +15,16 @@ from solver.physics.dislocation import SlipField
 _OFFSETS = 0.004 * np.sinh(np.linspace(-8, 8, 40))  # out to six fault depths
 
 
+def allowed_strain_error(tolerance: float) -> float:
+    """The relative error in strain along the ground that goes with a tolerance in u."""
+    return 0.015 * (tolerance / 1e-3) ** 0.5
+
+
 class Load:
     def __init__(self, section: Section) -> None:
         self.section = section
         self.lines = [line for line in section.faults if line.slip.any()]
-        self._slip = SlipField(section, jumps=False)
+        self.slip = SlipField(section, jumps=False)
         # Where faults join, only the slip that they do not hand on to each other makes a tip.
         self.tips: dict[complex, float] = defaultdict(float)
         for line in self.lines:
@@ -94,7 +99,7 @@ class Load:
         z = np.empty(faces.counts.sum(), complex)
         z[faces.items] = faces.z
         used = np.repeat(loaded[faces.segment_row], faces.counts)
-        values = self._slip.conjugate(np.append(vertices, z[used]))
+        values = self.slip.conjugate(np.append(vertices, z[used]))
         conjugate, flux = np.zeros((2, len(z)))
         conjugate[used] = values[len(vertices) :]
         counts, first = faces.counts[segment], (np.cumsum(faces.counts) - faces.counts)[segment]

@@ -18,6 +18,7 @@ from solver.methods.trefftz.layout.quadrature import ORDER, sum_rows
 from solver.methods.trefftz.monomials import HARMONICS
 
 _PENALTY_MARGIN = 1.2  # over the least penalty that provably keeps the matrix positive definite
+_STIFFEST = 1e8  # a face over its patches: half of the digits for the spring, half for rounding
 _RIDGE = 1e-12  # on a sliver some basis functions can hardly be told apart; this holds them still
 _MODULUS_BLOCK = 12_000  # points between checks for Stop, since paint can be slow to evaluate
 
@@ -87,14 +88,23 @@ class Operator:
         The basis has unit energy, so the size of its tractions bounds how far the terms in the mean
         traction can lower the energy. The penalty makes up for that. The softer or thicker side
         sets it, so contrasts and slivers do no harm.
+
+        Between two very long layers that penalty would drown, in rounding, the slight stiffness
+        with which they move together. There all the face's terms are scaled down alike, which
+        joins the layers by a very stiff spring.
         """
-        faces = self.layout.faces
+        patches, faces = self.layout.patches, self.layout.faces
         size = np.sqrt(np.einsum("sfp,sfp->sp", self.traction, self.traction)) + 1e-150
         size[faces.inner : len(faces.z)] = 0
         needed = size * self._around(size)[faces.patch, None]
         other = faces.opposite(needed)
         share = other / (needed + other + 1e-300)
-        return share, _PENALTY_MARGIN * needed * share
+        penalty = _PENALTY_MARGIN * needed * share
+        slightest = self.mean_modulus * patches.half_width / patches.half_length
+        most = _STIFFEST * (slightest + self.mean_modulus.min())[faces.patch]
+        most = ((most + faces.opposite(most)) / faces.sides(faces.length[faces.face]))[:, None]
+        scale = most / np.maximum(penalty, most)
+        return share * scale, penalty * scale
 
     def _factorised(self, checkpoint: Callable[[], None]) -> Cholesky:
         """The matrix has a block for each patch, and one for each face between two patches."""
@@ -126,7 +136,9 @@ def _modulus(section: Section, z: Complex, region: Index, checkpoint: Callable[[
 
 def _orthonormalising(stiffness: Real, modulus: Real) -> Real:
     """The inverse of each stiffness's Cholesky factor. The constant is scaled by the modulus."""
-    stiffness = (stiffness + stiffness.mT) / 2
+    # Of two mirrored entries, that from the smaller traction has lost less to cancellation.
+    diagonal = stiffness.diagonal(axis1=1, axis2=2)
+    stiffness = np.where(diagonal[:, None] <= diagonal[:, :, None], stiffness, stiffness.mT)
     stiffness[:, 0], stiffness[:, :, 0], stiffness[:, 0, 0] = 0, 0, modulus
     stiffness += np.eye(HARMONICS) * _RIDGE * np.abs(stiffness).clip(1e-200)
     return np.array([lapack.dtrtri(cholesky(matrix), lower=1)[0] for matrix in stiffness])

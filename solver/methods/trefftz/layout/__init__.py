@@ -7,6 +7,9 @@ from the `detail` in the modulus. `quadrature` places the points.
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
+from solver.arrays import Mask
 from solver.methods.trefftz.layout.patches import Patches
 from solver.methods.trefftz.layout.quadrature import Faces, Interior, face_points, interior_points
 
@@ -22,3 +25,13 @@ class Layout:
     @cached_property
     def interior(self) -> Interior:
         return interior_points(self.patches)
+
+    @cached_property
+    def in_section(self) -> Mask:
+        """Which of the faces' points are not on the far box."""
+        z = self.faces.z
+        return np.maximum(np.abs(z.real), -z.imag) < 0.9999 * self.patches.section.frame.reach
+
+    @cached_property
+    def on_ground(self) -> Mask:
+        return (np.arange(len(self.faces.z)) >= self.faces.inner)[:, None] & self.in_section

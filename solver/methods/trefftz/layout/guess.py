@@ -13,10 +13,9 @@ from solver.arrays import Complex, Real, as_complex, as_rows
 from solver.geometry import Section
 from solver.geometry.corners import Corners
 from solver.geometry.faults import FaultLine
-from solver.methods.trefftz.estimate import allowed_strain_error
 from solver.methods.trefftz.layout.boxes import SMALLEST, Boxes, Spot, spots_at
 from solver.methods.trefftz.layout.detail import resolve_modulus
-from solver.methods.trefftz.load import Load
+from solver.methods.trefftz.load import Load, allowed_strain_error
 
 
 def first_boxes(

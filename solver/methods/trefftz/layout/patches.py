@@ -46,6 +46,11 @@ class Patches:
     def coordinates(self, z: Complex, patch: Index) -> tuple[Real, Real]:
         return self.local(z - self.centre[patch, None], patch)
 
+    def gradient(self, along_s: Real, along_t: Real, patch: Index) -> Complex:
+        """d/dx + i d/dy, from the derivatives in the patches' own coordinates."""
+        slope = along_s / self.half_length[patch] + 1j * (along_t / self.half_width[patch])
+        return slope * self.heading[patch]
+
     def locate(self, z: Complex) -> Index:
         """The patch that holds each point of the rock."""
         keys, order, shared = self._by_box_and_region

@@ -84,6 +84,11 @@ class Faces:
         return self.sides(self.weight)
 
     @cached_property
+    def length(self) -> Real:
+        """Of each face."""
+        return np.bincount(self.face, self.weight.sum(axis=1))
+
+    @cached_property
     def first_rows(self) -> Index:
         """Of each face."""
         return np.searchsorted(self.face, np.arange(self.face[-1] + 1))

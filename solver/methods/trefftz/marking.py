@@ -1,0 +1,86 @@
+"""Marking the patches that must be cut smaller.
+
+Three things are asked of a solution: u on the ground within the tolerance, u inside the rock within
+a few times that, and good strain along the ground. The factors here only decide how many rounds
+that takes, and were chosen for speed on random sections.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from solver.arrays import Complex, Real
+from solver.methods.trefftz.estimate import Estimate, Estimator
+from solver.methods.trefftz.layout import Layout
+from solver.methods.trefftz.load import Load, allowed_strain_error
+
+_NEAR_SHARE = 0.6  # of the tolerance, that the near part may take however large the remote part is
+_INSIDE = 1.8  # tolerances allowed for a residual inside the rock
+_CONFINED = 0.05  # the residual at a singular point never vanishes; it is let be within this size
+_CORNER_SIZE = 0.003  # strain is infinite at a corner, so on smaller patches it is let be
+_SMALLER_SIDE = 0.3  # the share of a face's excess that falls on the much smaller of its patches
+_OVERSHOOT = 0.4  # a sum is cut to this share of its allowance, so that one round is enough
+_MOST_GAIN = 0.03  # but to no less than this share of itself
+
+
+@dataclass(frozen=True, eq=False)
+class Excess:
+    """Errors over their allowances, by patch. One with an excess above 1 must be refined."""
+
+    on_faces: Real
+    worst: Complex  # where on its faces the residual is largest
+    inside: Real
+
+    @property
+    def none(self) -> bool:
+        return bool(max(self.on_faces.max(), self.inside.max()) <= 1)
+
+
+def excess(estimator: Estimator, estimate: Estimate, load: Load, strain_share: float) -> Excess:
+    """`strain_share` is the mean square of the ground's strain, over that of u_slip alone."""
+    layout, size = estimator.operator.layout, estimator.norms.size
+    faces, tolerance, local = layout.faces, load.section.tolerance, estimate.local
+    # Each part may take what the other leaves of the tolerance, and at least its own share.
+    free = max(tolerance - estimate.fixed, tolerance / 4)
+    near_allowed = max(free - estimate.remote, _NEAR_SHARE * free)
+    remote_allowed = max(free - estimate.near, (1 - _NEAR_SHARE) * free)
+    inside = (local * layout.in_section).max(axis=1) * (size / (size + _CONFINED)) ** 2
+    by_row = np.maximum(estimate.on_faces / near_allowed, inside / (_INSIDE * tolerance))
+    interior = estimate.residuals.interior[:, 0] / (_INSIDE * tolerance)
+    by_patch = np.maximum(estimate.in_patches / near_allowed, interior)
+    if estimate.remote > remote_allowed:
+        marks = _largest_terms(estimate.products.max(axis=1), remote_allowed / estimate.remote)
+        peak = local.max(axis=1)
+        peak /= np.maximum.reduceat(peak, faces.first_rows)[faces.face] + 1e-300
+        by_row = np.maximum(by_row, marks[faces.face] * peak)
+        by_patch = np.maximum(by_patch, marks[len(faces.first_rows) :])
+
+    # The strain that is left across the ground measures the error in the strain along it.
+    outer, strain = slice(faces.inner, None), np.zeros(len(local))
+    weight = faces.weight[outer] * load.strain_weight(faces.z[outer])
+    strain[outer] = (weight * estimate.residuals.strain[outer, 0] ** 2).sum(axis=1)
+    strain *= (size > _CORNER_SIZE) / (strain_share * allowed_strain_error(tolerance) ** 2)
+    if strain.sum() > 1:
+        by_row = np.maximum(by_row, _largest_terms(strain, 1 / strain.sum()))
+    worst = faces.z[np.arange(len(local)), local.argmax(axis=1)]
+    return Excess(*_worst_rows(layout, by_row, worst), by_patch)
+
+
+def _worst_rows(layout: Layout, excess: Real, place: Complex) -> tuple[Real, Complex]:
+    """The largest excess among each patch's rows, and its place."""
+    faces = layout.faces
+    length = layout.patches.half_length[faces.patch]
+    by_side = faces.sides(excess) * np.where(2 * length >= faces.opposite(length), 1, _SMALLER_SIDE)
+    order = np.lexsort((by_side, faces.patch))
+    worst = order[np.append(np.diff(faces.patch[order]) != 0, True)]
+    return by_side[worst], faces.sides(place)[worst]
+
+
+def _largest_terms(terms: Real, share: float) -> Real:
+    """Dörfler's marking: an excess for enough of the terms to cut their sum to `share` of it."""
+    ranked = np.sort(terms)
+    kept = np.searchsorted(np.cumsum(ranked), ranked.sum() * max(_OVERSHOOT * share, _MOST_GAIN))
+    first = ranked[min(kept, len(ranked) - 1)]
+    least = min(first, ranked[-1] * _OVERSHOOT * share) + 1e-300
+    # A term is the product of two residuals, so it falls faster than either.
+    return np.where(terms >= first, terms / least, 0) ** 0.7 * 1.001

@@ -1,0 +1,104 @@
+"""What a polynomial solution leaves unbalanced, in units of u.
+
+On a face there are two residuals: the jump in u, and the unbalanced traction. The running integral
+of that traction, over the stiffness of the rock around it, is the displacement that it can cause.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from solver.arrays import Real
+from solver.methods.trefftz.layout.quadrature import ORDER
+from solver.methods.trefftz.operator import Operator
+from solver.methods.trefftz.solve import Response
+
+_RUNNING_SUM = np.triu(np.ones((ORDER, ORDER)))
+_SLENDER = 3.0  # length over width beyond which a patch needs its neighbours to be stiff
+_MOST_LAYERS = 64  # through which that support is followed
+
+
+@dataclass(frozen=True, eq=False)
+class Residuals:
+    """Each has the shape (rows, loads, points), but for `interior`, which is (patches, loads)."""
+
+    jump: Real
+    strain: Real  # the unbalanced traction over the stiffness
+    force: Real  # the running integral of that along each face
+    interior: Real
+
+
+class ResidualNorms:
+    """Measures the residuals of any response of one operator."""
+
+    def __init__(self, operator: Operator) -> None:
+        self._operator, faces = operator, operator.layout.faces
+        rows, length = len(faces.z), 2 * operator.layout.patches.half_length[faces.patch]
+        self.size = length[:rows].copy()  # of the smaller patch beside each row
+        self.size[: faces.inner] = np.minimum(length[: faces.inner], length[rows:])
+        stiffness = operator.modulus * _effective_share(operator)[faces.patch, None]
+        own, other = stiffness[:rows], faces.opposite(stiffness)[:rows]
+        # A force on a face meets its two sides in parallel, and a jump meets them in series.
+        self._parallel, self._series = own + other, own * other / (own + other)
+
+    def residuals(self, response: Response) -> Residuals:
+        faces = self._operator.layout.faces
+        rows, inner = len(faces.z), faces.inner
+        jump, strain = np.zeros_like(response.value[:rows]), response.traction[:rows].copy()
+        jump[:inner] = response.value[:inner] - response.value[rows:]
+        strain[:inner] += response.traction[rows:]
+        strain /= self._parallel[:, None]
+        # The force from the start of its face to each point, less half of the face's total.
+        force = strain * faces.weight[:, None]
+        running = (force.reshape(-1, ORDER) @ _RUNNING_SUM).reshape(force.shape)
+        by_face = np.add.reduceat(running[:, :, -1], faces.first_rows)
+        before = np.cumsum(running[:, :, -1], axis=0) - running[:, :, -1]
+        before -= (np.cumsum(by_face, axis=0) - by_face / 2)[faces.face]
+        running += before[:, :, None] - force / 2
+        return Residuals(jump, strain, running, response.interior_error)
+
+    def energy_norms(self, residuals: Residuals) -> Real:
+        """The root of the residuals' energy on each face, and then in each patch."""
+        faces = self._operator.layout.faces
+        weight, first = faces.weight, faces.first_rows
+        total = np.einsum("rlp,rp->rl", residuals.force**2, self._parallel * weight)
+        total += np.einsum("rlp,rp->rl", residuals.jump**2, self._series * weight)
+        size = np.maximum(faces.length, self.size[first] / 2)
+        inside = residuals.interior**2 * self._operator.mean_modulus[:, None]
+        return np.sqrt(np.concatenate([np.add.reduceat(total, first) / size[:, None], inside]))
+
+    def mean_squares(self, residuals: Residuals) -> dict[str, float]:
+        """By the names of Okazaki et al. (2022). Seams join patches of one region."""
+        layout = self._operator.layout
+        faces, region = layout.faces, layout.patches.region[layout.faces.patch]
+        same = region[: faces.inner] == region[len(faces.z) :]
+        jump, force = residuals.jump[: faces.inner], residuals.force[: faces.inner]
+        terms = {
+            "PDE": residuals.interior[layout.patches.varying],
+            "FS": residuals.force[:, 0][layout.on_ground],
+            "MB-u": jump[~same],
+            "MB-T": force[~same],
+            "seams": np.append(jump[same], force[same]),
+        }
+        return {name: float(np.vdot(v, v) / v.size) for name, v in terms.items() if v.size}
+
+
+def _effective_share(operator: Operator) -> Real:
+    """The share of its modulus with which each patch resists a force that varies along it.
+
+    A slender patch resists only in proportion to its width, and by what lies behind its long sides.
+    So a stiff plate on soft rock gives way, however many layers it has.
+    """
+    patches, faces, modulus = operator.layout.patches, operator.layout.faces, operator.mean_modulus
+    own = _SLENDER * modulus * patches.half_width / patches.half_length
+    first = faces.first_rows[faces.first_rows < faces.inner]
+    pair = np.stack([faces.patch[first], faces.patch[len(faces.z) + first]])
+    contact = faces.length[: len(first)] / (2 * patches.half_length[pair])
+    support = np.zeros(pair.shape)  # that each patch of a pair has from the other
+    for _ in range(_MOST_LAYERS):
+        total = own + np.bincount(pair.ravel(), support.ravel(), len(own))
+        offered = np.minimum(modulus[pair], total[pair] - support)
+        before, support = support, contact * offered[::-1]
+        if (support <= 1.1 * before).all():
+            break
+    return np.minimum(1, total / modulus)
