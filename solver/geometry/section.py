@@ -149,12 +149,12 @@ def build(model: Model, tolerance: float = 1e-3) -> Section:
         return section
     frame = section.frame
     vertices = as_complex(shapely.get_coordinates([region.polygon for region in section.regions]))
-    extent = far_box.elastic_length(section.modulus, section.ground, vertices, frame.reach)
-    if far_box.reach_for(extent, tolerance) <= frame.reach:
-        return replace(section, frame=replace(frame, extent=max(extent, frame.extent)))
-    section = assemble(model, tolerance, findings, extent)
-    findings.raise_any()
-    return section
+    length = far_box.elastic_length(section.modulus, section.ground, vertices, frame.reach)
+    if far_box.reach_for(length, tolerance) > frame.reach:
+        section = assemble(model, tolerance, findings, length)
+        findings.raise_any()
+    frame = replace(section.frame, extent=max(length, frame.extent), plate_length=length)
+    return replace(section, frame=frame)
 
 
 def problems(model: Model) -> tuple[Problem, ...]:

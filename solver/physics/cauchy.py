@@ -19,6 +19,7 @@ _SHORT = 4  # a strand of this many segments is always summed directly
 _LEAF = 5  # segments in the smallest stretches
 _BRANCHES = 4  # the most parts into which a stretch is cut at once
 _DIRECT = 20_000  # pairs of point and segment below which a series saves nothing
+_FAR, _VERY_FAR = 1e3, 1e6  # fault depths; only a plate draws points out to the second
 _BLOCK = 30_000  # pairs that fit in the cache
 
 
@@ -33,8 +34,8 @@ class Cauchy:
         self.w = w = np.concatenate([np.zeros(0, complex), *(points for points, _ in strands)])
         self.slip = slip = np.concatenate([np.zeros(0), *(slip for _, slip in strands)])
         starts = np.cumsum([0, *(len(points) for points, _ in strands)])
-        stretches = [(a, b - 1) for a, b in pairwise(starts.tolist())]
-        self._long = [(a, b) for a, b in stretches if b - a > _SHORT]
+        self._stretches = [(a, b - 1) for a, b in pairwise(starts.tolist())]
+        self._long = [(a, b) for a, b in self._stretches if b - a > _SHORT]
 
         joints = starts[1:-1] - 1
         chord, self._change = w[1:] - w[:-1], slip[1:] - slip[:-1]
@@ -47,6 +48,18 @@ class Cauchy:
 
     def __call__(self, z: Complex, orders: slice) -> Complex:
         """A row for each of the orders."""
+        result = self._summed(z, orders)
+        # Far from varying slip the direct sum cancels to rounding, which a stiff plate magnifies.
+        if self._change.any() and np.abs(z.real).max(initial=0) > _VERY_FAR:
+            far = np.abs(z) > _FAR
+            result[:, far] = self._whole_series(z[far], orders)
+        return result
+
+    @cached_property
+    def _whole_series(self) -> "_Series":
+        return _Series(self, self._stretches)
+
+    def _summed(self, z: Complex, orders: slice) -> Complex:
         if not self._long or len(z) * len(self.w) < _DIRECT:
             result, rest = np.zeros((orders.stop - orders.start, len(z)), complex), len(self.w) - 1
         else:

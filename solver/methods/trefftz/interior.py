@@ -22,9 +22,7 @@ from solver.methods.trefftz.layout.quadrature import sum_rows
 from solver.methods.trefftz.load import Load
 from solver.methods.trefftz.monomials import DEGREE, DEPENDENT, TESTS
 
-# Factors of the error estimate, both set on random sections: see docs/methods.md.
-_MOMENT_TO_ERROR = 4.0  # the error in u for each unit of a residual's moment
-_SLIP_QUADRATURE = 0.02  # the same for each unit of change in slip between the Gauss points
+_SLIP_QUADRATURE = 0.02  # the error for each unit of change in slip; set on random sections
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +66,9 @@ class VaryingPatches:
         moments = sum_rows((s * (modulus * points.weight)[:, None]) @ t.mT, owner, len(self.patch))
 
         # Where the modulus is even after all, u_slip does its work on the sides alone.
-        self._first_modulus = modulus[np.searchsorted(owner, np.arange(len(self.patch))), 0]
+        first = np.searchsorted(owner, np.arange(len(self.patch)))
+        self._first_modulus = modulus[first, 0]
+        self.least_modulus = np.minimum.reduceat(modulus.min(axis=1), first)
         change = np.abs(modulus / self._first_modulus[owner, None] - 1).max(axis=1)
         uneven = np.flatnonzero(np.bincount(owner, change)[owner] > 1e-6)
         self._uneven = points.z[uneven], points.weight[uneven], modulus[uneven], owner[uneven]
@@ -103,20 +103,13 @@ class VaryingPatches:
         error = self._quadrature_error(load, level, unit)
         return ParticularSolution(coefficients, work, source, error, *self.on_sides(coefficients))
 
-    def residual_error(self, coefficients: Real, particular: ParticularSolution | None) -> Real:
-        """The error in u, times the modulus, that each polynomial's residual may cause.
-
-        It is judged by r(u, v) for the monomials v of the two highest degrees, which is not zero.
-        """
-        patches, moments = self._layout.patches, coefficients @ self._residual[:, TESTS:].mT
-        if particular:
-            moments += particular.source[:, None, TESTS:]
-        aspect = (patches.half_width / patches.half_length)[self.patch, None]
-        error = _MOMENT_TO_ERROR * aspect * np.abs(moments).max(axis=2)
-        return error + particular.quadrature_error[:, None] if particular else error
+    def residual_moments(self, coefficients: Real, particular: ParticularSolution | None) -> Real:
+        """r(u, v) for the monomials v of the two highest degrees, which is not brought to zero."""
+        moments = coefficients @ self._residual[:, TESTS:].mT
+        return moments + particular.source[:, None, TESTS:] if particular else moments
 
     def _quadrature_error(self, load: Load, level: Real, unit: float) -> Real:
-        """The same for the error of the Gauss points, where a fault runs between them.
+        """The error in u, times the modulus, where a fault runs between the Gauss points.
 
         Across a fault, grad u_slip jumps by the slope of the slip. And the level takes out the pole
         of only one tip in a patch.

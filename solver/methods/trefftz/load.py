@@ -13,6 +13,7 @@ from solver.methods.trefftz.layout.quadrature import Faces, slope_rule
 from solver.physics.dislocation import SlipField
 
 _OFFSETS = 0.004 * np.sinh(np.linspace(-8, 8, 40))  # out to six fault depths
+_PLATE = 0.3  # r |grad u| at its largest in a plate, from the series of images for one layer
 
 
 def allowed_strain_error(tolerance: float) -> float:
@@ -68,7 +69,10 @@ class Load:
         return KDTree(as_rows(self.ends))
 
     def steepness(self, z: Complex) -> Real:
-        return steepness(self.distance(z))
+        """Roughly |grad u|. Along a stiff plate it falls as 1 / r, out to the plate's length."""
+        distance, length = self.distance(z), self.section.frame.plate_length
+        in_plate = _PLATE * length / (length + distance + 1) / (1 + distance)
+        return np.maximum(steepness(distance), in_plate)
 
     def strain_weight(self, z: Complex) -> Real:
         """Turns an integral of squared gradient along the ground into a squared relative error."""

@@ -10,9 +10,11 @@ import numpy as np
 
 from solver.arrays import Real
 from solver.methods.trefftz.layout.quadrature import ORDER
+from solver.methods.trefftz.monomials import TESTS, J
 from solver.methods.trefftz.operator import Operator
 from solver.methods.trefftz.solve import Response
 
+_MOMENT = 4.0  # the error in u for each unit of a residual's moment; set on random sections
 _RUNNING_SUM = np.triu(np.ones((ORDER, ORDER)))
 _SLENDER = 3.0  # length over width beyond which a patch needs its neighbours to be stiff
 _MOST_LAYERS = 64  # through which that support is followed
@@ -36,7 +38,8 @@ class ResidualNorms:
         rows, length = len(faces.z), 2 * operator.layout.patches.half_length[faces.patch]
         self.size = length[:rows].copy()  # of the smaller patch beside each row
         self.size[: faces.inner] = np.minimum(length[: faces.inner], length[rows:])
-        stiffness = operator.modulus * _effective_share(operator)[faces.patch, None]
+        self._share = _effective_share(operator)
+        stiffness = operator.modulus * self._share[faces.patch, None]
         own, other = stiffness[:rows], faces.opposite(stiffness)[:rows]
         # A force on a face meets its two sides in parallel, and a jump meets them in series.
         self._parallel, self._series = own + other, own * other / (own + other)
@@ -55,7 +58,25 @@ class ResidualNorms:
         before = np.cumsum(running[:, :, -1], axis=0) - running[:, :, -1]
         before -= (np.cumsum(by_face, axis=0) - by_face / 2)[faces.face]
         running += before[:, :, None] - force / 2
-        return Residuals(jump, strain, running, response.interior_error)
+        return Residuals(jump, strain, running, self._interior(response))
+
+    def _interior(self, response: Response) -> Real:
+        """The error in u that the residual inside each patch may cause there."""
+        patches, varying = self._operator.layout.patches, self._operator.varying
+        error = np.zeros(response.coefficients.shape[:2])
+        if varying and response.moments is not None:
+            rows, moments = varying.patch, np.abs(response.moments)
+            # A force that changes across a slender patch is met by its whole length. One that does
+            # not change across it stretches the patch like a bar.
+            across = (patches.half_width / patches.half_length)[rows, None] * moments.max(axis=2)
+            along = moments[:, :, J[TESTS:] == 0].max(axis=2) / self._share[rows, None]
+            mean = self._operator.mean_modulus[rows, None]
+            softer = np.sqrt(
+                mean * varying.least_modulus[:, None]
+            )  # u changes most where it is soft
+            error[rows] = _MOMENT * np.maximum(across / mean, along / softer)
+            error[rows] += response.quadrature_error / mean
+        return error
 
     def energy_norms(self, residuals: Residuals) -> Real:
         """The root of the residuals' energy on each face, and then in each patch."""

@@ -21,7 +21,8 @@ class Response:
     coefficients: Real  # (patches, loads, monomials)
     value: Real  # of w, at the points of the sides
     traction: Real  # outward, less what is applied
-    interior_error: Real  # by patch: see VaryingPatches.residual_error
+    moments: Real | None  # of the residual in each varying patch
+    quadrature_error: Real | float  # in each varying patch, times the modulus
 
 
 def solve(operator: Operator, load: Load) -> Response:
@@ -78,14 +79,15 @@ def _response(
     """`value` and `traction` are those on the sides before the basis functions are added."""
     amplitudes = operator.factors.solve(right_hand_side.mT).mT
     coefficients, by_side = amplitudes @ operator.basis, amplitudes[operator.layout.faces.patch]
-    error = np.zeros(coefficients.shape[:2])
+    moments = None
     if varying := operator.varying:
         if particular:
             coefficients[varying.patch] += particular.coefficients
-        error[varying.patch] = varying.residual_error(coefficients[varying.patch], particular)
+        moments = varying.residual_moments(coefficients[varying.patch], particular)
     return Response(
         coefficients,
         value + by_side @ operator.value,
         traction + by_side @ operator.traction,
-        error / operator.mean_modulus[:, None],
+        moments,
+        particular.quadrature_error[:, None] if particular else 0.0,
     )

@@ -7,7 +7,7 @@ import shapely
 from numpy.polynomial import chebyshev
 
 from solver.arrays import Complex, Index, Real, ragged_range
-from solver.geometry.laws import FormulaLaw, cell_range
+from solver.geometry.laws import FormulaLaw, cell_range, steepness
 from solver.geometry.modulus import Region
 from solver.methods.trefftz.layout.boxes import Boxes
 from solver.methods.trefftz.load import Load
@@ -94,7 +94,10 @@ class _Samples:
         if isinstance(law := region.base, FormulaLaw) and len(boxes):
             bare = law(self._z[boxes]) if region.strokes else np.exp(self._values[boxes])
             low, high = cell_range(bare[:, _NEAREST[:, None], _NEAREST])
-            tolerance = self._load.section.tolerance
+            # The search takes the gradient to be that of a half-space, and in a plate it is more.
+            middles = self._z[boxes, _SAMPLES // 2, _SAMPLES // 2]
+            ratio = steepness(self._load.distance(middles)) / self._load.steepness(middles)
+            tolerance = self._load.section.tolerance * max(ratio.min(), 0.01)
             owner, found, _ = law.surprises(
                 self._lattices[boxes], 0.99 * low, 1.01 * high, tolerance
             )
