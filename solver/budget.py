@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from copy import copy
 from math import inf
 from time import perf_counter
+from types import SimpleNamespace
 
 _LEAST_SECONDS = 1.0  # work is never cut short sooner, so that a tiny budget still gives one round
 
@@ -20,11 +22,18 @@ class Budget:
     """A clock that starts when it is made. Long work calls `check` between its blocks."""
 
     def __init__(self, seconds: float = inf, cancelled: Callable[[], bool] = bool) -> None:
-        self.seconds, self.cancelled, self._start = seconds, cancelled, perf_counter()
+        self.seconds, self.cancelled = seconds, cancelled
+        self._clock = SimpleNamespace(start=perf_counter())
+
+    def part(self, share: float) -> "Budget":
+        """A budget on the same clock that ends after a share of the time that is left."""
+        part = copy(self)
+        part.seconds = self.spent + share * self.left
+        return part
 
     @property
     def spent(self) -> float:
-        return perf_counter() - self._start
+        return perf_counter() - self._clock.start
 
     @property
     def left(self) -> float:
@@ -41,4 +50,4 @@ class Budget:
         """Stop the clock, since the time that a caller takes over a round is not the solve's."""
         spent = self.spent
         yield
-        self._start = perf_counter() - spent
+        self._clock.start = perf_counter() - spent

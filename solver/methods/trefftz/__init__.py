@@ -28,6 +28,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
 
+from solver.budget import OutOfTime
 from solver.geometry.corners import Corners
 from solver.methods.contract import Job, Progress
 from solver.methods.trefftz.estimate import Estimator
@@ -48,45 +49,60 @@ _STALLED = 8  # rounds in which the error must halve
 
 
 def run(job: Job) -> Iterator[Progress]:
-    section, settings, budget = job.section, job.settings, job.budget
-    progress = HalfSpaceField(section).progress()
-    if progress.converged:
-        yield progress
-        return
+    progress = HalfSpaceField(job.section).progress()
+    try:
+        if not progress.converged:
+            for progress, final in _rounds(job):
+                if final:
+                    break
+                yield replace(progress, converged=False)
+    except OutOfTime:
+        progress = _stopped(progress, f"its time budget of {job.budget.seconds:.3g} s")
+    except _Limit as limit:
+        progress = _stopped(progress, str(limit))
+    yield progress
+
+
+class _Limit(Exception):
+    """No further round is possible. The text says what was reached."""
+
+
+def _stopped(progress: Progress, limit: str) -> Progress:
+    note = "" if progress.converged else f"The Trefftz method reached {limit}."
+    return replace(progress, note=note)
+
+
+def _rounds(job: Job) -> Iterator[tuple[Progress, bool]]:
+    """Each round's result, and whether there is nothing left to improve."""
+    section, budget, megabytes = job.section, job.budget, job.settings.max_megabytes
     load, corners = Load(section), Corners(section)
     with one_blas_thread():
-        most = int(settings.max_megabytes / _PATCH_MEGABYTES)
+        most = int(megabytes / _PATCH_MEGABYTES)
         boxes, singular_points = first_boxes(load, corners, most, job.checkpoint)
     errors: list[float] = []
     seconds_per_megabyte = 0.0
     for step in count(1):
         began = budget.spent
-        patches = None if boxes.full else cut(section, boxes.frozen())
-        if not patches or (size := _megabytes(patches)) > settings.max_megabytes:
-            limit = f"its memory budget of {settings.max_megabytes:g} MB"
-            break
+        patches = None if boxes.full else cut(section, boxes.frozen(), job.checkpoint)
+        if not patches or (size := _megabytes(patches)) > megabytes:
+            raise _Limit(f"its memory budget of {megabytes:g} MB")
         if errors and _TIME_MARGIN * size * seconds_per_megabyte > budget.left:
-            limit = f"its time budget of {budget.seconds:g} s"
-            break
+            raise OutOfTime
         with one_blas_thread():
             operator = Operator(Layout(patches), section, job.checkpoint)
-            field = TrefftzField(Estimator(operator, corners), load)
+            field = TrefftzField(Estimator(operator, corners), load, load)
             excess = field.excess()
         progress = replace(field.progress(), step=step)
         seconds_per_megabyte = (budget.spent - began) / size
         errors.append(progress.error_estimate)
         polished = sum(error <= section.tolerance for error in errors) > _POLISHING
-        if progress.converged and (excess.none or polished):
-            yield progress
-            return
-        yield replace(progress, converged=False)
+        yield progress, progress.converged and (excess.none or polished)
+        if section.far_box_error > section.tolerance:
+            raise _Limit("the limit of contrast between a plate and the rock under it")
         if step > _STALLED and not min(errors[-_STALLED:]) < 0.5 * min(errors[:-_STALLED]):
-            limit = "the point where smaller patches stop helping"
-            break
+            raise _Limit("the point where smaller patches stop helping")
         refine(boxes, patches, excess, singular_points)
         job.checkpoint()
-    note = "" if progress.converged else f"The Trefftz method reached {limit}."
-    yield replace(progress, note=note)
 
 
 def _megabytes(patches: Patches) -> float:

@@ -33,6 +33,17 @@ _CORNER_REACH = 0.05  # of a patch's size, within which a corner counts
 _VARYING_SAFETY = 0.35  # where the modulus varies, the residual inside adds to that on the faces
 _DETAIL_SHARE = 0.1  # of the tolerance, for detail in the modulus that the layout leaves unresolved
 
+# A layout that is too coarse for its load may not see that load at all between its Gauss points.
+# Set on the family "far-moves": by coarseness, the estimate is multiplied from the first value,
+# and an error of 1e-3 times the square of the ratio is added from the second.
+_COARSE, _BLIND = 3.0, 6.0
+
+
+def with_coarse_layout(error: float, coarseness: float) -> float:
+    """The estimate for faults that have moved to where the patches are too large for them."""
+    unseen = 1e-3 * max((coarseness / _BLIND) ** 2 - 1, 0)
+    return max(error, min(error * max(coarseness / _COARSE, 1) + unseen, 1.0))
+
 
 @dataclass(frozen=True, eq=False)
 class Estimate:

@@ -8,7 +8,8 @@ from solver.arrays import Complex, Index, Real, as_rows
 from solver.geometry import Section
 from solver.methods.contract import Field, Motion, Progress
 from solver.methods.trefftz import marking, monomials
-from solver.methods.trefftz.estimate import Estimator
+from solver.methods.trefftz.estimate import Estimator, with_coarse_layout
+from solver.methods.trefftz.layout.guess import coarseness
 from solver.methods.trefftz.layout.quadrature import pack
 from solver.methods.trefftz.load import Load
 from solver.methods.trefftz.solve import solve
@@ -16,6 +17,7 @@ from solver.physics.dislocation import SERIES_ERROR, SlipField
 from solver.threads import one_blas_thread
 
 _BLOCK = 32_768  # points evaluated at a time
+_COARSENING = 3.0  # boxes grow to this many times their distance from the faults
 
 
 class HalfSpaceField(Field):
@@ -61,8 +63,9 @@ class HalfSpaceField(Field):
 class TrefftzField(HalfSpaceField):
     """The solution for one load."""
 
-    def __init__(self, estimator: Estimator, load: Load) -> None:
+    def __init__(self, estimator: Estimator, load: Load, laid_out_for: Load) -> None:
         super().__init__(load.section)
+        self._laid_out_for = laid_out_for
         self._estimator, self._layout = estimator, estimator.operator.layout
         response = solve(estimator.operator, load)
         self._coefficients = response.coefficients[:, 0]
@@ -70,10 +73,18 @@ class TrefftzField(HalfSpaceField):
 
     def progress(self) -> Progress:
         error, count = self._estimate.error, len(self._layout.patches)
+        if self._load is not self._laid_out_for:
+            error = with_coarse_layout(error, self._coarseness())
         details = {"patches": count, "unknowns": count * monomials.HARMONICS}
         converged = error <= self._section.tolerance
         losses = self._estimator.norms.mean_squares(self._estimate.residuals)
         return Progress("trefftz", 1, self, losses, error, converged, "", details)
+
+    def _coarseness(self) -> float:
+        patches, load = self._layout.patches, self._load
+        # Detail in the modulus was resolved less finely, the farther it lay from the old faults.
+        moved = self._laid_out_for.distance(load.ends).max() * patches.varying.any()
+        return max(coarseness(patches.tree, load), _COARSENING * float(moved))
 
     def excess(self) -> marking.Excess:
         return marking.excess(self._estimator, self._estimate, self._load, self._strain_share())
@@ -98,7 +109,7 @@ class TrefftzField(HalfSpaceField):
 
     @one_blas_thread()
     def respond(self, section: Section) -> Progress:
-        return TrefftzField(self._estimator, Load(section)).progress()
+        return TrefftzField(self._estimator, Load(section), self._laid_out_for).progress()
 
     @cached_property
     def _with_slopes(self) -> Real:

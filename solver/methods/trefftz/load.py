@@ -13,6 +13,7 @@ from solver.methods.trefftz.layout.quadrature import Faces, slope_rule
 from solver.physics.dislocation import SlipField
 
 _OFFSETS = 0.004 * np.sinh(np.linspace(-8, 8, 40))  # out to six fault depths
+CORNER_SIZE = 0.003  # strain is infinite at a corner, so within this distance it is let be
 _PLATE = 0.3  # r |grad u| at its largest in a plate, from the series of images for one layer
 
 
@@ -76,13 +77,13 @@ class Load:
 
     def strain_weight(self, z: Complex) -> Real:
         """Turns an integral of squared gradient along the ground into a squared relative error."""
-        return _interest(self.distance(z)) / self._strain_scale
+        return _relevance(self.distance(z)) / self._strain_scale
 
     @cached_property
     def _strain_scale(self) -> float:
         x = np.sort((self.ends.real[:: len(self.ends) // 4 + 1, None] + _OFFSETS).ravel())
         z = x + 1j * self.section.ground.height(x)
-        square = np.abs(self.gradient(z)) ** 2 * _interest(self.distance(z))
+        square = np.abs(self.gradient(z)) ** 2 * _relevance(self.distance(z))
         return float(np.trapezoid(square, x)) + 1e-6
 
     def flux(self, faces: Faces, loaded: Mask) -> Real:
@@ -116,6 +117,6 @@ class Load:
         return flux[faces.items]
 
 
-def _interest(distance: Real) -> Real:
+def _relevance(distance: Real) -> Real:
     """How much strain on the ground counts, by distance from a fault's end: it is read close by."""
-    return (distance < 6) * (1 + 1 / (distance + 0.003))
+    return (distance < 6) * (1 + 1 / (distance + CORNER_SIZE))

@@ -12,12 +12,11 @@ import numpy as np
 from solver.arrays import Complex, Real
 from solver.methods.trefftz.estimate import Estimate, Estimator
 from solver.methods.trefftz.layout import Layout
-from solver.methods.trefftz.load import Load, allowed_strain_error
+from solver.methods.trefftz.load import CORNER_SIZE, Load, allowed_strain_error
 
 _NEAR_SHARE = 0.6  # of the tolerance, that the near part may take however large the remote part is
 _INSIDE = 1.8  # tolerances allowed for a residual inside the rock
 _CONFINED = 0.05  # the residual at a singular point never vanishes; it is let be within this size
-_CORNER_SIZE = 0.003  # strain is infinite at a corner, so on smaller patches it is let be
 _SMALLER_SIDE = 0.3  # the share of a face's excess that falls on the much smaller of its patches
 _OVERSHOOT = 0.4  # a sum is cut to this share of its allowance, so that one round is enough
 _MOST_GAIN = 0.03  # but to no less than this share of itself
@@ -59,7 +58,7 @@ def excess(estimator: Estimator, estimate: Estimate, load: Load, strain_share: f
     outer, strain = slice(faces.inner, None), np.zeros(len(local))
     weight = faces.weight[outer] * load.strain_weight(faces.z[outer])
     strain[outer] = (weight * estimate.residuals.strain[outer, 0] ** 2).sum(axis=1)
-    strain *= (size > _CORNER_SIZE) / (strain_share * allowed_strain_error(tolerance) ** 2)
+    strain *= (size > CORNER_SIZE) / (strain_share * allowed_strain_error(tolerance) ** 2)
     if strain.sum() > 1:
         by_row = np.maximum(by_row, _largest_terms(strain, 1 / strain.sum()))
     worst = faces.z[np.arange(len(local)), local.argmax(axis=1)]

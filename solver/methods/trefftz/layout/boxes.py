@@ -1,7 +1,7 @@
 """A k-d tree of boxes over the whole section, fine near chosen spots and coarse far from them."""
 
 from bisect import bisect
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from math import asinh, sinh
 from typing import NamedTuple
 
@@ -10,7 +10,8 @@ import numpy as np
 from solver.arrays import Complex, Index, Real
 
 SMALLEST = 2e-8  # no box is cut below this size
-_CREDIT = 0.2  # a spot counts as this share of its own size farther away than it is
+_MANY = 50  # spots that take long enough to be worth a check for Stop
+_MARGIN = 0.2  # a spot counts as this share of its own size farther away than it is
 
 
 class Spot(NamedTuple):
@@ -29,9 +30,16 @@ def spots_at(z: Complex, sizes: Real, corner: bool) -> list[Spot]:
 
 
 class Boxes:
-    def __init__(self, reach: float, top: float, guides: Sequence[list[float]], most: int) -> None:
+    def __init__(
+        self,
+        reach: float,
+        top: float,
+        guides: Sequence[list[float]],
+        most: int,
+        checkpoint: Callable[[], None],
+    ) -> None:
         """`guides` are the sorted x of upright edges and y of level ones, which cuts prefer."""
-        self._guides, self._most = guides, most
+        self._guides, self._most, self._checkpoint = guides, most, checkpoint
         self.bounds = [(-reach, -reach, reach, top)]  # left, bottom, right, top
         self._axis, self._cut, self._child = [0], [0.0], [0]  # a leaf has child 0
 
@@ -76,6 +84,8 @@ class Boxes:
         pending = [(0, list(spots))]
         while pending and not self.full:
             box, candidates = pending.pop()
+            if len(candidates) > _MANY:
+                self._checkpoint()
             x0, y0, x1, y1 = self.bounds[box]
             size = max(x1 - x0, y1 - y0)
             # A spot leaves a box alone from this distance, less a part of its own size.
@@ -84,7 +94,7 @@ class Boxes:
                 spot
                 for spot in candidates
                 if spot.size < size
-                and x0 - (gap := max(clear - spot.size * _CREDIT, SMALLEST)) <= spot.x <= x1 + gap
+                and x0 - (gap := max(clear - spot.size * _MARGIN, SMALLEST)) <= spot.x <= x1 + gap
                 and y0 - gap <= spot.y <= y1 + gap
             ]
             if active and size > SMALLEST:
@@ -96,8 +106,8 @@ class Boxes:
         axis = int(y1 - y0 > x1 - x0)
         low, high, across = (y0, y1, x1 - x0) if axis else (x0, x1, y1 - y0)
         length = high - low
-        first = min(spots, key=lambda spot: spot[axis] + spot.size * _CREDIT)
-        last = max(spots, key=lambda spot: spot[axis] - spot.size * _CREDIT)
+        first = min(spots, key=lambda spot: spot[axis] + spot.size * _MARGIN)
+        last = max(spots, key=lambda spot: spot[axis] - spot.size * _MARGIN)
         finest = min(spots, key=lambda spot: spot.size)
         at = finest[axis]
         if finest.corner and length < 3 * finest.size and abs(at - (low + high) / 2) < 0.4 * length:
@@ -107,7 +117,7 @@ class Boxes:
             (1, last, high) if high - last[axis] > first[axis] - low else (-1, first, low)
         )
         reach = sense * (far - spot[axis])
-        gap = _clearance(min(max(across, 0.85 * reach), length)) - spot.size * _CREDIT
+        gap = _clearance(min(max(across, 0.85 * reach), length)) - spot.size * _MARGIN
         taken = min(reach - max(gap, 0.48 * spot.size), length - 0.48 * min(spot.size, length))
         if not 0.3 * length < taken < length - 0.3 * min(gap, 0.8 * length):
             return self.split(box, axis, (low + high) / 2, 0.15 * length)

@@ -1,5 +1,6 @@
 """Patches: the connected pieces of rock that lie in one box and one region."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -77,13 +78,15 @@ class Patches:
         return shapely.STRtree(self.polygons)
 
 
-def cut(section: Section, tree: Tree) -> Patches:
+def cut(section: Section, tree: Tree, checkpoint: Callable[[], None]) -> Patches:
     cuts = shapely.multilinestrings(shapely.linestrings(tree.cuts()))
     noded = shapely.union(section.outlines, cuts, grid_size=_GRID)
+    checkpoint()
     polygons = shapely.get_parts(shapely.polygonize([noded]))
     inside = as_complex(shapely.get_coordinates(shapely.point_on_surface(polygons)))
     rock = section.ground.depth(inside) > 0
     polygons, inside = polygons[rock], inside[rock]
+    checkpoint()
     segments = shared_segments(polygons)
     frames = _frames(segments, inside)
     return Patches(
