@@ -3,7 +3,18 @@
 import numpy as np
 import pytest
 
-from solver import Model, solve
+from solver import Model, Solution, solve
+from solver.geometry import build
+from solver.geometry.corners import Corners
+from solver.methods.trefftz.estimate import Estimator
+from solver.methods.trefftz.field import TrefftzField
+from solver.methods.trefftz.layout import Layout
+from solver.methods.trefftz.layout.guess import first_boxes
+from solver.methods.trefftz.layout.patches import cut
+from solver.methods.trefftz.load import Load
+from solver.methods.trefftz.operator import Operator
+from solver.verification import ground_stations
+from tests.hard_sections import FAMILIES
 from tests.random_sections import random_section
 
 UNITS = {"length": "km", "slip": "m", "modulus": "GPa"}
@@ -142,8 +153,46 @@ def test_a_soft_spot_far_out_in_a_stiff_plate_is_resolved():
         inside=[((0, -3), plate), ((0, -9), 1.6)],
     )
     x = np.linspace(-170, 170, 700)
-    network, elements = solve(drawn, method="trefftz"), solve(drawn, method="fem", tolerance=1e-4)
-    assert np.abs(network.at(x).u - elements.at(x).u).max() <= network.error_estimate <= 1e-3
+    found, elements = solve(drawn, method="trefftz"), solve(drawn, method="fem", tolerance=1e-4)
+    assert np.abs(found.at(x).u - elements.at(x).u).max() <= found.error_estimate <= 1e-3
+
+
+@pytest.mark.parametrize("seed", [48, 58, 112, 126])
+def test_the_estimate_covers_narrow_soft_spots_in_a_stiff_layer(seed):
+    drawn = FAMILIES["soft-spots"](seed)
+    found, fine = solve(drawn, method="trefftz"), solve(drawn, tolerance=5e-5)
+    x = ground_stations(found.section)
+    error = np.abs(found.at(x).u - fine.at(x).u).max() / found.section.largest_slip
+    assert 1.5 * error <= found.error_estimate <= 1e-3
+
+
+@pytest.mark.parametrize("x", [0.5, 20, 60, 300, 5000])
+@pytest.mark.parametrize("depth", [1.5, 12])
+def test_the_estimate_covers_a_fault_that_moves_to_coarse_patches(x, depth):
+    rock = {"boundaries": [layer(2)], "inside": [((5, -1), 3)]}
+    base = solve(model(fault((0, -15), (0, -20), end="down"), **rock))
+    moved = model(fault((x, 0), (x, -depth)), **rock)
+    quick, sites = base.with_faults(moved.faults), x + np.append(X, 2.93)
+    error = np.abs(quick.at(sites).u - solve(moved, tolerance=1e-4).at(sites).u).max()
+    assert error <= quick.error_estimate
+    assert quick.converged == (quick.error_estimate <= 1e-3)
+
+
+def test_one_layout_serves_other_moduli():
+    def section(modulus):
+        inside = [((3, -1), modulus)]
+        return build(model(fault((0, 0), (1, -10)), inside=inside, boundaries=[layer(4)]))
+
+    first, second = section(5), section(8)
+    boxes, _ = first_boxes(Load(first), Corners(first), 1000, bool)
+    operator = Operator(Layout(cut(first, boxes.frozen(), bool)), second, bool)
+    load = Load(second)
+    progress = TrefftzField(Estimator(operator, Corners(second)), load, load).progress()
+    found = Solution(second, second.model.solver, progress, 0.0).at(X).u
+    assert (
+        np.abs(found - solve(second.model, tolerance=1e-5).at(X).u).max() <= progress.error_estimate
+    )
+    assert progress.error_estimate < 2e-3
 
 
 def test_other_faults_from_one_factorisation_agree_with_a_fresh_solve():
@@ -176,9 +225,9 @@ def test_other_faults_from_one_factorisation_agree_with_a_fresh_solve():
 def test_detail_that_could_slip_between_the_points_is_seen(changes):
     drawn = model(fault((0, 0), (1, -10), slip="(1 - t**2)**1.5"), **changes)
     x = np.linspace(-20, 20, 400)
-    network, elements = solve(drawn, method="trefftz"), solve(drawn, method="fem", tolerance=3e-4)
-    assert network.converged
-    assert np.abs(network.at(x).u - elements.at(x).u).max() <= 1e-3
+    found, elements = solve(drawn, method="trefftz"), solve(drawn, method="fem", tolerance=3e-4)
+    assert found.converged
+    assert np.abs(found.at(x).u - elements.at(x).u).max() <= 1e-3
 
 
 @pytest.mark.parametrize("seed", [2128, 2276, 2065])

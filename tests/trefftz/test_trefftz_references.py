@@ -1,4 +1,4 @@
-"""The network against independent finite-element solutions."""
+"""The Trefftz method against independent finite-element solutions."""
 
 from pathlib import Path
 

@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 import solver
 from solver.geometry import build
 from solver.physics.dislocation import SlipField
+from solver.threads import one_blas_thread
 
 BASIN = solver.load(Path(__file__).parents[1] / "cases" / "basin.toml")
 X = np.linspace(-30, 30, 50)
@@ -47,6 +48,17 @@ def test_a_solve_runs_on_one_thread_and_leaves_the_caller_s_threads_as_they_were
         assert threads() == before
 
 
+def test_overlapping_solves_leave_the_threads_as_they_were():
+    first, second = one_blas_thread(), one_blas_thread()
+    with threadpool_limits(2, user_api="blas"):
+        before = threadpool_info()
+        for limit in (first, second):
+            limit.__enter__()
+        for limit in (first, second):
+            limit.__exit__(None, None, None)
+        assert threadpool_info() == before
+
+
 def test_cancelling_stops_within_a_round():
     asked = []
     assert not list(solver.rounds(BASIN, cancelled=lambda: asked.append(1) or len(asked) > 2))
@@ -64,7 +76,7 @@ def test_a_spent_budget_is_not_convergence(budget, word):
     assert np.isfinite(solution.at(X).u).all()
 
 
-def test_auto_keeps_the_network_unless_it_falls_short():
+def test_auto_keeps_the_trefftz_method_unless_it_falls_short():
     kept = solver.solve(BASIN)
     handed_over = solver.solve(BASIN, max_megabytes=30)
     assert (kept.method, handed_over.method) == ("trefftz", "fem")
