@@ -34,6 +34,7 @@ class Results(QObject):
         self.solution: Solution | None = None  # the latest, which may be stale
         self.trained: Solution | None = None  # the paper network's latest, of any model
         self.history: list[Record] = []
+        self.preview: Solution | None = None  # the instant answer, beside one that is trained
         self.pins: list[tuple[str, Solution]] = []
         self.refusal = ""  # why the model as it stands was not solved
         self.stopped = False

@@ -9,6 +9,8 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QAction, QColor, QGuiApplication, QIcon, QPalette
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
+from solver.plots.scales import SERIES
+
 CHOICES = ("System", "Light", "Dark")
 
 
@@ -32,7 +34,7 @@ class Colours:
 _LIGHT = Colours(
     *("#f3f4f6", "#ffffff", "#fbfbfc", "#d0d4da", "#1f242b", "#626b77"),
     *("#1767c4", "#c81e3a", "#a85800", "#c81e3a", "#1a7f45", "#ffffff"),
-    series=("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7a5195"),
+    series=SERIES,
 )
 _DARK = Colours(
     *("#26292e", "#1a1c20", "#363a41", "#454a53", "#e6e8eb", "#9da5b0"),

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import count, cycle
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -15,17 +15,20 @@ from solver.batch.runs import Outcome
 from solver.csv_files import write_table
 from solver.errors import InputError
 from solver.export import FIGURE_FORMATS, Outputs
+from solver.export.figure import write_page
 from solver.export.results import PROFILE
 from solver.files import reported
 from solver.model import Units
-from solver.plots import scales
+from solver.model.methods import METHODS
+from solver.parameters import KINDS
+from solver.plots.chart import Axis, Chart, Line, Style
+from solver.plots.family import family_chart
+from solver.plots.pages import Page, Row
 
 TABLE = "summary.csv"
 FILES = (TABLE, *(f"overlay.{kind}" for kind in FIGURE_FORMATS))
 
 _DRAWN = 500  # curves in the overlay
-_MEASURES = {"locking_depth": "length", "position": "length", "slip": "u", "modulus": "modulus"}
-_NAMED = 12  # more curves than this get a colour bar in place of a legend
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +53,11 @@ class _Profile:
     @property
     def units(self) -> Units | None:
         units = self.outcome.summary["units"]
-        return Units(length=units["length"], slip=units["u"]) if units["u"] else None
+        return (
+            Units(length=units["length"], slip=units["u"], modulus=units["modulus"])
+            if units["u"]
+            else None
+        )
 
 
 def write(outcomes: Sequence[Outcome], folder: Path, outputs: Outputs) -> None:
@@ -65,7 +72,9 @@ def write(outcomes: Sequence[Outcome], folder: Path, outputs: Outputs) -> None:
     write_table({key: [row[key] for row in rows] for key in rows[0]}, folder / TABLE)
     paths = [folder / f"overlay.{kind}" for kind in outputs.figures or ["png"]]
     if drawn:
-        _write_overlay(drawn, stride, paths, far=outputs.view is None)
+        page = _overlay(drawn, stride, far=outputs.view is None)
+        for path in paths:
+            write_page(page, path)
     else:
         with reported(folder):
             for earlier in paths:
@@ -93,59 +102,41 @@ def _row(outcome: Outcome, swept: Sequence[str], profile: _Profile | None) -> di
     }
 
 
-def _write_overlay(
-    profiles: Sequence[_Profile], stride: int, paths: Sequence[Path], far: bool
-) -> None:
+def _overlay(profiles: Sequence[_Profile], stride: int, far: bool) -> Page:
     """u along the ground, in one panel for each set of units."""
-    from solver.export import page
-
     groups: dict[Units | None, list[_Profile]] = {}
     for profile in profiles:
-        groups.setdefault(profile.units, []).append(profile)
-    names = {profile.outcome.summary["model"] for profile in profiles}
-    heights = [3.2 if len(groups) == 1 else 2.2] * len(groups)
-    with page.style():
-        figure, stack = page.stacked(heights, names.pop() if len(names) == 1 else "", shared=False)
-        for axes, (units, group) in zip(stack, groups.items(), strict=True):
-            _draw_group(axes, group, far)
-            axes.set(xlabel=quantities.label("x", units), ylabel=quantities.label("u", units))
-        short = any(profile.outcome.status != "solved" for profile in profiles)
-        notes = ["Dotted profiles have NOT CONVERGED."] * short
-        notes += [f"One run in {stride} is drawn."] * (stride > 1)
-        page.footnote(figure, " ".join(notes), warn=short)
-    for path in paths:
-        page.save(figure, path)
+        units = profile.units and profile.units.replace(modulus="GPa")  # which no axis shows
+        groups.setdefault(units, []).append(profile)
+    height = 3.2 if len(groups) == 1 else 2.2
+    rows = [Row(height, [_chart(group, units, far)]) for units, group in groups.items()]
+    summaries = [profile.outcome.summary for profile in profiles]
+    names = {summary["model"] for summary in summaries}
+    methods = dict.fromkeys(METHODS[summary["method"]].phrase for summary in summaries)
+    short = any(profile.outcome.status != "solved" for profile in profiles)
+    notes = [f"Solved by {' and by '.join(methods)}."]
+    notes += ["Dotted profiles have NOT CONVERGED."] * short
+    notes += [f"One run in {stride} is drawn."] * (stride > 1)
+    return Page(names.pop() if len(names) == 1 else "", rows, " ".join(notes), warn=short)
 
 
-def _draw_group(axes: Any, group: Sequence[_Profile], far: bool) -> None:
-    from matplotlib.cm import ScalarMappable
-    from matplotlib.colors import ListedColormap, Normalize
-
-    from solver.export import page
-
+def _chart(group: Sequence[_Profile], units: Units | None, far: bool) -> Chart:
     one_model = len({profile.outcome.name.partition("/")[0] for profile in group}) == 1
-    keys = list(group[0].outcome.values)
-    by_value = one_model and len(keys) == 1
-    ranks = [p.outcome.values[keys[0]] if by_value else p.row for p in group]
-    ramp = ListedColormap(scales.colour_table("batlow")[:215])  # its end is too pale for lines
-    scale = ScalarMappable(Normalize(min(ranks), max(ranks)), ramp)
-    distinct = not by_value and len(group) <= len(page.LINE_COLOURS)
-    colours = cycle(page.LINE_COLOURS) if distinct else scale.to_rgba(np.array(ranks, float))
-    for profile, colour in zip(group, colours, strict=False):
+    lines = []
+    for profile in group:
         outcome = profile.outcome
         beyond = outcome.summary["far_field"] if far else {"x": [], "u": []}
         x = np.append(profile.x, beyond["x"])
         u = np.append(profile.u, np.array(beyond["u"], float))
         order = np.argsort(x, kind="stable")
         label = outcome.name.rpartition("/")[2] if one_model else outcome.name
-        look = "-" if outcome.status == "solved" else ":"
-        axes.plot(x[order], u[order], look, color=colour, linewidth=1.1, label=label)
-    axes.set_xlim(min(p.x[0] for p in group), max(p.x[-1] for p in group))
-    axes.grid(color="0.92", linewidth=0.5)
-    if len(group) <= _NAMED:
-        page.legend(axes)
-    elif by_value:
-        unit = group[0].outcome.summary["units"].get(_MEASURES.get(keys[0].rpartition(".")[2]))
-        page.colour_bar(axes, scale, f"{keys[0]} ({unit})" if unit else keys[0])
-    else:
-        page.colour_bar(axes, scale, f"Row of {TABLE}")
+        style: Style = "solid" if outcome.status == "solved" else "dotted"
+        lines.append(Line(x[order], u[order], label, style=style, width=0.9))
+    span = min(p.x[0] for p in group), max(p.x[-1] for p in group)
+    axes = Axis(quantities.label("x", units), span), Axis(quantities.label("u", units))
+    if one_model and len(group[0].outcome.values) == 1:
+        (key,) = group[0].outcome.values
+        unit = KINDS[key.rpartition(".")[2]].unit(group[0].units)
+        values = [profile.outcome.values[key] for profile in group]
+        return family_chart(lines, *axes, values, quantities.with_unit(key, unit), measured=True)
+    return family_chart(lines, *axes, [p.row for p in group], f"Row of {TABLE}", measured=False)

@@ -25,9 +25,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from solver.export.fit import FitFolder
     from solver.fitting import check, misfit_map, steps
     from solver.fitting.misfit import check_pair
-    from solver.fitting.output import FitFolder
     from solver.model import load
     from solver.solving import configured
 

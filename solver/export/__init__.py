@@ -1,17 +1,15 @@
 """Tables and figures of a solution. Matplotlib is loaded only when a figure is drawn."""
 
-from solver.csv_files import write_table
 from solver.export.bundle import save_with_links
-from solver.export.figure import FIGURE_FORMATS, Observed, make_figure, write_figure
+from solver.export.figure import FIGURE_FORMATS, make_figure, write_figure
 from solver.export.output import prepare_folder
 from solver.export.results import Outputs, ResultsFolder, write_results
 from solver.export.summary import summarise
 from solver.export.tables import write_field, write_profile, write_samples
-from solver.export.view import View, default_view
+from solver.plots.view import View, default_view
 
 __all__ = [
     "FIGURE_FORMATS",
-    "Observed",
     "Outputs",
     "ResultsFolder",
     "View",
@@ -25,5 +23,4 @@ __all__ = [
     "write_profile",
     "write_results",
     "write_samples",
-    "write_table",
 ]

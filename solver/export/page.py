@@ -1,4 +1,4 @@
-"""The look and the layout of every figure, and saving one. It imports Matplotlib."""
+"""The look and the layout of every figure, in Matplotlib."""
 
 import io
 import textwrap
@@ -6,26 +6,20 @@ import threading
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from string import ascii_lowercase
 from typing import Any
 
 import matplotlib
+import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 
-from solver.errors import InputError
-from solver.export.figure import FIGURE_FORMATS
-from solver.files import Destination, write_bytes
+from solver.export.drawing import draw
+from solver.plots.chart import shortened
+from solver.plots.pages import PANEL_WIDTH, Page
 
 # In inches. The layout is fixed, because Matplotlib's automatic ones draw the figure twice.
-WIDTH, PANEL_WIDTH = 7.2, 5.4
-_LEFT, _GAP, _BELOW = 0.85, 0.14, 0.62
-
-INK = "#1b2733"
-# Okabe and Ito's colours, which stay distinct for colour-blind readers.
-LINE_COLOURS = ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+_WIDTH, _LEFT, _GAP, _BELOW = 7.2, 0.85, 0.14, 0.62
 
 _STYLE = {
     "font.size": 8,
@@ -54,77 +48,52 @@ def style() -> Iterator[None]:
         yield
 
 
-def stacked(
-    heights: Sequence[float], title: str, dpi: float = 200, shared: bool = True
-) -> tuple[Figure, list[Axes]]:
-    """Lettered panels of the given heights, from the top down, which may share x."""
-    above, gap = 0.34 if title else 0.14, _GAP if shared else _BELOW
-    total = above + sum(heights) + gap * (len(heights) - 1) + _BELOW
-    figure, top = Figure(figsize=(WIDTH, total), dpi=dpi), total - above
-    heading = textwrap.shorten(title, 90, placeholder=" …")
-    figure.text(_LEFT / WIDTH, (top + 0.1) / total, heading, fontsize=9.5)
-    stack: list[Axes] = []
-    for letter, height in zip(ascii_lowercase, heights, strict=False):
-        box = (_LEFT / WIDTH, (top - height) / total, PANEL_WIDTH / WIDTH, height / total)
-        axes = figure.add_axes(box, sharex=stack[0] if stack and shared else None)
-        axes.tick_params(labelbottom=not shared or len(stack) == len(heights) - 1)
-        axes.locator_params(axis="y", nbins=5)
-        axes.xaxis.set_label_coords(0.5, -0.25 / height)
-        if len(heights) > 1:
-            figure.text(0.03 / WIDTH, (top - 0.04) / total, letter, weight="bold", fontsize=9)
-        stack.append(axes)
-        top -= height + gap
-    return figure, stack
+def lay_out(page: Page, dpi: float) -> Figure:
+    """Lettered panels from the top down, over the caption."""
+    gaps = [_BELOW if row.charts[0].x.label else _GAP for row in page.rows]
+    caption = textwrap.wrap(page.caption, 130)
+    top = sum(row.height for row in page.rows) + sum(gaps) + 0.11 * len(caption[1:])
+    total = top + (0.34 if page.title else 0.14)
+    letters = iter(ascii_lowercase if len(page.rows) > 1 else "")
+    with style():
+        figure, above = Figure(figsize=(_WIDTH, total), dpi=dpi), None
+
+        def write(x: float, y: float, text: str, **look: Any) -> None:
+            figure.text(x / _WIDTH, y / total, text, **look)
+
+        write(_LEFT, top + 0.1, shortened(page.title, 90), size=9.5)
+        for row, gap in zip(page.rows, gaps, strict=True):
+            width = PANEL_WIDTH * (0.4 if row.narrow else 1)
+            for shift, chart in zip((0, PANEL_WIDTH - width), row.charts, strict=False):
+                box = np.array([_LEFT + shift, top - row.height, width, row.height])
+                axes = figure.add_axes(tuple(box / np.tile((_WIDTH, total), 2)), sharex=above)
+                axes.tick_params(labelbottom=bool(chart.x.label))
+                axes.locator_params(axis="y", nbins=5)
+                axes.xaxis.set_label_coords(0.5, -0.25 / row.height)
+                draw(axes, chart)
+                write(0.03 + shift, top - 0.04, next(letters, ""), weight="bold", size=9)
+                above = None if chart.x.label else axes
+            top -= row.height + gap
+        _align_labels([axes for axes in figure.axes if np.isclose(axes.bbox.x0, _LEFT * dpi)])
+        write(_LEFT, 0.06, "\n".join(caption), size=6.5, color="#b00020" if page.warn else "0.4")
+    return figure
 
 
-def fitted(label: str, axes: Axes) -> str:
-    """An upright label, with its unit on a second line if it is taller than the panel."""
-    inches = axes.bbox.height / axes.figure.dpi
-    return label if len(label) < 16 * inches else label.replace(" (", "\n(")
+def encoded(figure: Figure, kind: str) -> bytes:
+    """The content of a figure's file: "png", "pdf" or "svg"."""
+    content = io.BytesIO()
+    options: dict[str, Any] = {"pil_kwargs": {"compress_level": 2}} if kind == "png" else {}
+    with style():
+        figure.savefig(content, format=kind, **options)
+    return content.getvalue()
 
 
-def align_labels(stack: Sequence[Axes]) -> None:
+def _align_labels(stack: Sequence[Axes]) -> None:
     """Put the labels of y in one column, clear of the longest number on any of the axes."""
     numbers = (
         axes.yaxis.get_major_formatter().format_ticks([*axes.get_yticks()]) for axes in stack
     )
     longest = max(len(number) for column in numbers for number in column)
     for axes in stack:
-        axes.yaxis.set_label_coords(-(0.16 + 0.07 * longest) / PANEL_WIDTH, 0.5)
-
-
-def colour_bar(axes: Axes, colours: ScalarMappable, label: str, **look: Any) -> None:
-    """A colour bar to the right of a panel."""
-    figure, box = axes.get_figure(root=True), axes.get_position()
-    assert figure
-    inch = 1 / figure.get_figwidth()
-    beside = figure.add_axes((box.x1 + 0.1 * inch, box.y0, 0.11 * inch, box.height))
-    figure.colorbar(colours, cax=beside, label=fitted(label, axes), **look)
-    beside.xaxis.set_visible(False)
-
-
-def legend(axes: Axes, columns: int = 1) -> None:
-    """A legend of all that has a label, even one that starts with an underscore."""
-    drawn: list[Any] = [*axes.lines, *axes.containers]
-    named = [item for item in drawn if not str(item.get_label()).startswith(("_child", "_nol"))]
-    labels = [textwrap.shorten(str(item.get_label()), 60, placeholder=" …") for item in named]
-    axes.legend(named, labels, ncols=columns, loc="best")
-
-
-def footnote(figure: Figure, text: str, warn: bool = False) -> None:
-    place = _LEFT / WIDTH, 0.06 / figure.get_figheight()
-    figure.text(*place, text, fontsize=6.5, color="#b00020" if warn else "0.4")
-
-
-def save(figure: Figure, path: Destination) -> None:
-    """Write a figure in the format that the ending of `path` names."""
-    kind = Path(path).suffix.lower().removeprefix(".")
-    if kind not in FIGURE_FORMATS:
-        raise InputError("a figure's name must end in .png, .pdf or .svg.", source=Path(path))
-    content = io.BytesIO()
-    with style():
-        if kind == "png":
-            figure.savefig(content, format=kind, pil_kwargs={"compress_level": 2})
-        else:
-            figure.savefig(content, format=kind)
-    write_bytes(content.getvalue(), path)
+        inches = axes.bbox.width / axes.figure.dpi
+        axes.yaxis.set_label_coords(-(0.16 + 0.07 * longest) / inches, 0.5)

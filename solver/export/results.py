@@ -10,17 +10,19 @@ import numpy as np
 from solver import quantities
 from solver.errors import InputError
 from solver.export.bundle import distinct_names, essentials, save_with_links
-from solver.export.figure import FIGURE_FORMATS, Observed, write_figure
+from solver.export.figure import FIGURE_FORMATS, write_figure
 from solver.export.output import prepare_folder
 from solver.export.points import read_points
 from solver.export.summary import SUMMARY, read_summary, summarise, write_summary
 from solver.export.tables import write_field, write_samples
-from solver.export.view import checked_view, default_view
 from solver.files import Destination, among, reported, write_bytes
+from solver.fitting.likelihood import DataMisfit, compare
+from solver.fitting.sites import read_sites
 from solver.geometry import Section
 from solver.model import limits
 from solver.model.links import input_files
 from solver.model.methods import METHODS
+from solver.plots.view import checked_view, default_view
 from solver.solution import Samples, Solution
 
 if TYPE_CHECKING:
@@ -77,23 +79,21 @@ class ResultsFolder:
         self.path, self.outputs = Path(path), outputs
         self._inputs = input_files(section.model) + outputs.inputs
         self._points = read_points(outputs.at, section) if outputs.at else None
-        if section.model.observations:
-            from solver.fitting import read_sites
-
-            read_sites(section.model)
+        read_sites(section.model)
         prepare_folder(self.path, [*outputs.names, SUMMARY], self._inputs)
 
     def write(
         self,
         solution: Solution,
-        observations: Sequence[Observed] | None = None,
         summary: Mapping[str, Any] | None = None,
     ) -> dict[str, Any]:
-        """Write everything, and return the summary. `summary` holds more keys for it.
-
-        By default the observations are the model's own.
-        """
-        observations, misfit = _compared(solution) if observations is None else (observations, {})
+        """Write everything, and return the summary. `summary` holds more keys for it."""
+        observations = compare(solution)
+        misfit = (
+            {"chi2": observations.chi2, "observations": observations.count}
+            if observations.sets
+            else {}
+        )
         outputs, verification = self.outputs, self._verified(solution)
         profile = self._profile(solution, observations)
         self._clear()
@@ -141,10 +141,15 @@ class ResultsFolder:
 
         return verify(solution)
 
-    def _profile(self, solution: Solution, observations: Sequence[Observed]) -> Samples:
+    def _profile(self, solution: Solution, observations: DataMisfit) -> Samples:
         if self.outputs.view is not None:
             return solution.profile(self.outputs.view[0], self.outputs.view[1])
-        x = np.concatenate([solution.section_span(5), *(data.x for data in observations)])
+        x = np.concatenate(
+            [
+                solution.section_span(5),
+                *(data.sites.x[data.sites.used] for data in observations.sets),
+            ]
+        )
         return solution.profile(x.min(), x.max())
 
     def _clear(self) -> None:
@@ -170,21 +175,10 @@ class ResultsFolder:
         return written
 
 
-def _compared(solution: Solution) -> tuple[Sequence[Observed], dict[str, float]]:
-    """The model's observations, and their keys for the summary."""
-    if not solution.model.observations:
-        return (), {}
-    from solver.fitting import compare
-
-    comparison = compare(solution)
-    return comparison.observed(), {"chi2": comparison.chi2, "observations": comparison.count}
-
-
 def write_results(
     solution: Solution,
     folder: Destination,
     *,
-    observations: Sequence[Observed] | None = None,
     summary: Mapping[str, Any] | None = None,
     **outputs: Any,
 ) -> dict[str, Any]:
@@ -193,4 +187,4 @@ def write_results(
     The other keywords are the fields of `Outputs`.
     """
     results = ResultsFolder(folder, solution.section, Outputs(**outputs))
-    return results.write(solution, observations, summary)
+    return results.write(solution, summary)

@@ -6,13 +6,11 @@ apart from a constant. Each data set has an offset of its own.
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from solver.arrays import Real
 from solver.errors import InputError
-from solver.export import Observed
 from solver.fitting.forward import along_ground
 from solver.fitting.sites import Sites, read_sites
 from solver.geometry import Section
@@ -36,12 +34,6 @@ class Residuals:
     def chi2(self) -> float:
         return float(np.sum((self.residual / self.sites.sigma)[self.sites.used] ** 2))
 
-    def observed(self, which: Any = slice(None)) -> Observed:
-        """Some of the sites as they are drawn, on the axis of u."""
-        sites, share = self.sites, self.sites.table.line_of_sight
-        u, sigma = sites.value[which] / share, sites.sigma[which] / abs(share)
-        return Observed(sites.table.label, sites.x[which], u, sigma, self.offset / share)
-
 
 @dataclass(frozen=True, eq=False)
 class DataMisfit:
@@ -60,9 +52,6 @@ class DataMisfit:
     def offsets(self) -> int:
         return sum(bool(data.sites.used.any()) for data in self.sets)
 
-    def observed(self) -> list[Observed]:
-        return [data.observed(data.sites.used) for data in self.sets if data.sites.used.any()]
-
 
 def compare(solution: Solution | None, model: Model | None = None) -> DataMisfit:
     """Hold a solution against the data sets of its model, or of another. None stands for u = 0."""
@@ -76,11 +65,6 @@ def compare(solution: Solution | None, model: Model | None = None) -> DataMisfit
         offset = np.nansum(weights * (sites.value - expected)) / (weights.sum() or 1)
         sets.append(Residuals(sites, expected + offset, float(offset)))
     return DataMisfit(tuple(sets))
-
-
-def observed(solution: Solution) -> list[Observed]:
-    """The sites that are not excluded, ready for a figure."""
-    return compare(solution).observed()
 
 
 class Likelihood:

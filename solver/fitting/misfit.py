@@ -29,6 +29,11 @@ class MisfitMap:
     chi2: Real  # one row for each y; NaN where the faults are impossible, or were not solved
     levels: Real  # the chi2 of each region of CONFIDENCE, widened if the fit is poor
 
+    @property
+    def regions(self) -> dict[str, float]:
+        """The chi2 that encloses each region, by the region's name."""
+        return dict(zip(CONFIDENCE, self.levels, strict=True))
+
     def smooth(self) -> tuple[Real, Real, Real]:
         """x, y and chi2 on a finer grid, on which a narrow valley does not break into islands."""
         from scipy.interpolate import RectBivariateSpline

@@ -9,6 +9,9 @@ import numpy as np
 from solver.arrays import Real
 from solver.quantities import QUANTITIES
 
+# Okabe and Ito's colours, which stay distinct for colour-blind readers, and a violet.
+SERIES = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7a5195")
+
 
 def exponent(largest: float) -> int:
     """The power of ten, a multiple of 3, to take out of values so that they read well."""
@@ -31,6 +34,13 @@ def limits(name: str, values: Real) -> tuple[float, float]:
     size = np.abs(values)
     top = float((np.percentile(size, 99) if quantity.singular else 0) or size.max() or 1)
     return (-top if quantity.signed else 0.0), top
+
+
+def clipped(values: Real, reach: float) -> tuple[float, float]:
+    """The range of an axis that holds these values as far as `reach` from zero, with a margin."""
+    low, high = np.clip([np.nanmin(values), np.nanmax(values)], -reach, reach)
+    margin = 0.05 * (high - low) + 1e-3 * reach
+    return low - margin, high + margin
 
 
 def colours(name: str) -> Real:

@@ -10,7 +10,7 @@ from studio.canvas.drawing import Drawing
 from studio.canvas.field import FieldLayer
 from studio.canvas.picking import Snapping
 from studio.canvas.view import SectionView
-from studio.plots.base import Strip
+from studio.plots.chart import Strip
 from studio.plots.profile import ProfilePlot
 from studio.workspace import Workspace
 

@@ -7,12 +7,14 @@ import shapely
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPolygonF
 
-from solver.arrays import Complex, as_complex, as_rows
-from solver.editing import Ref, get, slip
-from solver.editing.outlines import outline, relief_of
+from solver.arrays import as_complex, as_rows
+from solver.editing import Ref, get
+from solver.editing.outlines import relief_of
 from solver.geometry import Section
 from solver.geometry.curves import Relief
 from solver.model.schema import Fault, Ground, Line
+from solver.plots import field
+from solver.plots.view import View
 from studio import theme
 from studio.canvas import picking
 from studio.canvas.labels import paint_labels
@@ -133,18 +135,9 @@ def _area(screen: Screen, pixels: shapely.Polygon) -> QPainterPath:
 @lru_cache(maxsize=512)
 def sense_marks(screen: Screen, relief: Relief, fault: Fault) -> tuple[complex, complex] | None:
     """The pixels of the marks for the side that comes toward the viewer, and for the other."""
-    if len(outline(fault)) < 2:
-        return None
-    t = np.linspace(0.1, 0.9, 17)
-    z, normal, amount = slip.along(fault, relief, t)
-    pixels: Complex = screen.pixels(z)
-    usable = screen.shows(pixels, -12) & (relief.depth(z) > 0) & np.isfinite(amount) & (amount != 0)
-    if not usable.any():
-        return None
-    weight = np.where(usable, np.abs(np.nan_to_num(amount)) ** 0.3 * (1 - np.abs(t - 0.5)), -1)
-    i = weight.argmax()
-    side = complex(normal[i].real * screen.dx, -normal[i].imag * screen.dy) * np.sign(amount[i])
-    return pixels[i] + 15 * side / abs(side), pixels[i] - 15 * side / abs(side)
+    view = View(screen.left, screen.right, screen.bottom, screen.top)
+    marks = field.sense_marks(fault, relief, view, complex(screen.width, screen.height), 15)
+    return marks and (screen.pixel(marks[0]), screen.pixel(marks[1]))
 
 
 def _paint_sense(painter: QPainter, screen: Screen, relief: Relief, fault: Fault) -> None:

@@ -9,12 +9,10 @@ import numpy as np
 from PySide6.QtCore import QObject, QRectF, Signal
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from solver import quantities
 from solver.arrays import Real
-from solver.geometry import Section
 from solver.model import Units
-from solver.plots import scales
-from solver.plots.field import lattice
+from solver.plots.chart import ColourScale
+from solver.plots.field import colour_scale, into_sky, lattice, modulus_lattice
 from studio import theme
 from studio.canvas.screen import Screen
 from studio.canvas.view import SectionView
@@ -32,9 +30,8 @@ _BLOCK = 20_000  # samples between looks at whether the image is still wanted
 class Picture:
     screen: Screen  # the view that it was made for
     quantity: str
-    units: Units | None
-    values: Real  # from the top row down
-    limits: tuple[float, float]
+    values: Real  # from the top row down, in the unit of the scale
+    scale: ColourScale
     image: QImage
     fine: bool
 
@@ -72,7 +69,7 @@ class FieldLayer(QObject):
         if solution and name != "modulus":
             read, units = partial(lattice, solution, name), solution.model.units
         elif section:
-            read, units = partial(_modulus, section), section.model.units
+            read, units = partial(modulus_lattice, section), section.model.units
         else:
             self._worker.drop()
             self.picture = None
@@ -83,10 +80,7 @@ class FieldLayer(QObject):
 
     def _receive(self, picture: Picture) -> None:
         self.picture = picture
-        power = scales.exponent(picture.limits[1])
-        low, high = np.array(picture.limits) / 10.0**power
-        label = quantities.label(picture.quantity, picture.units, power)
-        self._view.set_scale(scales.colours(picture.quantity), low, high, label)
+        self._view.set_scale(picture.scale)
         self._view.redraw()
         self._mark()
         self.shown.emit()
@@ -102,14 +96,6 @@ class FieldLayer(QObject):
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             area = screen.rect(complex(made.left, made.top), complex(made.right, made.bottom))
             painter.drawImage(area, self.picture.image)
-
-
-def _modulus(section: Section, x: Real, y: Real) -> Real:
-    z = section.frame.scaled(x + 1j * y[:, None])
-    rock = section.ground.depth(z) > 0
-    values = np.full(z.shape, np.nan)
-    values[rock] = section.modulus(section.in_rock(z[rock]))
-    return values
 
 
 def _pictures(
@@ -131,16 +117,13 @@ def _pictures(
 
 
 def _picture(values: Real, name: str, units: Units | None, screen: Screen, fine: bool) -> Picture:
-    low, high = scales.limits(name, values)
-    # The rock's colour runs a little way into the sky, which is then painted over it exactly.
-    filled = values.copy()
-    for _ in range(2):
-        filled[:-1] = np.where(np.isnan(filled[:-1]), filled[1:], filled[:-1])
+    scale, shown = colour_scale(name, values, units)
+    filled, (low, high) = into_sky(shown[::-1], 2)[::-1], scale.limits
     level = np.nan_to_num((filled - low) / (high - low) * 255, nan=256, posinf=255, neginf=0)
     level = np.where(np.isnan(filled), 256, level.clip(0, 255)).astype(int)
     palette = np.zeros((257, 4), np.uint8)
-    palette[:256] = 255 * np.column_stack([scales.colours(name), np.ones(256)])
+    palette[:256] = 255 * np.column_stack([scale.colours, np.ones(256)])
     pixels = np.ascontiguousarray(palette[level])
     image = QImage(pixels.data, values.shape[1], len(values), QImage.Format.Format_RGBA8888)
     image = image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
-    return Picture(screen, name, units, values, (low, high), image, fine)
+    return Picture(screen, name, shown, scale, image, fine)

@@ -7,13 +7,14 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 
-from solver.arrays import Real
 from solver.editing.outlines import drawn_points, outline, relief_of
 from solver.model import Model
+from solver.plots.chart import ColourScale
 from studio import theme
 from studio.canvas.gestures import Gestures, Pointer
 from studio.canvas.screen import Screen
-from studio.plots.base import LEFT, MARGIN, RIGHT, Layer, Plot, Strip, label_axis, style_axis
+from studio.plots.base import LEFT, MARGIN, RIGHT, Layer, Plot, label_axis, style_axis
+from studio.plots.chart import Strip
 
 _LEFT_BUTTON, _RIGHT_BUTTON = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 _SLOP = 3  # pixels that the mouse may move during a click
@@ -65,7 +66,8 @@ class SectionView(Plot):
         tool.enter()
         self.redraw()
 
-    def set_scale(self, colours: Real, low: float, high: float, label: str) -> None:
+    def set_scale(self, scale: ColourScale) -> None:
+        colours, (low, high), label = scale.colours, scale.limits, scale.label
         if self._scale != (id(colours), label):
             self._scale = id(colours), label
             self.bar.setColorMap(pg.ColorMap(None, (255 * colours).astype(np.uint8)))

@@ -8,13 +8,14 @@ import numpy as np
 from PySide6.QtWidgets import QMenu
 
 from solver import editing, export
+from solver.csv_files import write_table
+from solver.fitting import compare
 from solver.model.links import input_files
 from solver.solution import Solution
 from studio import dialogs
 from studio.canvas.area import PlotArea
 from studio.commands.base import Commands, command
 from studio.commands.files import file_stem
-from studio.plots.profile import profiles
 from studio.status import percent
 from studio.workspace import Workspace
 
@@ -49,10 +50,10 @@ class ExportCommands(Commands):
         return {"quantity": "u" if shown == "modulus" else shown, "view": self._view()}
 
     def figure(self) -> None:
-        options, traces = self._figure_options(), self.area.profile.overlays()
+        options, overlays = self._figure_options(), self.area.profile.overlays()
 
         def write(solution: Solution, path: Path) -> None:
-            data, overlays = _observed(solution), profiles(traces, *options["view"][:2])
+            data = compare(solution)
             export.write_figure(solution, path, overlays=overlays, observations=data, **options)
 
         self.write("figure", _FIGURES, ".png", write)
@@ -70,14 +71,14 @@ class ExportCommands(Commands):
         self.write("field", _TABLES, "-field.csv", lambda s, p: export.write_field(s, p, x, y))
 
     def table(self, read: Callable[[Solution], dict[str, Any]], name: str) -> None:
-        self.write("table", _TABLES, f"-{name}.csv", lambda s, p: export.write_table(read(s), p))
+        self.write("table", _TABLES, f"-{name}.csv", lambda s, p: write_table(read(s), p))
 
     def folder(self) -> None:
         options = self._figure_options()
         options["verify"] = self.results.verification is not None
 
         def write(solution: Solution, folder: Path) -> None:
-            export.write_results(solution, folder, observations=_observed(solution), **options)
+            export.write_results(solution, folder, **options)
 
         if (solution := self._solution()) and (
             folder := dialogs.ask_folder(self.window, "Export all results into a new folder here")
@@ -117,11 +118,3 @@ class ExportCommands(Commands):
             lambda _: writer(solution, path),
             done=lambda _: self.workspace.say(f"Exported {path}"),
         )
-
-
-def _observed(solution: Solution) -> list[export.Observed]:
-    if not solution.model.observations:
-        return []
-    from solver.fitting import observed  # it loads pandas
-
-    return observed(solution)

@@ -86,7 +86,8 @@ class DataCommands(Commands):
             self._panel.start_or_stop()
 
     def _export_residuals(self) -> None:
-        from solver.fitting import compare, write_residuals
+        from solver.export.fit import write_residuals
+        from solver.fitting import compare
 
         self._exports.write(
             "residuals",
@@ -96,12 +97,10 @@ class DataCommands(Commands):
         )
 
     def _export_figure(self) -> None:
-        from solver.fitting import write_fit_figure
+        from solver.export.fit import write_fit_figure
 
         result, misfit = self._fitter.current, self._fitter.misfit
-        overlays = [
-            (label, solution) for label, solution, _ in self._exports.area.profile.overlays()
-        ]
+        overlays = self._exports.area.profile.overlays()
         wish = f"{file_stem(self.document.model)}-fit.pdf"
         if result and (
             path := dialogs.ask_save(self.window, "Export the fit's figure", _FIGURES, wish)
@@ -112,7 +111,7 @@ class DataCommands(Commands):
                 self._write(lambda: write_fit_figure(result, path, misfit, overlays), path)
 
     def _export_all(self) -> None:
-        from solver.fitting import write_fit
+        from solver.export.fit import write_fit
 
         result, misfit = self._fitter.current, self._fitter.misfit
         options = {"verify": self.results.verification is not None, "figures": ("png", "pdf")}

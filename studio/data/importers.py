@@ -13,9 +13,9 @@ from solver.data.sheet import Sheet
 from solver.errors import InputError
 from solver.plots import scales
 from studio import theme, widgets
-from studio.data.marks import Marks, telling
 from studio.data.source import SourceDialog
 from studio.plots.base import Plot
+from studio.plots.marks import Marks, telling
 
 _SIGMA_TIP = "For a file that has no sigmas. It takes the place of any that it has."
 

@@ -13,8 +13,8 @@ from solver.data import Imported, Swath
 from solver.data.projection import from_plane, to_plane
 from solver.model.observations import compass_ends
 from studio import theme
-from studio.data.marks import Marks, Pointer
 from studio.plots.base import Layer, Plot, draw_tag
+from studio.plots.marks import Marks, Pointer
 
 _GRIP = 10  # pixels within which a handle is caught
 _ARROW = 34  # pixels that a fast site's arrow is long

@@ -1,10 +1,10 @@
 """The observations over the profile, and their residuals in a strip below it."""
 
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QObject, QPointF, QRectF, Signal
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QSplitter
@@ -15,18 +15,18 @@ from solver.editing.outlines import relief_of
 from solver.errors import InputError
 from solver.model import Model
 from solver.model.observations import compass_of
+from solver.plots.chart import Axis
+from solver.plots.profile import excluded_points, heights, residual_chart, site_points
 from solver.solution import Solution
 from studio import theme
 from studio.canvas.area import PlotArea
-from studio.data.marks import Marks, Pointer, paint_ends
 from studio.plots.base import Layer, draw_tag
+from studio.plots.marks import Pointer
 from studio.worker import Cancel, Worker
 from studio.workspace import Workspace
 
 if TYPE_CHECKING:
     from solver.fitting import DataMisfit
-
-_SYMBOLS = "ostd"
 
 
 class Overlay(QObject):
@@ -40,12 +40,8 @@ class Overlay(QObject):
         self.problem = ""  # why a data set cannot be read
         self.strip = area.strip
         self.strip.hide()
-        self.strip.label("left", "Residual")
         self.strip.plot.getAxis("left").setTickDensity(0.7)
-        self._zero = pg.InfiniteLine(0, 0)
-        self.strip.plot.addItem(self._zero, ignoreBounds=True)
         self._notes = Layer(self.strip.box, self._paint_notes, 80)
-        self._marks: list[Marks] = []
         self._unseen = True  # the view has yet to be widened to the sites
         self.pointers = [Pointer(plot, self._hint) for plot in (area.profile, self.strip)]
         for pointer in self.pointers:
@@ -53,9 +49,7 @@ class Overlay(QObject):
         self._document.opened.connect(self.reveal)
         for signal in (self._results.changed, self._document.changed):
             signal.connect(self._update)
-        self._quantity = area.profile.quantity
-        area.profile.changed.connect(self._follow_quantity)
-        theme.notifier().changed.connect(self._draw)
+        area.profile.changed.connect(self._aim_pointers)
         self._fitter.changed.connect(self._notes.update)
 
     @property
@@ -120,40 +114,27 @@ class Overlay(QObject):
             raise error
         self._receive(None, error.problems[0].message)
 
-    def _follow_quantity(self) -> None:
-        if self._quantity != self._area.profile.quantity:
-            self._quantity = self._area.profile.quantity
-            self._draw()
-
     def _draw(self) -> None:
-        colours, sets = theme.colours(), self.comparison.sets if self.comparison else ()
-        while len(self._marks) > 4 * len(sets):
-            self._marks.pop().remove()
-        while len(self._marks) < 4 * len(sets):
-            profile = self._area.profile
-            self._marks += [
-                Marks(profile),
-                Marks(profile),
-                Marks(self.strip),
-                Marks(self.strip, False),
-            ]
-        columns: list[Any] = [[np.zeros(0)] * 4]
-        for index, data in enumerate(sets):
-            seen, used = data.observed(), data.sites.used
-            u = seen.u - seen.offset + (0 if self._quantity == "u" else np.nan)
-            misses = data.residual / data.sites.table.line_of_sight
-            misses = misses + (0 if self._results.solution else np.nan)
-            colour = (colours.text, *colours.series[2:])[index % (len(colours.series) - 1)]
-            for place, y in ((4 * index, u), (4 * index + 2, misses)):
-                kept, left_out = self._marks[place : place + 2]
-                kept.show(seen.x[used], y[used], seen.sigma[used], colour, _SYMBOLS[index % 4])
-                left_out.show(seen.x[~used], y[~used], None, colours.warning, "x")
-            columns.append([seen.x, data.sites.names, u, misses])
-        x, names, *heights = map(np.concatenate, zip(*columns, strict=True))
-        for pointer, y in zip(self.pointers, heights, strict=True):
-            pointer.set_sites(x, y, names)
-        self._zero.setPen(colours.muted)
+        found, model = self.comparison, self._document.model
+        sites, misses = [], []
+        if found:  # an excluded site stays in view on the profile, so that a click can include it
+            sites = [*site_points(found), replace(excluded_points(found), in_range=True)]
+        if found and self._results.solution:
+            misses = [*site_points(found, residuals=True), excluded_points(found, residuals=True)]
+        self._area.profile.set_sites(sites)
+        chart = residual_chart(misses, None)  # the strip is too low for a unit
+        self.strip.draw(replace(chart, x=Axis(ends=compass_of(model.observations)), grid=True))
+        self._aim_pointers()
         self._notify()
+
+    def _aim_pointers(self) -> None:
+        sets = self.comparison.sets if self.comparison else ()
+        x = np.concatenate([[], *(data.sites.x for data in sets)])
+        names = np.concatenate([[], *(data.sites.names for data in sets)])
+        shown = self._area.profile.quantity == "u", bool(self._results.solution)
+        for pointer, residuals, drawn in zip(self.pointers, (False, True), shown, strict=True):
+            y = np.concatenate([[], *(heights(data, residuals) for data in sets)])
+            pointer.set_sites(x, y if drawn else y + np.nan, names)
 
     def _notify(self) -> None:
         model, results = self._document.model, self._results
@@ -167,7 +148,6 @@ class Overlay(QObject):
         self._notes.update()
 
     def _paint_notes(self, painter: QPainter, area: QRectF) -> None:
-        paint_ends(painter, area, compass_of(self._document.model.observations))
         stale = self._results.stale and not self._results.following
         if caption := self.caption:
             colours = theme.colours()

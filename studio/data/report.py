@@ -3,19 +3,18 @@
 from functools import partial
 
 import numpy as np
-import pyqtgraph as pg
-from contourpy import contour_generator
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QShowEvent
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QDialog, QLabel, QSizePolicy, QSlider, QVBoxLayout
 
 from solver.fitting import FitResult, MisfitMap, misfit_rows
-from solver.fitting.misfit import CONFIDENCE, mappable
+from solver.fitting.misfit import mappable
 from solver.model import Fit
-from solver.model.units import unit_of
-from studio import dialogs, theme, widgets
+from solver.plots.chart import Chart
+from solver.plots.fit import misfit_chart, slip_chart
+from studio import dialogs, widgets
 from studio.data.grid import TextGrid, narrow_list
-from studio.plots.base import Curves, Plot
+from studio.plots.chart import ChartView
 from studio.workspace import Workspace
 
 _NOTCHES = 10  # of the slider, in a factor of ten
@@ -33,7 +32,7 @@ class Report(QDialog):
         for box in self.axes:
             box.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
             box.activated.connect(self._map)
-        self.misfit, self.slip = MisfitPlot(), SlipPlot()
+        self.misfit, self.slip = MisfitPlot(), ChartView()
         self.weight = QSlider(Qt.Orientation.Horizontal)
         self.weight.setAccessibleName("Smoothing")
         self.weight.setTracking(False)  # a fit for each release, not for each notch
@@ -97,7 +96,7 @@ class Report(QDialog):
         self.warnings.setVisible(bool(result.warnings))
         self._slip_part.setVisible(bool(result.distributions))
         if result.smoothing:
-            self.slip.show_result(result)
+            self.slip.draw(slip_chart(result))
             self.automatic.setChecked(not (result.model.fit or Fit()).smoothing)
             self.weight.blockSignals(True)
             self.weight.setValue(round(_NOTCHES * np.log10(result.smoothing)))
@@ -115,7 +114,7 @@ class Report(QDialog):
     def _map(self) -> None:
         result, (across, up) = self._result, (box.currentData() for box in self.axes)
         self._worker.drop()
-        self.misfit.clear_map("Choose two different parameters." if across == up else "")
+        self.misfit.show_map(None, "Choose two different parameters." if across == up else "")
         self._fitter.misfit = None
         if result and across and up and across != up:
             self._worker.submit(
@@ -135,86 +134,10 @@ class Report(QDialog):
             self._fitter.start(table.replace(smoothing=weight and float(f"{weight:.2g}")))
 
 
-class MisfitPlot(Plot):
-    """The regions of 68, 95 and 99.7% confidence."""
+class MisfitPlot(ChartView):
+    found: MisfitMap | None = None
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.box.setMouseEnabled(False, False)
-        self.found: MisfitMap | None = None
-        self._image, self._best = pg.ImageItem(axisOrder="row-major"), pg.ScatterPlotItem()
-        self._outlines = Curves(self)
-        for item in (self._image, self._best):
-            self.plot.addItem(item)
-        self._image.setZValue(-1)
-        theme.notifier().changed.connect(self._redraw)
-
-    def clear_map(self, message: str) -> None:
-        self.found = None
-        self._image.clear()
-        self._best.clear()
-        self._outlines.show([])
+    def show_map(self, found: MisfitMap | None, message: str = "") -> None:
+        self.found = found
+        self.draw(misfit_chart(found) if found else Chart())
         self.notify(message=message)
-
-    def show_map(self, found: MisfitMap) -> None:
-        self.found, colours = found, theme.colours()
-        x, y, chi2 = found.smooth()
-        shade = np.full((*chi2.shape, 4), QColor(colours.accent).getRgb(), np.ubyte)
-        rise = (chi2 - found.levels[0]) / np.ptp(found.levels)
-        shade[..., 3] = np.nan_to_num(150 * np.exp(-0.9 * (rise + 0.25).clip(min=0)))
-        self._image.setImage(shade, levels=(0, 255), rect=(x[0], y[0], np.ptp(x), np.ptp(y)))
-        lines = contour_generator(x, y, np.ma.masked_invalid(chi2), line_type="ChunkCombinedNan")
-        styles = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine
-        curves = []
-        for label, level, style in zip(CONFIDENCE, found.levels, styles, strict=True):
-            points = lines.lines(level)[0][0]
-            if points is not None:
-                curves.append(
-                    (label, *np.transpose(points), pg.mkPen(colours.text, width=1.2, style=style))
-                )
-        self._outlines.show(curves)  # type: ignore[arg-type]
-        self._best.setData(
-            [found.across.value],
-            [found.up.value],
-            symbol="+",
-            size=12,
-            pen=None,
-            brush=colours.text,
-        )
-        self.box.setRange(xRange=x[[0, -1]], yRange=y[[0, -1]], padding=0)
-        for side, estimate in (("bottom", found.across), ("left", found.up)):
-            self.label(side, estimate.parameter.title, estimate.parameter.unit)
-
-    def _redraw(self) -> None:
-        if self.found:
-            self.show_map(self.found)
-
-
-class SlipPlot(Plot):
-    """Slip against depth, in its band of one sigma."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.box.setMouseEnabled(False, False)
-        self.box.invertY()
-        self.curves = Curves(self)
-        self._bands: list[pg.PlotCurveItem] = []
-
-    def show_result(self, result: FitResult) -> None:
-        by_depth, series = all(d.steep for d in result.distributions), theme.colours().series
-        while self._bands:
-            self.plot.removeItem(self._bands.pop())
-        curves = []
-        for i, found in enumerate(result.distributions):
-            place, colour = found.depth if by_depth else found.t, QColor(series[i % len(series)])
-            curves.append((found.parameter.title, found.slip, place, pg.mkPen(colour, width=2)))
-            colour.setAlpha(70)
-            outline = np.append(found.low, found.high[::-1]), np.append(place, place[::-1])
-            self._bands.append(
-                pg.PlotCurveItem(*outline, pen=None, brush=colour, fillLevel="enclosed")
-            )
-            self.plot.addItem(self._bands[-1])
-        self.curves.show(curves)
-        self.label("bottom", "Slip", result.distributions[0].parameter.unit)
-        unit = unit_of("depth", result.model.units)
-        self.label("left", *(("Depth", unit) if by_depth else ("Place along the fault, t", "")))

@@ -22,8 +22,8 @@ from solver.errors import InputError
 from solver.model.observations import compass_ends
 from studio import dialogs, theme, widgets
 from studio.data.map import SiteMap
-from studio.data.marks import Marks, Pointer, paint_ends, telling
 from studio.plots.base import Layer, Plot
+from studio.plots.marks import Marks, Pointer, paint_ends, telling
 
 BACK = 2  # the dialog's result when the user returns to the file
 

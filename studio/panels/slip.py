@@ -17,13 +17,14 @@ from solver.editing.outlines import relief_of
 from solver.geometry.curves import Relief
 from solver.model import Fault
 from solver.model.units import unit_of
+from solver.plots.chart import Chart, Line
 from studio import theme, widgets
 from studio.canvas.picking import REACH
 from studio.document import Document
 from studio.forms.editors import TextEditor, number
 from studio.forms.form import refusal
 from studio.forms.rows import RowsEditor
-from studio.plots.base import Curves, Plot
+from studio.plots.chart import ChartView
 
 _KINDS = {
     **{name: name.capitalize() for name in slip.PRESETS},
@@ -142,7 +143,7 @@ class SlipEditor(QWidget):
         self._set(slip.scaled(self._fault.slip, -1))
 
 
-class SlipPlot(Plot):
+class SlipPlot(ChartView):
     dragged = Signal(object)
     entered = Signal(object)
 
@@ -150,18 +151,15 @@ class SlipPlot(Plot):
         super().__init__()
         self._rows: Points = ()
         self._held: int | None = None
-        self._curves = Curves(self)
         self._handles = pg.ScatterPlotItem(size=9)
         self._handles.setZValue(1)
         self.plot.addItem(self._handles)
-        self.plot.showGrid(x=True, y=True, alpha=0.18)
-        self.box.setMouseEnabled(False, False)
         self.setFixedHeight(120)
 
     def show_slip(self, t: Real, values: Real, rows: Points) -> None:
         colours = theme.colours()
         self._rows = rows
-        self._curves.show([("slip", t, values, pg.mkPen(colours.accent, width=2))])
+        self.draw(Chart([Line(t, values)], grid=True))
         outline = pg.mkPen(colours.accent, width=1.5)
         self._handles.setData(*np.reshape(rows, (-1, 2)).T, pen=outline, brush=colours.base)
         if self._held is None:  # the axes keep still under a drag

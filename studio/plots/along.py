@@ -4,23 +4,19 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from solver import quantities
-from solver.arrays import Real
-from solver.model import Units
 from solver.model.schema import describe
 from solver.model.units import unit_of
-from solver.plots import scales
+from solver.plots.along import Columns, along_chart, along_fault, along_line
+from solver.plots.chart import Chart
 from solver.solution import Solution
-from studio import theme, widgets
-from studio.plots.base import Curves, Plot
+from studio import widgets
+from studio.plots.chart import ChartView
 from studio.worker import Worker
 from studio.workspace import Workspace
-
-Columns = dict[str, Real]
 
 
 class AlongPanel(QWidget):
@@ -34,15 +30,11 @@ class AlongPanel(QWidget):
         self._worker = Worker(self, rest=0.06)
         self.columns: Columns = {}
         self.shown = False
-        self.view = Plot()
-        self.view.box.setMouseEnabled(False, False)
-        self.view.plot.showGrid(x=True, y=True, alpha=0.18)
-        self.curves = Curves(self.view)
+        self.view = ChartView()
         self.save = widgets.icon_button("mdi6.export", self._export, "Export as CSV…")
         bar = widgets.row(*controls, self.save, margin=3)
         widgets.fill(QVBoxLayout(self), bar, self.view, spacing=0)
         self.results.changed.connect(self.refresh)
-        theme.notifier().changed.connect(self.draw)
 
     def reader(self) -> tuple[object, Callable[[Solution], Columns] | None]:
         """What is to be read, and the function that reads it."""
@@ -72,28 +64,16 @@ class AlongPanel(QWidget):
     def _export(self) -> None:
         self.export.emit(self.reader()[1], self.objectName())
 
-    def plot(self, x: str, y: str, kind: str, empty: str) -> int:
-        """Draw one column against another. Returns the power of ten taken out of y."""
-        stale, colours = self.results.stale and not self.results.following, theme.colours()
-        shown = bool(self.columns) and bool(np.isfinite(self.columns[y]).any())
-        self.save.setEnabled(shown)
-        for side in ("left", "bottom"):
-            self.view.plot.showAxis(side, shown)
+    def plot(self, x: str, y: str, quantity: str, x_label: str, empty: str) -> None:
+        """Draw one column, which holds values of `quantity`, against another."""
+        columns, stale = self.columns, self.results.stale and not self.results.following
+        shown = bool(columns) and bool(np.isfinite(columns[y]).any())
+        units = self.document.model.units
+        chart = along_chart(columns[x], columns[y], quantity, units, x_label) if shown else Chart()
+        self.view.draw(chart, stale)
+        self.view.show_axes(shown)
         self.view.notify("Stale" if stale and shown else "", "" if shown else empty)
-        if not shown:
-            self.curves.show([])
-            return 0
-        along, values = self.columns[x], self.columns[y]
-        # The samples may crowd at a singular tip, which must not set the scale.
-        even = np.interp(np.linspace(along[0], along[-1], 201), along, values)
-        reach = 1.1 * scales.limits(kind, even)[1]
-        power = scales.exponent(reach)
-        pen = pg.mkPen(colours.muted if stale else colours.series[0], width=2)
-        self.curves.show([(y, self.columns[x], values / 10.0**power, pen)])
-        low, high = np.clip([np.nanmin(values), np.nanmax(values)], -reach, reach) / 10.0**power
-        slack = 1e-3 * reach / 10.0**power
-        self.view.box.setRange(xRange=self.columns[x][[0, -1]], yRange=(low - slack, high + slack))
-        return power
+        self.save.setEnabled(shown)
 
 
 class ProbePanel(AlongPanel):
@@ -114,7 +94,7 @@ class ProbePanel(AlongPanel):
         self.refresh()
 
     def reader(self) -> tuple[object, Callable[[Solution], Columns] | None]:
-        return self.line, partial(_along_line, *self.line) if self.line else None
+        return self.line, partial(along_line, *self.line) if self.line else None
 
     def draw(self) -> None:
         name, units = self.quantity.value, self.document.model.units
@@ -123,9 +103,8 @@ class ProbePanel(AlongPanel):
         empty = "There is no solution along this line."
         if not self.line:
             empty = "Choose the Probe tool, and drag a line across the section."
-        power = self.plot("distance", name, name, empty)
-        self.view.label("left", _unit(name, units, power))
-        self.view.label("bottom", "Distance", unit_of("length", units))
+        distance = quantities.with_unit("Distance", unit_of("length", units))
+        self.plot("distance", name, name, distance, empty)
 
 
 class FaultStressPanel(AlongPanel):
@@ -145,7 +124,7 @@ class FaultStressPanel(AlongPanel):
             self._index = 0
         if not solution or self._index >= len(solution.model.faults):
             return None, None
-        return self._index, partial(_along_fault, self._index)
+        return self._index, partial(along_fault, self._index)
 
     def draw(self) -> None:
         model = self.document.model
@@ -155,22 +134,4 @@ class FaultStressPanel(AlongPanel):
         empty = (
             "The change of shear stress along the selected fault appears here once it is solved."
         )
-        power = self.plot("t", "shear_stress", "stress_xz", empty)
-        self.view.label("left", _unit("stress_xz", model.units, power))
-        self.view.label("bottom", "t, from the first point to the last")
-
-
-def _unit(name: str, units: Units | None, power: int) -> str:
-    """The plot is too low for more of a label, and its quantity is named over it."""
-    return quantities.label(name, units, power).partition("(")[2].removesuffix(")")
-
-
-def _along_line(start: complex, end: complex, solution: Solution) -> Columns:
-    share = np.linspace(0, 1, 501)
-    z = start + (end - start) * share
-    return {"distance": abs(end - start) * share, **vars(solution.at(z.real, z.imag))}
-
-
-def _along_fault(index: int, solution: Solution) -> Columns:
-    t, field, stress = solution.fault_stress(index)
-    return {"t": t, "x": field.x, "y": field.y, "shear_stress": stress}
+        self.plot("t", "shear_stress", "stress_xz", "t, from the first point to the last", empty)

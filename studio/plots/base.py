@@ -1,7 +1,7 @@
-"""What the plots have in common: the theme, plain labels, and a shared x axis."""
+"""What the plots have in common: the theme, plain labels, and notices."""
 
 import html
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import pyqtgraph as pg
@@ -9,7 +9,6 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QFrame, QGraphicsItem
 
-from solver.arrays import Real
 from studio import theme
 
 MARGIN, LEFT, RIGHT = 6, 68, 78  # pixels beside every plot that shares x, so that they line up
@@ -66,21 +65,6 @@ class Plot(pg.PlotWidget):
             draw_tag(painter, centre, self._badge, colours.base, colours.warning)
 
 
-class Strip(Plot):
-    """A plot that shares x with the section, and scales its own y."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.plot.getAxis("left").setWidth(LEFT)
-        self.plot.getAxis("bottom").setStyle(showValues=False)
-        self.plot.layout.setContentsMargins(MARGIN, 6, RIGHT, 2)
-        self.plot.showGrid(x=True, y=True, alpha=0.18)
-        self.box.setMouseEnabled(x=True, y=False)
-        self.box.disableAutoRange(axis="x")
-        self.box.setAutoVisible(y=True)
-        self.setMinimumHeight(60)
-
-
 class Layer(pg.GraphicsObject):
     """Paints over a plot, in pixels from its top left corner."""
 
@@ -103,58 +87,6 @@ class Layer(pg.GraphicsObject):
         if not self._area.isEmpty():
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self._paint(painter, self._area)
-
-
-class Curves:
-    """The lines of a plot, with a legend when there is more than one."""
-
-    def __init__(self, plot: Plot, columns: int = 1) -> None:
-        self._plot, self._columns = plot, columns
-        self.lines: dict[str, pg.PlotCurveItem] = {}
-        self._legend = Layer(plot.box, self._paint_legend, 90)
-        self.corner = Qt.AlignmentFlag.AlignLeft
-
-    def show(self, curves: Sequence[tuple[str, Real, Real, Any]]) -> None:
-        """Each curve is a label, x, y and a pen."""
-        old, self.lines = self.lines, {}
-        for label, x, y, pen in curves:
-            pen.setWidthF(pen.widthF() * self._plot.devicePixelRatioF())  # it is in device pixels
-            if label not in old:
-                old[label] = pg.PlotCurveItem(antialias=True)
-                old[label].setSegmentedLineMode(
-                    "off" if pen.style() != Qt.PenStyle.SolidLine else "on"
-                )
-                self._plot.plot.addItem(old[label])
-            self.lines[label] = old.pop(label)
-            self.lines[label].setData(x, y, pen=pen, connect="finite", antialias=True)
-            # The first line lies over the others, but under a dashed one that is to match it.
-            self.lines[label].setZValue(
-                -len(self.lines) / 100 if pen.style() == Qt.PenStyle.SolidLine else 0
-            )
-        for line in old.values():
-            self._plot.plot.removeItem(line)
-        self._legend.update()
-
-    def _paint_legend(self, painter: QPainter, area: QRectF) -> None:
-        if len(self.lines) < 2:
-            return
-        metrics, colours, labels = painter.fontMetrics(), theme.colours(), list(self.lines)
-        rows, height = -(-len(labels) // self._columns), metrics.height()
-        columns = [labels[i : i + rows] for i in range(0, len(labels), rows)]
-        key = 20 if self._columns == 1 else 11
-        widths = [max(map(metrics.horizontalAdvance, column)) + key + 10 for column in columns]
-        frame = QRectF(6, 2, sum(widths), height * rows + 4)
-        if self.corner == Qt.AlignmentFlag.AlignRight:
-            frame.moveRight(area.right() - 2)
-        behind = QColor(colours.base)
-        behind.setAlpha(210)
-        painter.fillRect(frame, behind)
-        for i, label in enumerate(labels):
-            x, y = frame.left() + 3 + sum(widths[: i // rows]), 4 + height * (i % rows)
-            painter.setPen(self.lines[label].opts["pen"])
-            painter.drawLine(QPointF(x, y + height / 2), QPointF(x + key, y + height / 2))
-            painter.setPen(QColor(colours.text))
-            painter.drawText(QPointF(x + key + 4, y + metrics.ascent()), label)
 
 
 def label_axis(axis: pg.AxisItem, text: str) -> None:

@@ -10,6 +10,7 @@ import resources
 import solver
 from solver import export
 from solver.cli import main
+from solver.csv_files import write_table
 from solver.model import Fit, Observations
 from tests.benchmarks.timing import best, header, row
 
@@ -69,7 +70,7 @@ def fits(options):
         for sites in (30, 10_000):
             x = rng.uniform(-100, 100, sites)
             u = solver.solve(truth).at(x).u + rng.normal(0, 0.5, sites)
-            export.write_table({"x": x, "u": u, "sigma": np.full(sites, 0.5)}, to / "sites.csv")
+            write_table({"x": x, "u": u, "sigma": np.full(sites, 0.5)}, to / "sites.csv")
             model = truth.replace(
                 faults=[guess],
                 observations=[Observations(file=to / "sites.csv")],

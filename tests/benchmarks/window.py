@@ -116,7 +116,7 @@ def profile_lag(window):
     """From a move of the mouse until the profile that is on the screen has its jump there."""
 
     def arrived(x):
-        along, u = next(iter(window.profile.curves.lines.values())).getData()
+        along, u = next(iter(window.profile.lines.values())).getData()
         return abs(along[np.abs(np.diff(u)).argmax()] - x) < 0.25
 
     end, lags = hold(window, -10j), []

@@ -8,6 +8,9 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 import resources
 import solver
 from solver import export
+from solver.csv_files import write_table
+from solver.fitting import compare
+from solver.model import Observations
 from solver.plots import scales
 from solver.plots.field import lattice
 
@@ -48,12 +51,15 @@ def test_a_singular_tip_does_not_wash_out_the_colours():
     assert 1 < high / solution.at(0).strain_xz[0] < 5
 
 
-def test_observations_are_drawn_less_their_offset_with_residuals(basin):
-    x, misfit = np.array([-90.0, 5, 30]), np.array([0.1, -0.2, 0])
-    data = export.Observed("GNSS", x, basin.at(x).u + misfit + 7, np.full(3, 0.05), offset=7)
-    figure = export.make_figure(basin, "strain_xz", None, [("Other", basin)], [data])
+def test_observations_are_drawn_less_their_offset_with_residuals(basin, tmp_path):
+    x, misfit = np.array([-90.0, 5, 30]), np.array([0.1, -0.2, 0.1])
+    write_table({"x": x, "u": basin.at(x).u + misfit + 7, "sigma": [0.05] * 3}, tmp_path / "a.csv")
+    sets = [Observations(name="GNSS", file=tmp_path / "a.csv")]
+    data = compare(basin, basin.model.replace(observations=sets))
+    figure = export.make_figure(basin, "strain_xz", None, [("Other", basin)], data)
     profile, residuals = panel(figure, "Displacement u (m)"), panel(figure, "Residual")
     assert residuals.containers[0].lines[0].get_ydata() == pytest.approx(misfit)
+    assert profile.containers[0].lines[0].get_ydata() == pytest.approx(basin.at(x).u + misfit)
     assert profile.containers[0].has_yerr
     assert profile.get_xlim()[0] < -90
     assert [line.get_linestyle() for line in profile.lines[:2]] == ["-", "--"]

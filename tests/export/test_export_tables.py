@@ -8,6 +8,7 @@ import pytest
 import resources
 import solver
 from solver import export
+from solver.csv_files import write_table
 from solver.export.bundle import distinct_names
 from solver.model import Observations
 from solver.model.links import linked_files
@@ -38,9 +39,7 @@ def test_a_field_written_in_strips_equals_the_grid(locked, tmp_path):
 
 def test_text_cells_are_never_formulas_and_numbers_stay_numbers(tmp_path):
     names = ["=1+1", " @SUM(A1)", "-2+3", "\r+1", 'a,"b"', None]
-    export.write_table(
-        {"=name": names, "u": [-1.5, np.int64(-2), True, 0, 0, 0]}, tmp_path / "t.csv"
-    )
+    write_table({"=name": names, "u": [-1.5, np.int64(-2), True, 0, 0, 0]}, tmp_path / "t.csv")
     header, *rows = csv.reader((tmp_path / "t.csv").read_text().splitlines())
     assert header == ["'=name", "u"]
     assert [row[0] for row in rows] == ["'=1+1", "' @SUM(A1)", "'-2+3", "' +1", 'a,"b"', ""]

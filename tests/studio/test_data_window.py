@@ -289,7 +289,7 @@ def test_the_smoothing_of_a_slip_distribution_is_adjusted(window, panel, tmp_pat
     assert window.document.model.fit.free == ("Main.slip_distribution",)
     fit(window, panel)
     push(panel.details)
-    report, (curve,) = panel.report, panel.report.slip.curves.lines.values()
+    report, (curve,) = panel.report, panel.report.slip.lines.values()
     assert report.automatic.isChecked() and curve.getData()[0].max() == pytest.approx(9, abs=1.5)
     QTest.keyClick(report.weight, Qt.Key.Key_End)
     settle(window)

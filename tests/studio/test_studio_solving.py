@@ -37,7 +37,7 @@ SURFACE = blank().replace(faults=[solver.Fault(points=[(0, 0), (0, -10)], slip=1
 
 def trace_of(window):
     """The x at which the drawn profile jumps."""
-    x, u = next(iter(window.profile.curves.lines.values())).getData()
+    x, u = next(iter(window.profile.lines.values())).getData()
     return x[np.abs(np.diff(u)).argmax()]
 
 
@@ -46,7 +46,7 @@ def test_the_first_launch_shows_an_example_solved(window):
     settle(window)
     assert window.results.current.converged and window.document.path is None
     assert "solved in" in window.status.state.text()
-    assert {"FS", "MB-u", "MB-T"} <= set(window.loss.curves.lines)
+    assert {"FS", "MB-u", "MB-T"} <= set(window.loss.lines)
 
 
 def test_the_profile_follows_a_dragged_fault_and_is_refined_on_release(window):
@@ -156,7 +156,7 @@ def test_a_singular_tip_does_not_wash_out_the_colours(window):
     load(window, SURFACE)
     choose(window.views.field, "Stress xz")
     settle(window)
-    assert window.field.picture.limits[1] < np.nanmax(np.abs(window.field.picture.values)) / 5
+    assert window.field.picture.scale.limits[1] < np.nanmax(np.abs(window.field.picture.values)) / 5
 
 
 def test_the_profile_shares_x_and_the_scale_is_true_unless_asked(window):
@@ -191,22 +191,22 @@ def test_pins_stay_while_the_model_changes(window):
     push(window, "Pin")
     push(window, "Half-space")
     settle(window)
-    pinned = window.profile.curves.lines["Pin 1"].getData()[1]
+    pinned = window.profile.lines["Pin 1"].getData()[1]
     drag(window, -10j, 6 - 10j)
     settle(window)
-    assert list(window.profile.curves.lines) == ["Trefftz", "Pin 1", "Uniform half-space"]
-    assert window.profile.curves.lines["Pin 1"].getData()[1] == pytest.approx(pinned)
+    assert list(window.profile.lines) == ["Trefftz", "Pin 1", "Uniform half-space"]
+    assert window.profile.lines["Pin 1"].getData()[1] == pytest.approx(pinned)
     assert len(window.results.pins[1][1].section.regions) == 1
     push(window, "Unpin")
     settle(window)
-    assert len(window.profile.curves.lines) == 1
+    assert len(window.profile.lines) == 1
 
 
 def test_verify_draws_the_other_method_dashed_and_the_mesh_can_be_shown(window):
     load(window, "basin")
     push(window, "Verify")
     settle(window)
-    assert window.profile.curves.lines["Finite elements"].opts["pen"].dashPattern()
+    assert window.profile.lines["Finite elements"].opts["pen"].dashPattern()
     assert window.results.verification.difference < 1e-3
     assert "largest difference" in window.status.state.text()
     choose(window.solving.method, "Finite elements")
@@ -225,7 +225,7 @@ def test_the_probe_plots_and_exports_a_field_along_a_line(window, answers, tmp_p
     drag(window, 2, 20)
     choose(window.probe.quantity, "Strain xz")
     settle(window)
-    assert window.probe.isVisible() and "strain_xz" in window.probe.curves.lines
+    assert window.probe.isVisible() and "strain_xz" in window.probe.view.lines
     answers(tmp_path / "line.csv")
     QTest.mouseClick(window.probe.save, LEFT)
     settle(window)
@@ -242,7 +242,7 @@ def test_a_fault_without_slip_receives_the_stress_of_another(window):
     settle(window)
     y = window.fault_stress.columns["y"]
     exact = -30 / (2 * np.pi) * ((10 + y) / (64 + (10 + y) ** 2) + (10 - y) / (64 + (10 - y) ** 2))
-    assert window.fault_stress.curves.lines["shear_stress"].getData()[1] == pytest.approx(
+    assert window.fault_stress.view.lines["stress_xz"].getData()[1] == pytest.approx(
         exact, rel=1e-3
     )
 
@@ -275,7 +275,7 @@ def test_the_paper_network_trains_only_on_solve_and_goes_on_from_there(trainer, 
     assert trainer.results.solution is None
     push(trainer, "Solve")
     settle(trainer)
-    assert {"PDE", "DS-u", "DS-T", "FS", "validation"} <= set(trainer.loss.curves.lines)
+    assert {"PDE", "DS-u", "DS-T", "FS", "validation"} <= set(trainer.loss.lines)
     assert "not converged" in trainer.status.state.text()
     pick(trainer.menus["Solve"], "Continue")
     pick(trainer.menus["View"], "Collocation")

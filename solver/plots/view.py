@@ -51,3 +51,14 @@ def default_view(solution: Solution, sites: ArrayLike = ()) -> View:
     top = ground.max() + 0.06 * height
     bottom, top = frame.unscaled(1j * np.array([top - height, top])).imag
     return View(float(left), float(right), float(bottom), float(top))
+
+
+def fit_view(solution: Solution, sites: ArrayLike, shape: float) -> View:
+    """All the sites, and the rock at true scale in a panel of this shape, if the faults show."""
+    frame = solution.section.frame
+    x = np.append(solution.section_span(0.5), sites)
+    left, right = x.min() - 0.04 * np.ptp(x), x.max() + 0.04 * np.ptp(x)
+    sky = solution.section.elevation(np.linspace(left, right, 200)).max() - frame.origin.imag
+    height = np.clip((right - left) / shape, 1.4 * frame.length + sky, 4 * frame.length + sky)
+    top = frame.origin.imag + sky + 0.05 * height
+    return View(left, right, top - height, top)

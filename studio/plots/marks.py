@@ -9,6 +9,7 @@ from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
 
 from solver.arrays import Mask, Real
+from solver.plots.chart import CROWDED
 from studio import theme
 from studio.plots.base import Layer, Plot, draw_tag
 
@@ -17,33 +18,46 @@ _REACH = 8  # pixels within which the cursor is on a site
 
 
 class Marks:
-    """One group of sites. If `counted` is false, they do not stretch the plot."""
+    """One group of sites."""
 
-    def __init__(self, plot: Plot, counted: bool = True) -> None:
+    def __init__(self, plot: Plot) -> None:
         self._plot = plot
         self.bars = pg.PlotCurveItem(connect="pairs")
         self.dots = pg.ScatterPlotItem()
         self._extent = pg.PlotCurveItem(pen=None)  # unseen: what the plot's scale must hold
         for item in (self.bars, self.dots, self._extent):
             item.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
-            plot.plot.addItem(item, ignoreBounds=not (counted and item is self._extent))
+            plot.plot.addItem(item, ignoreBounds=item is not self._extent)
+        self.setZValue(5)
 
-    def show(self, x: Real, y: Real, sigma: Real | None, colour: str, symbol: str = "o") -> None:
+    def show(
+        self,
+        x: Real,
+        y: Real,
+        sigma: Real | None,
+        colour: QColor | str,
+        symbol: str = "o",
+        size: float = 1,
+        in_range: bool = True,
+    ) -> None:
+        """Unless `in_range`, they do not stretch the plot."""
         some = np.flatnonzero(np.isfinite(y))[:: len(x) // _MOST + 1]
-        crowded = len(some) > 500
+        crowded = len(some) > CROWDED
         ends = np.zeros(0) if sigma is None else np.stack([y - sigma, y + sigma], 1)[some].ravel()
         faint = QColor(colour)
         faint.setAlpha(40 if crowded else 255)
         self.bars.setData(x[some].repeat(2)[: len(ends)], ends, pen=faint, connect="pairs")
-        for item in (self.bars, self.dots):  # a cloud of sites must not hide the model
-            item.setZValue(-5 if crowded else 5)
-        size = 3 if crowded else 9 if symbol == "x" else 7
-        self.dots.setData(x[some], y[some], symbol=symbol, size=size, pen=None, brush=colour)
+        pixels = round(size * (3 if crowded else 7))
+        self.dots.setData(x[some], y[some], symbol=symbol, size=pixels, pen=None, brush=colour)
 
         reach = np.zeros(len(x)) if sigma is None else sigma
-        some = some[telling(reach[some])]
+        some = some[telling(reach[some]) & in_range]
         some = some[np.argsort(x[some])]
         self._extent.setData(x[some].repeat(2), np.stack([y - reach, y + reach], 1)[some].ravel())
+
+    def setZValue(self, z: float) -> None:
+        for item in (self.bars, self.dots):
+            item.setZValue(z)
 
     def remove(self) -> None:
         for item in (self.bars, self.dots, self._extent):

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from solver.csv_files import write_table
-from solver.export import Outputs, ResultsFolder, prepare_folder, save_with_links
-from solver.export.figure import Overlay
+from solver.export.bundle import save_with_links
+from solver.export.figure import write_page
+from solver.export.output import prepare_folder
+from solver.export.results import Outputs, ResultsFolder
 from solver.export.summary import read_summary
 from solver.files import Destination, among, reported
 from solver.fitting.likelihood import DataMisfit
@@ -17,6 +19,7 @@ from solver.fitting.result import FitResult, SlipDistribution
 from solver.geometry import build
 from solver.model import Model
 from solver.model.methods import METHODS
+from solver.plots.pages import Overlay, fit_page
 from solver.solution import Solution
 
 if TYPE_CHECKING:
@@ -47,7 +50,7 @@ def write_residuals(comparison: DataMisfit, path: Destination) -> None:
 
 
 def write_slip(distributions: Sequence[SlipDistribution], path: Destination) -> None:
-    names = [d.parameter.name.rpartition(".")[0] for d in distributions for _ in d.t]
+    names = [d.parameter.owner for d in distributions for _ in d.t]
     keys = [field.name for field in fields(SlipDistribution)[1:]]
     columns = {key: np.concatenate([getattr(d, key) for d in distributions]) for key in keys}
     write_table({"fault": names, **columns}, path)
@@ -66,10 +69,7 @@ def write_fit_figure(
     overlays: Sequence[Overlay] = (),
 ) -> None:
     """Write a PNG, PDF or SVG file, by the ending of `path`. It is 183 mm wide."""
-    from solver.export import page  # Matplotlib is slow to import
-    from solver.fitting.figure import make_figure
-
-    page.save(make_figure(result, misfit, overlays), path)
+    write_page(fit_page(result, misfit, overlays), path)
 
 
 def summarise_fit(result: FitResult) -> dict[str, Any]:
@@ -132,7 +132,7 @@ class FitFolder(ResultsFolder):
         for name in self._figures:
             write_fit_figure(result, self.path / name, misfit, overlays)
         summary = summarise_fit(result) | {"fit_files": files + self._figures}
-        return self.write(result.solution, result.comparison.observed(), summary)
+        return self.write(result.solution, summary)
 
     def _verified(self, solution: Solution) -> "Verification | None":
         return self._verification  # made once, for the fit's figure too

@@ -1,0 +1,116 @@
+"""A quantity along the ground, with what it is compared with: other profiles, and data."""
+
+from collections.abc import Sequence
+from itertools import count
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+import numpy as np
+
+from solver import quantities
+from solver.arrays import Real
+from solver.model import Units
+from solver.model.methods import METHODS
+from solver.plots import scales
+from solver.plots.chart import Axis, Chart, Item, Line, Marker, Points
+from solver.solution import Samples, Solution
+
+if TYPE_CHECKING:
+    from solver.fitting.likelihood import DataMisfit, Residuals
+
+_MARKERS: tuple[Marker, ...] = ("circle", "square", "triangle", "diamond")
+_LOOKS: dict[str, dict[str, Any]] = {
+    "result": {"colour": "model"},
+    "check": {"style": "dashed"},
+    "preview": {"colour": "muted", "style": "dashed", "width": 1.8, "behind": True},
+    "pin": {"width": 0.7, "behind": True},
+}
+
+Role = Literal["result", "check", "preview", "pin"]
+
+
+class Profile(NamedTuple):
+    """One curve along the ground."""
+
+    label: str
+    source: Solution | Samples
+    role: Role = "check"
+    offset: float = 0.0  # added to u
+
+    @classmethod
+    def of(cls, solution: Solution, role: Role = "result", offset: float = 0.0) -> "Profile":
+        """A solution under the name of its method."""
+        title = METHODS[solution.method].title
+        return cls(f"Preview: {title}" if role == "preview" else title, solution, role, offset)
+
+    def sampled(self, left: float, right: float) -> "Profile":
+        """With samples for its source, which takes time, and with the offset added to them."""
+        samples = (
+            self.source.profile(left, right) if isinstance(self.source, Solution) else self.source
+        )
+        return Profile(self.label, samples.replace(u=samples.u + self.offset), self.role)
+
+
+def profile_chart(
+    profiles: Sequence[Profile], name: str, units: Units | None, sites: Sequence[Points] = ()
+) -> Chart:
+    """Sampled profiles, of which the first sets the scale. The sites are in the unit of u."""
+    first = getattr(profiles[0].source, name) if profiles else np.zeros(0)
+    first = first[np.isfinite(first)]
+    largest = peak = np.abs(first).max(initial=0)
+    if quantities.QUANTITIES[name].singular and first.size:  # it is unbounded at some traces
+        largest = min(peak, 4 * np.percentile(np.abs(first), 98))
+    power = 0 if sites else scales.exponent(largest)
+    limits = (
+        scales.clipped(first / 10.0**power, largest / 10.0**power) if 0 < largest < peak else None
+    )
+
+    lines: list[Item] = []
+    colours = {"check": count(1), "pin": count(2)}  # so that a new check leaves the pins' alone
+    for label, samples, role, _ in profiles:
+        assert isinstance(samples, Samples)
+        look = {"colour": next(colours[role]), **_LOOKS[role]} if role in colours else _LOOKS[role]
+        lines.append(Line(samples.x, getattr(samples, name) / 10.0**power, label, **look))
+    return Chart(
+        [*lines, *sites],
+        y=Axis(quantities.label(name, units, power), limits),
+        grid=True,
+        legend="right" if first.size and first[0] > first[-1] else "left",
+    )
+
+
+def residual_chart(sites: Sequence[Points], units: Units | None) -> Chart:
+    """Observed minus modelled, from `site_points` with `residuals`."""
+    label = quantities.with_unit("Residual", quantities.unit("u", units))
+    return Chart(sites, y=Axis(label, zero=True))
+
+
+def heights(data: "Residuals", residuals: bool = False) -> Real:
+    """Where the sites of a data set are drawn on the axis of u: less their offset, or the model."""
+    values = data.residual if residuals else data.sites.value - data.offset
+    return values / data.sites.table.line_of_sight
+
+
+def site_points(misfit: "DataMisfit", residuals: bool = False) -> list[Points]:
+    """The sites in use, with bars of 1 sigma. The densest data set lies lowest."""
+    sets = [
+        Points(
+            data.sites.x[used],
+            heights(data, residuals)[used],
+            "" if residuals else data.sites.table.label,
+            colour=index + 1 if index else "data",
+            marker=_MARKERS[index % len(_MARKERS)],
+            sigma=data.sites.sigma[used] / abs(data.sites.table.line_of_sight),
+            behind=True,
+        )
+        for index, data in enumerate(misfit.sets)
+        if (used := data.sites.used).any()
+    ]
+    return sorted(sets, key=lambda points: -len(points.x))
+
+
+def excluded_points(misfit: "DataMisfit", residuals: bool = False) -> Points:
+    """A wild site is excluded for being far off, so these do not stretch the axes."""
+    x = np.concatenate([data.sites.x[~data.sites.used] for data in misfit.sets])
+    y = np.concatenate([heights(data, residuals)[~data.sites.used] for data in misfit.sets])
+    label = "Excluded" if len(x) else ""
+    return Points(x, y, label, colour="excluded", marker="cross", size=1.2, in_range=False)
