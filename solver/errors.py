@@ -1,5 +1,6 @@
 """What is wrong with an input, and where."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,3 +29,16 @@ class InputError(ValueError):
             shown.append(f"... and {len(self.problems) - len(shown)} more.")
         text = "\n".join(shown)
         return f"{self.source}: {text}" if self.source else text
+
+
+class Question(InputError):
+    """A file does not settle something, and a wrong guess would go unnoticed.
+
+    `option` is the keyword that answers it, `key` its entry if it has several.
+    """
+
+    def __init__(
+        self, text: str, source: Path, option: str, key: str = "", answers: Sequence[str] = ()
+    ) -> None:
+        super().__init__(text, source=source)
+        self.option, self.key, self.answers = option, key, tuple(answers)

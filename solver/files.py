@@ -1,5 +1,6 @@
 """Reading and writing users' files."""
 
+import io
 import os
 import shutil
 import stat
@@ -24,16 +25,22 @@ def file_status(path: Path) -> os.stat_result:
     raise InputError(cause, source=path)
 
 
-def read_text(path: Path, max_bytes: int, errors: str = "strict") -> str:
-    """The text of a UTF-8 file, or an InputError that says why there is none."""
+def read_bytes(path: Path, max_bytes: int) -> bytes:
+    """The content of a file, or an InputError that says why there is none."""
     if file_status(path).st_size > max_bytes:
         raise InputError(f"the file is over the limit of {max_bytes // 10**6} MB.", source=path)
     try:
-        return path.read_text(encoding="utf-8-sig", errors=errors)
-    except UnicodeDecodeError:
-        raise InputError("the file is not UTF-8 text. Save it as UTF-8.", source=path) from None
+        return path.read_bytes()
     except OSError as error:
         raise InputError(f"the file cannot be read: {error.strerror}.", source=path) from None
+
+
+def read_text(path: Path, max_bytes: int) -> str:
+    """The text of a UTF-8 file, with any kind of line ends."""
+    try:
+        return io.TextIOWrapper(io.BytesIO(read_bytes(path, max_bytes)), "utf-8-sig").read()
+    except UnicodeDecodeError:
+        raise InputError("the file is not UTF-8 text. Save it as UTF-8.", source=path) from None
 
 
 def check_replaceable(path: Path, inputs: Iterable[Path] = ()) -> None:

@@ -27,9 +27,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     rock = kind("rock", "Layers from a 1-D seismic model, or a grid from a 2-D section")
     add = importing.add_overrides(
-        rock, "distance depth elevation modulus vs density", "distance depth modulus speed density"
+        rock,
+        "distance depth elevation modulus vs vp density",
+        "distance depth modulus speed density",
     ).add_argument
-    add("--format", type=str.lower, choices=("nd", "tvel", "table"), help="By default, its ending")
+    add(
+        "--format",
+        type=str.lower,
+        choices=("nd", "tvel", "model96", "ucvm", "hyposat", "table"),
+        help="The layout, where the file does not show it",
+    )
     add("--datum", choices=("sea-level", "ground"), help="What the depths are measured from")
     add(
         "--depths",
@@ -42,7 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     profile = kind("profile", "Observations, from a table of distance, value and sigma")
     add = importing.add_overrides(
-        profile, "name distance value sigma", "distance value"
+        profile, "name distance value sigma use exclude", "distance value errors"
     ).add_argument
     add("--sigma", type=float, metavar="X", help="One sigma for all sites, in the file's unit")
     add(
@@ -80,6 +87,10 @@ def _relief(model: Model, args: argparse.Namespace) -> Model:
     points = read_relief(args.file, **importing.overrides(args))
     model = add_relief(model, points)
     importing.report(points, "point", args)
+    x, y = points.rows["x"], points.rows["y"] * 1e3
+    print(
+        f"The ground runs from x = {x.min():g} to {x.max():g} km, at {y.min():g} to {y.max():g} m."
+    )
     return model
 
 
@@ -90,6 +101,11 @@ def _rock(model: Model, args: argparse.Namespace) -> Model:
     deepest = {} if args.deepest is None else {"deepest": args.deepest}
     model = add_rock(model, seismic, args.datum, grid_file=_beside(args, "modulus"), **deepest)
     importing.report(seismic, "row", args)
+    depth, modulus = seismic.rows["depth"], seismic.rows["modulus"]
+    print(
+        f"The file's rock has {modulus.min():.3g} to {modulus.max():.3g} GPa, "
+        f"at depths of {depth.min():g} to {depth.max():g} km."
+    )
     return model
 
 
@@ -100,4 +116,5 @@ def _profile(model: Model, args: argparse.Namespace) -> Model:
     keys = {"name": args.file.stem, "line_of_sight": args.line_of_sight}
     model = add_observations(model, sites.rows, sites.unit, _beside(args, "sites"), **keys)
     importing.report(sites, "site", args)
+    print(f"They lie from x = {sites.rows['x'].min():g} to {sites.rows['x'].max():g} km.")
     return model

@@ -1,17 +1,19 @@
 """The options and messages that the importing commands share."""
 
 import argparse
+import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
-from solver.errors import InputError
+from solver.errors import InputError, Question
 
 if TYPE_CHECKING:
     from solver.data import Imported
 
-_SHOWN = 10  # skipped rows that are listed unasked
+_SHOWN = 10  # causes for skipping rows, and runs of lines for each, that are listed unasked
 
 
 def add_overrides(parser: argparse.ArgumentParser, roles: str, measures: str) -> Any:
@@ -32,45 +34,70 @@ def add_overrides(parser: argparse.ArgumentParser, roles: str, measures: str) ->
         metavar="QUANTITY=UNIT",
         help=f"The unit in the file. Quantities: {measures}",
     )
+    group.add_argument("--sheet", metavar="NAME", help="The sheet of a workbook that has several")
     group.add_argument("--list-skipped", action="store_true", help="List every skipped row")
     return group
 
 
 def overrides(args: argparse.Namespace) -> dict[str, Any]:
     columns = {role: None if name.lower() == "none" else name for role, name in args.column}
-    return {"format": vars(args).get("format"), "columns": columns, "units": dict(args.unit)}
+    return {
+        "format": vars(args).get("format"),
+        "columns": columns,
+        "units": dict(args.unit),
+        "sheet": args.sheet,
+    }
 
 
 @contextmanager
 def asking() -> Iterator[None]:
     """Add to an importer's question the option that answers it."""
-    from solver.data import Question
-
     try:
         yield
     except Question as asked:
-        flag = f"--{asked.option.removesuffix('s') if asked.key else asked.option}"
-        many = asked.option == "columns" or not asked.answers
-        answer = ("COLUMN" if asked.key else "NUMBER") if many else "|".join(asked.answers)
-        hint = f"Add {flag} {f'{asked.key}=' if asked.key else ''}{answer}"
-        if asked.option == "columns" and asked.answers:
-            hint += f", from: {', '.join(asked.answers)}"
-        elif asked.option == "format":
-            hint += ", or --column and --unit"
-        raise InputError(f"{asked.problems[0].message} {hint}.", source=asked.source) from None
+        text = f"{asked.problems[0].message} {_hint(asked)}".strip()
+        raise InputError(text, source=asked.source) from None
+
+
+def _hint(asked: Question) -> str:
+    answers = "|".join(map(shlex.quote, asked.answers))
+    if asked.option == "format":
+        by_hand = "each column and unit with --column ROLE=NUMBER and --unit QUANTITY=UNIT."
+        return (
+            f"If so, add --format {answers}. If not, give {by_hand}"
+            if answers
+            else f"Give {by_hand}"
+        )
+    if asked.option in ("sigma", "density"):
+        return f"Add --column {asked.key}=COLUMN, or --{asked.option} NUMBER."
+    if asked.key:
+        flag = f"--{asked.option.removesuffix('s')} {asked.key}="
+        return f"Add {flag}{answers}, whichever is true." if answers else ""
+    return f"Add --{asked.option} {answers}." if answers else ""
 
 
 def report(found: "Imported", noun: str, args: argparse.Namespace) -> None:
     """Say what was read, and what was not."""
     print(found.tally(noun))
-    skipped = found.skipped if args.list_skipped else found.unusable
-    shown = skipped if args.list_skipped else skipped.iloc[:_SHOWN]
-    for line, cause in shown.items():
-        print(f"Skipped line {line}: {cause}.", file=sys.stderr)
-    if len(shown) < len(skipped):
-        print(f"Skipped {len(skipped) - len(shown):,} more; see --list-skipped.", file=sys.stderr)
+    for title, choice in found.choices():
+        print(f"  {title}: {choice}")
+    skipped = found.skipped if args.list_skipped else found.skipped.drop(found.repeats.index)
+    groups = list(skipped.groupby(skipped, sort=False))
+    shown = None if args.list_skipped else _SHOWN
+    for cause, lines in groups[:shown]:
+        print(f"Skipped {_lines(list(lines.index), shown)}: {cause}.", file=sys.stderr)
+    if hidden := sum(len(lines) for _, lines in groups[shown or len(groups) :]):
+        print(f"Skipped {hidden:,} more; see --list-skipped.", file=sys.stderr)
     for note in found.notes:
         print(note, file=sys.stderr)
+
+
+def _lines(numbers: list[int], most: int | None) -> str:
+    """`line 4`, or `lines 4, 7-12`."""
+    runs = [[n for _, n in run] for _, run in groupby(enumerate(numbers), lambda p: p[1] - p[0])]
+    texts = [f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs[:most]]
+    more = " and more (see --list-skipped)" * (len(texts) < len(runs))
+    return f"line{'s' * (len(numbers) > 1)} {', '.join(texts)}{more}"
 
 
 def _pair(text: str) -> tuple[str, str]:

@@ -29,12 +29,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--out", type=Path, required=True, metavar="FILE.csv", help="The table name,x,u,sigma")
     add("--normal", action="store_true", help="Also write the motion normal to the fault")
     group = importing.add_overrides(
-        parser, "name lon lat east north sigma_east sigma_north correlation", "velocity"
+        parser,
+        "name lon lat east north sigma_east sigma_north correlation use exclude",
+        "velocity errors",
     )
     group.add_argument(
         "--format",
         type=str.lower,
-        choices=("pbo", "psvelo", "globk", "midas", "table"),
+        choices=("pbo", "psvelo", "globk", "midas", "blocks", "celeri", "strain2d", "table"),
         help="The layout, where the file does not show it",
     )
     group.add_argument("--sigma", type=float, metavar="MM/YR", help="One sigma for all sites")

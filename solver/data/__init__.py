@@ -1,15 +1,17 @@
 """Published files as users bring them: velocities, profiles, relief and seismic models.
 
-Each `read_...` takes a path, and the overrides of `open_sheet` as keywords.
+Each `read_...` takes a path, and the overrides of `open_file` as keywords.
 """
 
+from solver.data.imported import Imported
+from solver.data.matching import open_file
 from solver.data.profiles import add_observations, read_profile, write_observations
 from solver.data.projection import Swath, project
 from solver.data.relief import add_relief, read_relief
 from solver.data.rock import add_rock
 from solver.data.seismic import read_seismic
-from solver.data.sheet import Imported, Question, open_sheet
 from solver.data.velocities import read_velocities
+from solver.errors import Question
 
 __all__ = [
     "Imported",
@@ -18,7 +20,7 @@ __all__ = [
     "add_observations",
     "add_relief",
     "add_rock",
-    "open_sheet",
+    "open_file",
     "project",
     "read_profile",
     "read_relief",

@@ -8,31 +8,36 @@ import pandas as pd
 from pydantic import ValidationError
 
 from solver.csv_files import write_table
-from solver.data.sheet import LENGTHS, Imported, Kind, Role, Sheet, open_sheet
-from solver.errors import InputError
-from solver.model import Model, Observations, Units
+from solver.data.file import DataFile
+from solver.data.imported import Imported
+from solver.data.matching import open_file
+from solver.data.roles import DISTANCE, ERRORS, EXCLUDE, LENGTHS, NAME, SIGMA, USE, Kind, Role
+from solver.data.sites import TOO_FAST, motion_unit, one_per_site
+from solver.errors import InputError, Question
+from solver.model import Model, Observations, Units, plausible
 from solver.model.observations import MOST_SITES
 from solver.model.reading import explain
 from solver.model.units import SLIP_UNITS
-from solver.tables import distinct_labels
 from solver.units import factor
 
-DISTANCE = Role("distance", "Distance", "x distance dist offsetdistance position", "distance", True)
+_MOTION = "(?:velocity|vel|v|displacement|disp|rate|motion)"
+_WAY = "(?:los|(?:fault|strike)?parallel|par|para|alongstrike)"
+_VALUE = (f"u|{_MOTION}?{_WAY}{_MOTION}?", f"value|{_MOTION}", "offset")
 PROFILE = Kind(
     (
-        Role("name", "Site name", "name site station sta id"),
+        NAME,
         DISTANCE,
+        Role("value", "Value", _VALUE, "value", required=True),
         Role(
+            "sigma",
+            "Sigma",
+            (f"{SIGMA}(?:{_VALUE[0]})|(?:{_VALUE[0]}){SIGMA}", f"{_MOTION}?{SIGMA}+{_MOTION}?"),
             "value",
-            "Value",
-            "u value velocity vel v los losvelocity vlos displacement disp "
-            "offset rate parallel vpar",
-            "value",
-            True,
         ),
-        Role("sigma", "Sigma", "sigma sig std stddev sd error err uncertainty unc σ", "value"),
+        USE,
+        EXCLUDE,
     ),
-    {"distance": LENGTHS, "value": SLIP_UNITS},
+    {"distance": LENGTHS, "value": SLIP_UNITS, **ERRORS},
 )
 
 
@@ -43,26 +48,44 @@ def read_profile(
 
     `sigma`, in that unit, takes the place of the file's sigmas.
     """
-    return profile(open_sheet(path, PROFILE, **overrides), sigma)
+    return profile(open_file(path, PROFILE, **overrides), sigma)
 
 
-def profile(sheet: Sheet, sigma: float | None = None) -> Imported:
-    if len(sheet.table.lines) > MOST_SITES:
+def profile(file: DataFile, sigma: float | None = None) -> Imported:
+    if len(file.table.lines) > MOST_SITES:
         cause = f"the profile is over the limit of {MOST_SITES:,} sites. Thin it out."
-        raise InputError(cause, source=sheet.table.path)
-    sheet.require("distance", "value")
-    x, unit = sheet.values("distance", "km"), sheet.known_unit("value")
-    rows = pd.DataFrame({"x": x, "u": sheet.values("value", unit)})
-    rows["sigma"] = sheet.sigmas("sigma", sigma, unit)
-    names = sheet.names()
-    rows, skipped = sheet.screen(
+        raise InputError(cause, source=file.path)
+    file.require("distance", "value")
+    file = file.without("sigma") if sigma else file
+    x, unit = distances(file), motion_unit(file, "value", file.values("value").abs())
+    if unit not in SLIP_UNITS:
+        raise file.which_column("value", f"{file.label('value')} is in {unit}, unlike any slip.")
+    rows = pd.DataFrame({"x": x, "u": file.values("value", unit)})
+    rows["sigma"] = file.sigmas("sigma", sigma, unit)
+    rows, skipped = file.screen(
         rows,
         ["distance", "value", *([] if sigma else ["sigma"])],
         (rows["sigma"] <= 0, "the sigma is not positive"),
-        (rows.assign(name=names).duplicated(), "it repeats an earlier row"),
+        (plausible.too_fast(rows["u"], unit), TOO_FAST),
     )
-    rows.insert(0, "name", distinct_labels(names, rows.index))
-    return Imported(sheet.table.path, rows, skipped, unit)
+    # Without names, two values at one distance may be two pixels, and only equal rows repeat.
+    names = file.names()[rows.index]
+    sites = names.where(names != "", rows["u"].astype(str) + " " + rows["sigma"].astype(str))
+    sites += " " + rows["x"].astype(str)
+    found = Imported(file, rows, skipped, unit)
+    return one_per_site(found, sites, ["x"], {"u": "sigma"}, -rows["sigma"])
+
+
+def distances(file: DataFile) -> pd.Series:
+    """In km. An x beside a y that varies may be a map's easting, and must be confirmed."""
+    if file.heading("distance").key == "x" and "distance" not in file.answered:
+        for column in set(file.table.find({"y"})).intersection(file.unused()):
+            if file.table.numbers(column).nunique() > 1:
+                x, y = file.label("distance"), file.table.label(column)
+                text = f"{x} and {y} may be places on a map. If so, add a column of distances "
+                text += f"along the profile. If {x} is that distance, confirm it."
+                raise Question(text, file.path, "columns", "distance", [x])
+    return file.values("distance", "km")
 
 
 def write_observations(sites: pd.DataFrame, unit: str, path: str | PathLike[str]) -> None:
@@ -89,6 +112,8 @@ def add_observations(
         data = Observations(file=file, **keys)
     except ValidationError as error:
         raise InputError(*explain(error, root=Observations)) from None
+    if cause := plausible.look_factor(data.line_of_sight):
+        raise InputError(f"The line of sight's factor {cause}")
     write_observations(sites, unit, file)
     return model.replace(observations=(*model.observations, data))
 

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from pyproj import Geod
 
 from solver.arrays import Complex, Real
-from solver.data.sheet import Imported
+from solver.data.imported import Imported
 from solver.errors import InputError
 
 _EARTH = Geod(ellps="WGS84")

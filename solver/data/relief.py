@@ -6,25 +6,31 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from solver.data.profiles import DISTANCE, units_of
-from solver.data.sheet import LENGTHS, Imported, Kind, Role, Sheet, open_sheet
+from solver.data.file import REPEATED, DataFile
+from solver.data.imported import Imported
+from solver.data.matching import open_file
+from solver.data.profiles import distances, units_of
+from solver.data.roles import DISTANCE, LENGTHS, Kind, Role
 from solver.editing import keep_materials, reshape
 from solver.editing.objects import GROUND, as_points
 from solver.errors import InputError
 from solver.model import Ground, Model, limits
 from solver.units import METRES
 
-_EARTH_RELIEF = -11.5, 9.0  # km: the deepest trench and the highest peak
+_LOWEST, HIGHEST = -11.5, 9.0  # km: the deepest trench and the highest peak
+_VOIDS = (-9999, -32767, -32768, -99999)  # what elevation models write where they have no value
+_STRAYS = 0.25  # the share of other elevations that may be impossible, if the unit is right
 
+_HEIGHTS = "elevation|elev|height|altitude|alt|topography|topo"
 RELIEF = Kind(
     (
         DISTANCE,
         Role(
             "elevation",
             "Elevation",
-            "elevation elev height altitude alt topography topo z y h",
+            (_HEIGHTS, ".*(?:elev|height|altitude|topo).*|relief|dem", "z|h", "y"),
             "elevation",
-            True,
+            required=True,
         ),
     ),
     {"distance": LENGTHS, "elevation": LENGTHS},
@@ -33,25 +39,39 @@ RELIEF = Kind(
 
 def read_relief(path: str | PathLike[str], **overrides: Any) -> Imported:
     """Points with x and y, both in km, in order of x."""
-    return relief(open_sheet(path, RELIEF, **overrides))
+    return relief(open_file(path, RELIEF, **overrides))
 
 
-def relief(sheet: Sheet) -> Imported:
-    sheet.require("distance", "elevation")
-    x, y = sheet.values("distance", "km"), sheet.values("elevation", "km")
-    unearthly = ~y.between(*_EARTH_RELIEF)
+def relief(file: DataFile) -> Imported:
+    file.require("distance", "elevation")
+    x, y, written = distances(file), file.values("elevation", "km"), file.values("elevation")
+    remarks = []
+    if "depth" in file.heading("elevation").key and y.median() > 0:
+        y = 0 - y
+        remarks.append(f"{file.label('elevation')} is taken as positive down.")
+    void, impossible = written.isin(_VOIDS), (y < _LOWEST) | (y > HIGHEST)
+    if impossible[~void].mean() > _STRAYS:
+        text = f"{file.label('elevation')} reaches {written[~void].abs().max():g} "
+        text += f"{file.unit_of('elevation')}, which no ground on Earth does."
+        if file.unit_of("elevation") == "km":
+            raise file.which_unit("elevation", text, ["m", "ft"])
+        raise file.which_column("elevation", text)
     rows = pd.DataFrame({"x": x, "y": y})
-    rows, skipped = sheet.screen(
+    rows, skipped = file.screen(
         rows,
         ["distance", "elevation"],
-        (unearthly, "no ground on Earth has this elevation: a void, or the wrong unit"),
-        (rows.duplicated(), "it repeats an earlier row"),
-        (x.mask(unearthly).duplicated(), "this distance already has another elevation"),
+        (void, "this elevation marks a void"),
+        (impossible, "no ground on Earth has this elevation: a void, or the wrong unit"),
+        (rows.duplicated(), f"{REPEATED} an earlier row"),
+        (
+            x.mask(void | impossible | y.isna()).duplicated(),
+            "this distance already has another elevation",
+        ),
     )
     if not 2 <= len(rows) <= limits.CURVE_POINTS:
         cause = f"the ground needs 2 to {limits.CURVE_POINTS:,} points, not {len(rows):,}."
-        raise InputError(cause, source=sheet.table.path)
-    return Imported(sheet.table.path, rows.sort_values("x"), skipped)
+        raise InputError(cause, source=file.path)
+    return Imported(file, rows.sort_values("x"), skipped, remarks=tuple(remarks))
 
 
 def add_relief(model: Model, points: Imported) -> Model:

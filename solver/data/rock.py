@@ -7,13 +7,13 @@ import pandas as pd
 
 from solver.arrays import Real
 from solver.csv_files import write_table
+from solver.data.imported import Imported
 from solver.data.profiles import units_of
-from solver.data.sheet import Imported, Question
 from solver.editing import keep_materials
 from solver.editing.division import divide
 from solver.editing.objects import as_points, tidy
 from solver.editing.outlines import relief_of
-from solver.errors import InputError
+from solver.errors import InputError, Question
 from solver.model import Boundary, Grid, Material, Model, limits
 from solver.units import factor
 
@@ -40,10 +40,11 @@ def add_rock(
     units = units_of(model)
     length, modulus = factor("km", units.length) or 1, factor("GPa", units.modulus) or 1
     if "x" not in seismic.rows:
-        bases, moduli = layers(seismic.rows, deepest)
+        bases, moduli = layers(below_datum(seismic, datum), deepest)
         return _layered(model, bases * length, [tidy(mu * modulus, 5) for mu in moduli], datum)
     if grid_file is None:
         raise InputError("a 2-D section needs a file to keep its grid in.", source=seismic.path)
+    below_datum(seismic, datum)
     x, depth, values = lattice(seismic)
     x, y = x * length, -depth[::-1] * length
     values = values[:, ::-1] * modulus
@@ -57,6 +58,16 @@ def add_rock(
 def datum_question(source: Path) -> Question:
     text = "say whether the depths are below sea level or below the ground."
     return Question(text, source, "datum", answers=DATUMS)
+
+
+def below_datum(seismic: Imported, datum: str | None) -> pd.DataFrame:
+    """The rows, with depths from the datum. Under an ocean, the ground is the sea floor."""
+    if datum != "ground" or not seismic.fluid_depth:
+        return seismic.rows
+    if "x" in seismic.rows:
+        text = "the section holds water or air, so its depths are not below the ground."
+        raise Question(text, seismic.path, "datum", answers=DATUMS[:1])
+    return seismic.rows.assign(depth=seismic.rows["depth"] - seismic.fluid_depth)
 
 
 def layers(samples: pd.DataFrame, deepest: float = DEEPEST) -> tuple[Real, Real]:
@@ -98,8 +109,6 @@ def lattice(section: Imported) -> tuple[Real, Real, Real]:
     if cells > limits.GRID_CELLS:
         cause = f"the section is over the limit of {limits.GRID_CELLS:,} cells."
         raise InputError(cause, source=section.path)
-    if rows["depth"].max() <= 0 and rows["depth"].min() < 0:
-        raise InputError("every depth is negative. Depth is positive down.", source=section.path)
     table = rows.pivot(index="depth", columns="x", values="modulus")
     table = table.interpolate(method="index", limit_direction="both")
     return table.columns.to_numpy(), table.index.to_numpy(), table.to_numpy().T

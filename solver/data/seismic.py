@@ -4,41 +4,40 @@ from dataclasses import replace
 from os import PathLike
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from solver.data.profiles import DISTANCE
-from solver.data.sheet import LENGTHS, Format, Imported, Kind, Question, Role, Sheet, open_sheet
-from solver.errors import InputError
+from solver.data import layered
+from solver.data.file import REPEATED, DataFile
+from solver.data.formats import SEISMIC_FORMATS
+from solver.data.imported import Imported
+from solver.data.matching import open_file
+from solver.data.profiles import distances
+from solver.data.relief import HIGHEST
+from solver.data.roles import DISTANCE, LENGTHS, Kind, Role
+from solver.errors import InputError, Question
+from solver.model import plausible
 from solver.units import PASCALS
 
-DEPTHS = ("samples", "tops", "bases", "thicknesses")  # what the depths of a 1-D model are
-_DEPTH_HEADINGS = {
-    "tops": "top depthtop topdepth ztop layertop",
-    "bases": "base bottom depthbase basedepth depthbottom bottomdepth zbottom layerbase",
-    "thicknesses": "thickness thick layerthickness",
-}
-_HEIGHTS = "y elevation elev"  # positive up; z is left to the user, since it is written both ways
-_STIFFEST = 400  # GPa; the base of the mantle has 290
-
-
-def _taup(ending: str) -> Format:
-    return Format(
-        f"TauP {ending}",
-        {"depth": 0, "vs": 2, "density": 3},
-        {"depth": "km", "speed": "km/s", "density": "g/cm3"},
-        lambda table: table.path.suffix.lower() == ending,
-    )
-
+_RADIUS = 6_400  # km, of the Earth
+_LITHOSPHERE = 400  # km; few models that are not of the whole Earth go deeper
+_DENSITIES = 0.5, 15  # g/cm3, from pumice to the inner core
+_SPEED = "(?:wave)?(?:vel|velocity|speed)"
 
 SEISMIC = Kind(
     (
         replace(DISTANCE, title="Distance, if 2-D", required=False),
-        Role("depth", "Depth", " ".join(["depth dep", *_DEPTH_HEADINGS.values()]), "depth", True),
-        Role("elevation", "Or elevation", _HEIGHTS, "depth"),
-        Role("modulus", "Shear modulus", "modulus mu μ shearmodulus rigidity", "modulus"),
-        Role("vs", "Vs", "vs beta β svelocity swavevelocity shearvelocity vsv", "speed"),
-        Role("density", "Density", "density rho ρ dens", "density"),
+        Role(
+            "depth",
+            "Depth",
+            (*layered.HEADINGS.values(), "depth|dep", "depth.*", "z|h"),
+            "depth",
+            True,
+        ),
+        Role("elevation", "Or elevation", ("elevation|elev", "y"), "depth"),
+        Role("modulus", "Shear modulus", ("(?:shear)?(?:modulus|mu|μ)|rigidity", "g"), "modulus"),
+        Role("vs", "Vs", (f"vs|beta|β|(?:s|shear){_SPEED}|vels", "vsv"), "speed"),
+        Role("vp", "Vp, as a check", (f"vp|alpha|α|p{_SPEED}|velp", "vpv"), "speed"),
+        Role("density", "Density", ("density|rho|ρ|dens|den",), "density"),
     ),
     {
         "distance": LENGTHS,
@@ -47,7 +46,8 @@ SEISMIC = Kind(
         "speed": ("km/s", "m/s"),
         "density": ("g/cm3", "kg/m3"),
     },
-    {"nd": _taup(".nd"), "tvel": _taup(".tvel")},
+    SEISMIC_FORMATS,
+    ragged=True,
 )
 
 
@@ -60,123 +60,121 @@ def read_seismic(
     """Rows of depth in km and modulus in GPa, with x in km if the model is a 2-D section.
 
     In 1-D the modulus is linear between rows, and a repeated depth is a discontinuity. `density`,
-    in g/cm3, serves for a file that has none; `depths` is one of DEPTHS.
+    in g/cm3, serves for a file that has none; `depths` is one of layered.DEPTHS.
     """
-    return seismic(open_sheet(path, SEISMIC, **overrides), density, depths)
+    return seismic(open_file(path, SEISMIC, **overrides), density, depths)
 
 
-def seismic(sheet: Sheet, density: float | None = None, depths: str | None = None) -> Imported:
-    vertical = (
-        "elevation" if "elevation" in sheet.columns and "depth" not in sheet.columns else "depth"
+def seismic(file: DataFile, density: float | None = None, depths: str | None = None) -> Imported:
+    upward = "elevation" in file.columns and (
+        "depth" not in file.columns or "elevation" in file.answered
     )
-    sheet.require(vertical)
+    vertical = "elevation" if upward else "depth"
+    file = file.without("depth" if upward else "elevation")
+    file.require(vertical)
+    file, modulus, tests = _modulus(file, density)
     rows = pd.DataFrame(
-        {"depth": sheet.values(vertical, "km") * (1 if vertical == "depth" else -1)}
+        {"depth": _depths(file, vertical) * (-1 if upward else 1), "modulus": modulus}
     )
-    rows["modulus"], needed = _modulus(sheet, density)
-    if "distance" in sheet.columns:
-        rows["x"], needed = sheet.values("distance", "km"), [*needed, "distance"]
-    tests = [
-        (rows["modulus"] < 0, "the modulus, Vs or density is negative"),
-        (
-            rows["modulus"] > _STIFFEST,
-            f"the modulus is over {_STIFFEST} GPa: a void, or the wrong unit",
-        ),
-    ]
-    if "x" in rows:
-        tests.append((rows["modulus"] == 0, "Vs is 0: water or air"))
-        tests.append((rows.duplicated(), "it repeats an earlier row"))
-        if (twice := rows.dropna().drop_duplicates().duplicated(["x", "depth"])).any():
-            cause = "this distance and depth already have another modulus. "
-            cause += "Cut one section from a 3-D model."
-            raise InputError(f"line {twice.idxmax()}: {cause}", source=sheet.table.path)
-    rows, skipped = sheet.screen(rows, [vertical, *needed], *tests)
-    if sheet.format == "nd":  # a word on a line of its own names a discontinuity
-        words = sheet.table.text(0).str.fullmatch(r"[A-Za-z-]+") & (sheet.table.text(1) == "")
-        skipped = skipped.drop(words.index[words])
-    found = Imported(sheet.table.path, rows, skipped)
-    if "x" in rows:
-        return found
-    meaning = depths or _named(sheet, vertical) or _unnamed(sheet, rows)
-    if meaning != "thicknesses" and rows["depth"].value_counts().max() > 3:
-        sheet.require("distance")  # one depth in many rows is a section's
-    if meaning not in DEPTHS:
-        raise InputError(f'the depths must be one of {", ".join(DEPTHS)}, not "{meaning}".')
-    if meaning != "samples" and len(skipped):  # its neighbours would take a lost layer's place
-        raise InputError(f"line {skipped.index[0]}: {skipped.iloc[0]}.", source=found.path)
-    return _solid(replace(found, rows=_as_samples(sheet, rows, meaning)))
+    needed = [key for key in file.columns if key != "vp"]
+    if "distance" in file.columns:
+        rows["x"] = distances(file)
+        found = _section(file, rows, needed, tests)
+    else:
+        meaning = depths or layered.stated(file, vertical)
+        if meaning in ("thicknesses", "bases") and rows["depth"].isna().iloc[-1]:
+            rows["depth"] = rows["depth"].fillna(rows["depth"].ffill().iloc[-1:])  # a half-space's
+            needed.remove(vertical)
+            tests.append((rows["depth"].isna(), f"{file.label(vertical)} is not a number"))
+        found = Imported(file, *file.screen(rows, needed, *tests))
+    found = _downward(found, vertical)
+    return found if "x" in rows else layered.samples(found, meaning)
 
 
-def _modulus(sheet: Sheet, density: float | None) -> tuple[pd.Series, list[str]]:
-    """In GPa, which is g/cm3 times (km/s)^2; and the roles that it comes from."""
-    if "modulus" in sheet.columns:
-        return sheet.values("modulus", "GPa"), ["modulus"]
-    sheet.require("vs")
-    vs = _by_size(sheet, "vs", "km/s")
-    if density is not None:
-        if not 0.5 <= density <= 15:
-            raise InputError(f"the density is in g/cm3, such as 2.7; it cannot be {density:g}.")
-        return density * vs * vs.abs(), ["vs"]
-    if "density" not in sheet.columns:
-        text = "no column is known to hold the density. Choose one, or give one density in g/cm3."
-        raise Question(text, sheet.table.path, "density")
-    rho = _by_size(sheet, "density", "g/cm3")
-    return (rho * vs**2).abs().where((rho >= 0) & (vs >= 0), -1.0), ["vs", "density"]
-
-
-def _by_size(sheet: Sheet, key: str, unit: str) -> pd.Series:
-    """No rock has a Vs or a density between 20 and 50 in either unit, so its size settles which."""
-    if sheet.unit(sheet.role(key).measure):
-        return sheet.values(key, unit)
-    values = sheet.values(key)
-    return values / 1e3 if values[values > 0].median() > 30 else values
-
-
-def _named(sheet: Sheet, vertical: str) -> str | None:
-    """What the heading says that the depths are."""
-    headings = sheet.table.headings
-    key = headings[sheet.columns[vertical]].key if headings else ""
-    return next((name for name, keys in _DEPTH_HEADINGS.items() if key in keys.split()), None)
-
-
-def _unnamed(sheet: Sheet, rows: pd.DataFrame) -> str:
-    if sheet.format != "table" or rows["depth"].duplicated().any() or len(rows) == 1:
-        return "samples"
-    text = "the file does not say whether its depths are the tops of layers, their bases, or "
-    raise Question(text + "samples of a gradient.", sheet.table.path, "depths", answers=DEPTHS)
-
-
-def _as_samples(sheet: Sheet, rows: pd.DataFrame, meaning: str) -> pd.DataFrame:
-    """Layers as two samples each, so that every 1-D model has one form."""
-    if meaning == "thicknesses":
-        rows = rows.assign(depth=rows["depth"].cumsum())
-    elif rows["depth"].iloc[0] > rows["depth"].iloc[-1]:
-        rows = rows[::-1]
-    if (back := rows["depth"].diff() < 0).any():
-        cause = f"line {back.idxmax()}: the depths are out of order. "
-        cause += "A 2-D section needs its distance column."
-        raise InputError(cause, source=sheet.table.path)
-    if rows["depth"].iloc[-1] < 0 and len(rows) > 1:
-        raise InputError(
-            "every depth is negative. Depth is positive down.", source=sheet.table.path
+def _depths(file: DataFile, key: str) -> pd.Series:
+    """In km. A format's km is only a habit, which a file in other SI units may not keep."""
+    depth = file.values(key, "km")
+    deepest, unit = depth.abs().max(), file.unit_of(key)
+    if deepest > _RADIUS and file.layout.depths != "thicknesses":
+        text = f"{file.label(key)} reaches {file.values(key).abs().max():g} {unit}, which is "
+        raise file.which_unit("depth", text + "deeper than the Earth's centre.", ["m"])
+    habit = "depth" not in file.chosen and not file.heading(key).unit
+    if habit and file.chosen.get("speed") == "m/s" and deepest > _LITHOSPHERE:
+        raise file.which_unit(
+            "depth", "the speeds are in m/s, so the depths may be in m.", ["km", "m"]
         )
-    if meaning == "samples":
-        return rows
-    depth = rows["depth"].to_numpy()
-    edges = np.append(depth, depth[-1]) if meaning == "tops" else np.append(min(depth[0], 0), depth)
-    return rows.loc[rows.index.repeat(2)].assign(depth=edges.repeat(2)[1:-1])
+    return depth
 
 
-def _solid(found: Imported) -> Imported:
-    """The first run of solid rock: without an ocean above it, or the core below."""
-    solid = (found.rows["modulus"] > 0).to_numpy()
-    if not solid.any():
-        raise InputError("Vs is 0 in every row.", source=found.path)
-    top = int(solid.argmax())
-    end = top + int(np.append(solid[top:], False).argmin())
-    depth, notes = found.rows["depth"], []
-    if top:
-        notes.append(f"The fluid above {depth.iloc[top]:g} km is left out.")
-    if end < len(solid):
-        notes.append(f"All from the fluid at {depth.iloc[end]:g} km down is left out.")
-    return replace(found, rows=found.rows.iloc[top:end], notes=tuple(notes))
+def _modulus(
+    file: DataFile, density: float | None
+) -> tuple[DataFile, pd.Series, list[tuple[pd.Series, str]]]:
+    """The file with the columns that give it; the modulus in GPa; and the tests of each row."""
+    if "modulus" in file.columns:
+        file = file.without("vs", "vp", "density")
+        modulus, tests = file.values("modulus", "GPa"), []
+        written, unit = file.values("modulus"), file.unit_of("modulus")
+        cause = plausible.modulus(written.quantile(0.75), unit)
+        if cause := cause or plausible.largest_modulus(written.max(), unit):
+            raise file.which_unit("modulus", f"{file.label('modulus')} {cause}")
+    else:
+        file.require("vs")
+        file = _unit_by_size(file.without("modulus"), "vs")
+        vs = file.values("vs", "km/s")
+        if density is not None and not _DENSITIES[0] <= density <= _DENSITIES[1]:
+            raise InputError(f"the density is in g/cm3, such as 2.7; it cannot be {density:g}.")
+        if density is None and "density" not in file.columns:
+            text = "no column is known to hold the density. Choose one, or give one in g/cm3."
+            raise Question(text, file.path, "density", "density")
+        file = file.without("density") if density else _unit_by_size(file, "density")
+        rho = pd.Series(density, vs.index) if density else file.values("density", "g/cm3")
+        water = (rho < 1.1) & (vs.abs() < 0.05)  # to which some programs give a token Vs
+        modulus = (rho * vs * vs.abs()).mask(water, 0)
+        tests = [((vs > 0) & ~rho.between(*_DENSITIES), "no rock has this density")]
+        if "vp" in file.columns:
+            vp = file.values("vp", "km/s")
+            tests.append(((vs > 0) & (vs >= vp) & (vp > 0), "Vs is not less than Vp"))
+    stiff = modulus * PASCALS["GPa"] > plausible.STIFFEST
+    tests.append((modulus < 0, "the modulus or Vs is negative"))
+    return file, modulus, [*tests, (stiff, "no rock is this stiff: a void, or the wrong unit")]
+
+
+def _unit_by_size(file: DataFile, key: str) -> DataFile:
+    """No rock has a Vs or a density near 30 in either unit, so its size settles which."""
+    measure, values = file.kind.role(key).measure, file.values(key)
+    usual = values[values > 0].median()
+    implied = file.kind.measures[measure][int(usual > 30)]
+    if file.heading(key).unknown_unit and measure not in file.chosen:
+        file.unit_of(key)
+    stated = file.chosen.get(measure) or file.heading(key).unit
+    if stated and stated != implied and usual > 0:
+        text = f"{file.label(key)} is about {usual:.4g}, which no rock has in {stated}."
+        raise file.which_unit(measure, text, [implied])
+    return replace(file, chosen={**file.chosen, measure: implied})
+
+
+def _section(
+    file: DataFile, rows: pd.DataFrame, needed: list[str], tests: list[tuple[pd.Series, str]]
+) -> Imported:
+    if (twice := rows.dropna().drop_duplicates().duplicated(["x", "depth"])).any():
+        cause = "this distance and depth already have another modulus. "
+        cause += "Cut one section from a 3-D model."
+        raise InputError(f"line {twice.idxmax()}: {cause}", source=file.path)
+    fluid = rows["modulus"] == 0
+    tests = [*tests, (fluid, "Vs is 0: water or air"), (rows.duplicated(), f"{REPEATED} a row")]
+    reach = rows["depth"][fluid].abs().max() if fluid.any() else 0.0
+    return Imported(file, *file.screen(rows, needed, *tests), fluid_depth=reach)
+
+
+def _downward(found: Imported, key: str) -> Imported:
+    """Depths of either sign, counted down. Rock reaches farther below the datum than above it."""
+    depth, modulus = found.rows["depth"], found.rows["modulus"]
+    if -depth.min() <= max(depth.max(), 0):
+        return found
+    label = found.file.label(key)
+    stiffer = modulus[depth == depth.min()].mean() >= modulus[depth == depth.max()].mean()
+    if -depth.min() <= HIGHEST and not stiffer:
+        cause = f"{label} puts the rock above its datum, and the other sign would put the softest "
+        raise InputError(cause + "rock deepest. Write depths as positive down.", source=found.path)
+    remark = f"{label} is taken as {'negative' if key == 'depth' else 'positive'} down."
+    return replace(found, rows=found.rows.assign(depth=0 - depth), remarks=(remark,))

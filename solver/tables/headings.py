@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from solver.units import UNITS
@@ -23,37 +24,54 @@ _SPELLINGS = {
     **{name: name.lower() for name, (dimension, _) in UNITS.items() if dimension == "modulus"},
     "Pa": rf"pa|n{_PER}m\^?-?2",
     "dyn/cm2": rf"dyne?s?{_PER}cm\^?-?2",
-    "ft": "ft|feet",
+    "ft": "ft|feet|foot",
     "mi": "mi|miles?",
-    "g/cm3": rf"gm?{_PER}(?:cm\^?-?3|cc)",
+    "g/cm3": rf"g[mr]?{_PER}(?:cm\^?-?3|cc)",
     "kg/m3": rf"kg{_PER}m\^?-?3",
     "deg": "deg|degrees?|°",
 }
 _ANY = "|".join(f"(?:{spelling})" for spelling in _SPELLINGS.values())
 _SUFFIX = re.compile(rf"(.+?)[\s_/,]+(?:in\s+)?({_ANY})")
-_BRACKETS = re.compile(r"(.*?)[(\[]([^(\[]*)[)\]]")
+_BRACKETS = re.compile(r"[(\[]([^(\[]*?)[)\]]")
 _MENTION = re.compile(rf"(?<![a-z0-9/])({_ANY})(?![a-z0-9/])")
+_OTHER_UNIT = re.compile(r"/|10|\de\d|%|\bper\b|-[123]|^(?:in|inch(?:es)?|rad|bar|psi|yd|[uμ]m)$")
+
+# How many sigmas wide an uncertainty is. The 95% is that of one normal variable.
+ERROR_LEVELS = {"1-sigma": 1.0, "2-sigma": 2.0, "3-sigma": 3.0, "95%": 1.96}
+_LEVEL = re.compile(
+    r"(?<![\d.])([123]|\bone|\btwo|\bthree)[\s_x×*-]*(?:σ|sig(?:ma)?|s\.?d\b|std|standard dev\w*)"
+    r"|(?<![\d.])95\s*%(?:\s*(?:ci\b|confidence(?: interval| level)?))?|ci_?95"
+)
+
+Known = Callable[[str], object]  # whether a heading's key names a column that is wanted
 
 
 @dataclass(frozen=True)
 class Heading:
     text: str  # as it is written
-    key: str  # its letters and digits in lower case, without the unit
+    key: str  # its letters and digits in lower case, without its unit and remarks in brackets
     unit: str | None  # a key of UNITS
+    level: str | None = None  # a key of ERROR_LEVELS
+    unknown_unit: bool = False  # whether it has one that is not in UNITS, such as 10^9 Pa or in/yr
 
     @classmethod
     def of(cls, text: str) -> "Heading":
         plain = _plain(text[:200])
-        name, unit = plain, None
-        if match := _BRACKETS.fullmatch(plain) or _SUFFIX.fullmatch(plain):
-            name, unit = match[1], _unit_among(match[2])
-        return cls(text.strip(), re.sub(r"[\W_]", "", name), unit)
+        levels = levels_mentioned(plain)
+        plain = re.sub(r"±|\+/?-", "σ", _LEVEL.sub("σ", plain))
+        remarks, name = _BRACKETS.findall(plain), _BRACKETS.sub(" ", plain).strip()
+        unit = next(filter(None, map(_unit_among, remarks)), None)
+        if not unit and (match := _SUFFIX.fullmatch(name)):
+            name, unit = match[1], unit_named(match[2])
+        unknown = not unit and any(map(_OTHER_UNIT.search, remarks))
+        key = re.sub(r"[\W_]", "", name)
+        return cls(text.strip(), key, unit, levels[0] if levels else None, unknown)
 
-    @property
-    def unknown_unit(self) -> bool:
-        """Whether its brackets hold a unit that is not in UNITS, such as 10^9 Pa or in/yr."""
-        match = None if self.unit else _BRACKETS.fullmatch(_plain(self.text[:200]))
-        return bool(match and re.search(r"/|10|\de\d", match[2]))
+
+def levels_mentioned(text: str) -> list[str]:
+    """The keys of ERROR_LEVELS that a piece of prose names, in order."""
+    digits = {"one": "1", "two": "2", "three": "3"}
+    return [f"{digits.get(n, n)}-sigma" if n else "95%" for n in _LEVEL.findall(_plain(text))]
 
 
 def unit_named(text: str) -> str | None:

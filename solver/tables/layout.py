@@ -1,24 +1,29 @@
-"""How a text table is laid out: its separator, decimal mark, header and first row."""
+"""How a text table is laid out: its separator, decimal mark, header, and first and last rows."""
 
-import csv
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from solver.tables.headings import Heading, unit_named, units_mentioned
+from solver.tables.cells import (
+    COMMENT,
+    COMMENT_MARKS,
+    NUMBER,
+    SPACES,
+    THOUSANDS,
+    before_name,
+    count_numbers,
+    is_comment,
+    is_number,
+    split,
+    with_whole_name,
+)
+from solver.tables.header import Header, find_header, next_header, with_units
+from solver.tables.headings import Heading, Known
 
-SPACES = " "  # as a separator: any run of blanks
-COMMENT_MARKS = "#%*!>`"
-# A spreadsheet's #N/A or #DIV/0! is a bad cell, and must not hide its row as a comment would.
-_COMMENT = r"(?m)^[ \t]*(?!#N/A|#[A-Z/0]+[!?])[%s].*"
-_is_comment = re.compile(_COMMENT % COMMENT_MARKS).match
-THOUSANDS = r"[-+]?[1-9]\d{0,2}%s\d{3}"  # 1,234 or 1.234 may be a thousand and more
-
-_NUMBER = r"[-+−]?(?:\d+(?:[.,]\d+|\.)?|\.\d+)(?:[eEdD][-+]?\d+)?"
-_is_number = re.compile(_NUMBER).fullmatch
-_is_run = re.compile(rf"{_NUMBER}(?:\s+{_NUMBER})+").fullmatch
-_LONGEST = 20_000  # characters of a line that are looked at
+_HEAD_LINES, _TAIL_LINES, _END_CHARACTERS = 400, 40, 400_000  # that are looked at
+_LONGEST = 20_000  # characters of a line
+_is_run = re.compile(rf"{NUMBER}(?:[\s;|]+{NUMBER})+").fullmatch
 
 Rows = list[list[str]]
 
@@ -27,147 +32,124 @@ Rows = list[list[str]]
 class Layout:
     separator: str
     decimal: str
-    headings: tuple[Heading, ...]  # none if the table has no header
+    header: Header | None  # even if it does not line up with the rows
+    headings: tuple[Heading, ...]  # none if no header lines up with the rows
     start: int  # lines before the first row
-    width: int  # columns
+    span: slice  # the characters of the rows
     numeric: tuple[bool, ...]  # whether each column mostly holds numbers
 
-    def uncommented(self, rows: str) -> str:
-        """Rows with their comments emptied. In a spreadsheet's, a name may begin with a star."""
-        marks = "#%`" if self.separator in ",;" else COMMENT_MARKS
-        return re.sub(_COMMENT % marks, "", rows) if any(m in rows for m in marks) else rows
+    @property
+    def width(self) -> int:
+        return len(self.numeric)
+
+    def body(self, text: str) -> str:
+        """The rows, line for line, with comments emptied and names with blanks in quotes."""
+        rows = text[self.span]
+        marks = "#%`" if self.separator in ",;" else COMMENT_MARKS  # a cell may begin with a star
+        if any(mark in rows for mark in marks):
+            rows = re.sub(COMMENT % marks, "", rows)
+        if self.separator == SPACES and not all(self.numeric):
+            rows = "\n".join(map(self._quoted, rows.split("\n")))
+        return rows
+
+    def _quoted(self, line: str) -> str:
+        if len(line.split()) <= self.width:
+            return line
+        named_last = all(self.numeric[:-1])
+        cells = with_whole_name(split(line[:_LONGEST], SPACES), self.width, named_last)
+        return " ".join('"' + cell.replace('"', '""') + '"' for cell in cells)
 
 
-def find_layout(head: Sequence[str], tail: Sequence[str], known: Collection[str]) -> Layout:
-    """The layout of a table, from its first and last lines. `known` holds keys of headings."""
-    head = [line[:_LONGEST] for line in head]
-    sample = [line[:_LONGEST] for line in (*head, *tail) if not _is_comment(line)]
-    separator = _separator(sample, known)
-    rows = [split(line, separator) for line in sample]
-    counts = sorted(filter(None, map(_count, rows)))
-    most = counts[len(counts) * 3 // 4] if counts else 0
-    rows = [row for row in rows if 2 * _count(row) > most]
-    widths = Counter(map(len, rows))
-    usual = widths.most_common(1)[0][0] if rows else 0
+def find_layout(text: str, known: Known) -> Layout:
+    """The layout of a table, from its first and last lines."""
+    empty = len(text) - len(text.lstrip("\n"))  # lines
+    text = text[empty:]
+    whole = text[:_END_CHARACTERS].split("\n")[:_HEAD_LINES]
+    tail = text[-_END_CHARACTERS:].split("\n")[_HEAD_LINES:][-_TAIL_LINES:]
+    lines = [line[:_LONGEST] for line in (*whole, *tail)]
+    head = lines[: len(whole)]
+    separator = _separator([line for line in lines if not is_comment(line)], known)
+    numbered = _rows(lines, separator)
+    header = find_header(head, numbered, separator, known)
+    headings: tuple[Heading, ...] = ()
+    start = min(numbered, default=0)
+    if header and header.aligned:
+        headings, start = with_units(head, header, separator)
+    first = sum(len(line) + 1 for line in whole[:start])
+    last = next_header(text, max(first - 1, 0), headings, separator, known)
+    stop = start + text.count("\n", first, last) if last < len(text) else len(lines)
+    rows = [row for i, row in numbered.items() if start <= i < min(stop, len(lines))]
 
-    header = _header_line(head, separator, usual, known)
-    if header is None:
-        headings: tuple[Heading, ...] = ()
-        width = max(widths, default=0)
-        start = next((i for i, line in enumerate(head) if _is_row(line, separator, usual)), 0)
-    else:
-        headings, start = _with_units(head, header, separator)
-        width = len(headings)
-    numeric = tuple(
-        2 * sum(_count(row[i : i + 1]) for row in rows) > len(rows) for i in range(width)
-    )
-    return Layout(separator, _decimal(rows, separator), headings, start, width, numeric)
-
-
-def split(line: str, separator: str) -> list[str]:
-    """The cells of a line, without the empty ones at its end."""
+    width = len(headings) or _width(rows, separator)
     if separator == SPACES:
-        line = line.replace("\t", " ").strip()
-    cells = [
-        cell.strip()
-        for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-    ]
-    while cells and not cells[-1]:
-        cells.pop()
-    return cells
+        if headings and 2 * sum(before_name(row) == width < len(row) for row in rows) > len(rows):
+            headings, width = (*headings, Heading.of("")), width + 1  # names without a heading
+        rows = [with_whole_name(row, width) for row in rows]
+    numeric = tuple(
+        2 * sum(count_numbers(row[i : i + 1]) for row in rows) > len(rows) for i in range(width)
+    )
+    header = header and replace(header, line=empty + header.line)
+    decimal, span = _decimal(rows, separator), slice(empty + first, empty + last)
+    return Layout(separator, decimal, header, headings, empty + start, span, numeric)
 
 
-def _count(row: Sequence[str]) -> int:
-    return sum(1 for cell in row if _is_number(cell))
+def _rows(lines: Sequence[str], separator: str) -> dict[int, list[str]]:
+    """The cells of the lines that hold about as many numbers as most do, by line from 0."""
+    cells = {i: split(line, separator) for i, line in enumerate(lines) if not is_comment(line)}
+    counts = {i: count for i, row in cells.items() if (count := count_numbers(row))}
+    usual = sorted(counts.values())[len(counts) * 3 // 4] if counts else 0
+    return {
+        i: cells[i]
+        for i, count in counts.items()
+        if 2 * count > usual or (count > 2 and 2 * count > len(cells[i]))
+    }
 
 
-def _is_row(line: str, separator: str, usual: int) -> bool:
-    cells = split(line, separator)
-    return not _is_comment(line) and len(cells) >= usual - 1 and 2 * _count(cells) >= max(usual, 1)
+def _width(rows: Rows, separator: str) -> int:
+    """The columns of a table without a header. Between blanks, a name may end any row."""
+    if separator != SPACES or not rows:
+        return max(map(len, rows), default=0)
+    counts = Counter(map(before_name, rows))
+    usual = max(counts, key=lambda count: (counts[count], count))
+    return usual + any(before_name(row) == usual < len(row) for row in rows)
 
 
-def _separator(lines: Sequence[str], known: Collection[str]) -> str:
+def _separator(lines: Sequence[str], known: Known) -> str:
     """The mark that frees the most numbers. Blanks serve only if none does: names hold blanks."""
     spaced = [split(line, SPACES) for line in lines]
     first = next((row for row in spaced if row), [])
-    if len(first) == 1 and not re.search("[,;|]", first[0]) and Heading.of(first[0]).key in known:
+    if len(first) == 1 and not re.search("[,;|]", first[0]) and known(Heading.of(first[0]).key):
         return SPACES  # a single column, so that a comma in it is a decimal one
     rest = [row for row in spaced if row][1:]
     for mark in ";,":  # a header over rows that each stop after their first cell
-        named = all(Heading.of(name).key in known for name in split(" ".join(first), mark))
+        named = all(known(Heading.of(name).key) for name in split(" ".join(first), mark))
         if named and mark in "".join(first) and all(len(r) == 1 and mark not in r[0] for r in rest):
             return mark
     scores = {}
     for mark in ";\t,|":
         rows = [split(line, mark) for line in lines if mark in line]
-        runs = sum(any(map(_is_run, row)) for row in rows) if mark != ";" else 0
-        padded = mark == "\t" and _widths(rows) > 1 and _widths(spaced) == 1
-        if 2 * runs < len(rows) and not padded:
-            scores[mark] = sum(map(_count, rows))
+        runs = sum(
+            any(_is_run(c) and (mark == "," or not count_numbers([c])) for c in row) for row in rows
+        )
+        if (mark == ";" or 2 * runs < len(rows)) and not (mark == "\t" and _padded(rows, spaced)):
+            scores[mark] = sum(map(count_numbers, rows))
     best = max(scores, key=scores.__getitem__, default=SPACES)
-    return best if 2 * scores.get(best, 0) >= sum(map(_count, spaced)) else SPACES
+    return best if 2 * scores.get(best, 0) >= sum(map(count_numbers, spaced)) else SPACES
 
 
-def _widths(rows: Rows) -> int:
-    return len({len(row) for row in rows if _count(row)})
+def _padded(tabbed: Rows, spaced: Rows) -> bool:
+    """Whether tabs only line the columns up, so that two in a row are no empty cell."""
+    numbers = [row for row in tabbed if count_numbers(row) > 1]
+    gaps = [[not cell for cell in row] for row in numbers]
+    widest_header = max((len(row) for row in tabbed if not count_numbers(row)), default=0)
+    even = len({len(row) for row in spaced if 2 * count_numbers(row) > len(row)}) == 1
+    return even and any(map(any, gaps)) and widest_header < max(map(len, numbers))
 
 
 def _decimal(rows: Rows, separator: str) -> str:
-    numbers = [cell for row in rows for cell in row if _is_number(cell)]
+    numbers = [cell for row in rows for cell in row if is_number(cell)]
     commas = [cell for cell in numbers if "," in cell]
     if len(commas) <= sum("." in cell for cell in numbers):
         return "."
     settled = separator == ";" or not all(re.fullmatch(THOUSANDS % ",", cell) for cell in commas)
     return "," if settled else "."
-
-
-def _names(line: str, separator: str) -> list[str]:
-    """The cells of a line that may be a header, with or without a comment mark."""
-    line = line.strip(" ").lstrip(COMMENT_MARKS)
-    if separator != SPACES:
-        return split(line, separator)
-    return [name.strip('"') for name in re.findall(r'(?:"[^"]*"|\S+)(?: [(\[][^)\]]*[)\]])?', line)]
-
-
-def _header_line(
-    lines: Sequence[str], separator: str, usual: int, known: Collection[str]
-) -> int | None:
-    """The line that names the most known columns; else the last that fits, above the rows."""
-    ranks, above = {}, True
-    for index, line in enumerate(lines):
-        above = above and not _is_row(line, separator, usual)
-        names = _names(line, separator)
-        if not names or _count(names) or all(map(unit_named, filter(None, names))):
-            continue
-        found = sum(Heading.of(name).key in known for name in names)
-        comment, fits = bool(_is_comment(line)), len(names) == usual
-        # Among blanks, words only stand over their columns if there are as many of each.
-        aligned = fits or found == len(names) or not (comment or separator == SPACES)
-        if found and aligned and (above or not comment):
-            ranks[index] = (found, not comment, fits, -index)
-        elif fits and above and not comment:
-            ranks[index] = (0, True, True, index)
-    return max(ranks, key=ranks.__getitem__, default=None)
-
-
-def _with_units(
-    lines: Sequence[str], header: int, separator: str
-) -> tuple[tuple[Heading, ...], int]:
-    """The headings, with units from a row below them or from the prose above; and the first row."""
-    headings = [Heading.of(name) for name in _names(lines[header], separator)]
-    units: list[str | None] = [None] * len(headings)
-    start, keys = header + 1, [heading.text.rstrip(".") for heading in headings]
-    for line in lines[:header]:
-        label, _, rest = line.lstrip(COMMENT_MARKS + " ").partition(" ")
-        if label == "field_unit:":  # GeoCSV
-            listed = split(rest, separator)
-            units = list(map(unit_named, listed)) if len(listed) == len(units) else units
-        elif label.rstrip(":") in keys and len(named := units_mentioned(rest)) == 1:
-            units[keys.index(label.rstrip(":"))] = named[0]
-    below = lines[start].lstrip(COMMENT_MARKS) if start < len(lines) else ""
-    cells = split(below, separator)
-    if not _count(cells) and any(unit_named(cell) or cell[:1] in ("(", "[", "-") for cell in cells):
-        start += 1
-        if separator != SPACES or len(cells) == len(units):
-            units[: len(cells)] = map(unit_named, cells)
-    return tuple(replace(h, unit=h.unit or u) for h, u in zip(headings, units, strict=False)), start

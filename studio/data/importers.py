@@ -8,8 +8,8 @@ import pyqtgraph as pg
 from PySide6.QtWidgets import QWidget
 
 from solver.arrays import Real
-from solver.data import Imported, profiles, relief, rock, seismic, velocities
-from solver.data.sheet import Sheet
+from solver.data import Imported, layered, profiles, relief, rock, seismic, velocities
+from solver.data.file import DataFile
 from solver.errors import InputError
 from solver.plots import scales
 from studio import theme, widgets
@@ -27,8 +27,8 @@ class VelocityDialog(SourceDialog):
         super().__init__(parent, path, "Import GNSS velocities", "Next: the Swath")
         self.add_number("sigma", "One sigma (mm/yr)", "From the file", _SIGMA_TIP)
 
-    def interpret(self, sheet: Sheet, **options: Any) -> Imported:
-        return velocities.velocities(sheet, **options)
+    def interpret(self, file: DataFile, **options: Any) -> Imported:
+        return velocities.velocities(file, **options)
 
     def draw(self, found: Imported) -> None:
         east, north = found.rows["east"].to_numpy(), found.rows["north"].to_numpy()
@@ -47,8 +47,8 @@ class ProfileDialog(SourceDialog):
         tip = "For InSAR: the line of sight's component along u, which is toward the viewer"
         self.add_number("line_of_sight", "Line of sight", "1, as for GNSS", tip)
 
-    def interpret(self, sheet: Sheet, **options: Any) -> Imported:
-        return profiles.profile(sheet, options["sigma"])
+    def interpret(self, file: DataFile, **options: Any) -> Imported:
+        return profiles.profile(file, options["sigma"])
 
     def objection(self) -> InputError | None:
         share = self.options["line_of_sight"]
@@ -70,8 +70,8 @@ class ReliefDialog(SourceDialog):
         super().__init__(parent, path, "Import relief")
         self.form.addRow(widgets.Note("It takes the place of the ground. Sea level is y = 0."))
 
-    def interpret(self, sheet: Sheet, **options: Any) -> Imported:
-        return relief.relief(sheet)
+    def interpret(self, file: DataFile, **options: Any) -> Imported:
+        return relief.relief(file)
 
     def draw(self, found: Imported) -> None:
         x, y = found.rows["x"].to_numpy(), found.rows["y"].to_numpy()
@@ -89,7 +89,7 @@ class SeismicDialog(SourceDialog):
         datums = {None: "Choose…", "sea-level": "Sea level (y = 0)", "ground": "The ground"}
         self.add_choice("datum", "Depths are below", datums, "Where the file's depth is zero")
         meanings = ("Samples of a gradient", "Tops of layers", "Bases of layers", "Thicknesses")
-        titles = dict(zip((None, *seismic.DEPTHS), ("As the file says", *meanings), strict=True))
+        titles = dict(zip((None, *layered.DEPTHS), ("As the file says", *meanings), strict=True))
         self.add_choice("depths", "1-D depths are", titles, "What each row's depth stands for")
         self.add_number(
             "density", "One density (g/cm³)", "From the file", "For a file with Vs alone"
@@ -104,8 +104,8 @@ class SeismicDialog(SourceDialog):
     def deepest(self) -> float:
         return self.options["deepest"] or rock.DEEPEST
 
-    def interpret(self, sheet: Sheet, **options: Any) -> Imported:
-        found = seismic.seismic(sheet, options["density"], options["depths"])
+    def interpret(self, file: DataFile, **options: Any) -> Imported:
+        found = seismic.seismic(file, options["density"], options["depths"])
         # What cannot be drawn cannot be imported either, so it is said now.
         rock.lattice(found) if "x" in found.rows else rock.layers(found.rows, self.deepest)
         return found

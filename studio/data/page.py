@@ -15,7 +15,7 @@ class DataSetPage(Page):
         super().__init__(workspace)
         self._overlay = overlay
         self.fields = self.form(Observations, blanks={"strike": "Unknown"})
-        self.fields.editors["file"].kinds = "Tables (*.csv *.txt *.dat *.tsv);;All files (*)"
+        self.fields.editors["file"].kinds = "Tables (*.csv *.tsv *.txt *.dat *.xlsx);;All files (*)"
         self.misfit, self.excluded = widgets.Note(), widgets.Note()
         self.include = widgets.button(
             "Include All Sites", lambda: self.apply(self.item.replace(exclude=()))

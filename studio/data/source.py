@@ -18,8 +18,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from solver.data import Imported, Question, open_sheet
-from solver.data.sheet import Kind, Sheet
+from solver.data import Imported, Question, open_file
+from solver.data.file import DataFile
+from solver.data.roles import Kind
 from solver.errors import InputError
 from studio import dialogs, widgets
 from studio.data.grid import TextGrid, narrow_list
@@ -35,7 +36,7 @@ _ASK = "Choose…"
 class Reading:
     """As far as the reading of a file came."""
 
-    sheet: Sheet | None = None
+    file: DataFile | None = None
     preview: pd.DataFrame | None = None
     found: Imported | None = None
     error: InputError | None = None
@@ -77,7 +78,7 @@ class SourceDialog(QDialog):
         grid.setHorizontalSpacing(14)
         self.resize(980, 600)
 
-    def interpret(self, sheet: Sheet, **options: Any) -> Imported:
+    def interpret(self, file: DataFile, **options: Any) -> Imported:
         """It runs on a worker."""
         raise NotImplementedError
 
@@ -102,7 +103,7 @@ class SourceDialog(QDialog):
         return next(w for w in self.findChildren(QWidget) if w.accessibleName() == title)
 
     def exec(self) -> int:
-        if self.reading.sheet is None:
+        if self.reading.file is None:
             self._read()
         return super().exec()
 
@@ -171,14 +172,14 @@ class SourceDialog(QDialog):
     def _read(self) -> None:
         self.go.setEnabled(False)
         self._say("Reading…", "muted")
-        opener = partial(open_sheet, self.path, self.kind, **self._overrides)
+        opener = partial(open_file, self.path, self.kind, **self._overrides)
         work = partial(_read, opener, self.interpret, dict(self.options))
         self._worker.submit(lambda _: work(), done=self._receive)
 
     def _receive(self, reading: Reading) -> None:
         self.reading, found = reading, reading.found
-        if reading.sheet and reading.preview is not None:
-            self._show_sheet(reading.sheet, reading.preview)
+        if reading.file and reading.preview is not None:
+            self._show_file(reading.file, reading.preview)
         skipped = pd.concat([found.unusable, found.repeats]) if found else pd.Series(dtype=str)
         self.skipped.fill(["Line", "Why it is skipped"], [], list(skipped.iloc[:_LISTED].items()))
         self.skipped.verticalHeader().hide()
@@ -201,21 +202,21 @@ class SourceDialog(QDialog):
         elif found:
             self._say(" ".join([found.tally(self.noun), *found.notes]), "text")
 
-    def _show_sheet(self, sheet: Sheet, preview: pd.DataFrame) -> None:
-        labels = [sheet.table.label(column) for column in preview.columns]
-        roles = {column: sheet.role(key).title for key, column in sheet.columns.items()}
+    def _show_file(self, file: DataFile, preview: pd.DataFrame) -> None:
+        labels = [file.table.label(column) for column in preview.columns]
+        roles = {column: file.kind.role(key).title for key, column in file.columns.items()}
         # The columns that are used come first, since a published file may have thirty.
         order = sorted(preview.columns, key=lambda column: column not in roles)[:60]
         headings = [f"{labels[column]}\n{roles.get(column, '')}" for column in order]
         self.preview.fill(headings, list(preview.index), preview[order].to_numpy().tolist())
-        self._format.show_value(sheet.format)
+        self._format.show_value(file.format)
         for key, box in self._columns.items():
             box.clear()
-            box.addItems([_ASK if sheet.role(key).required else "None", *labels])
-            box.setCurrentIndex(sheet.columns.get(key, -1) + 1)
+            box.addItems([_ASK if file.kind.role(key).required else "None", *labels])
+            box.setCurrentIndex(file.columns.get(key, -1) + 1)
         for measure, choice in self._units.items():
-            choice.show_value(sheet.unit(measure))
-            used = any(sheet.role(key).measure == measure for key in sheet.columns)
+            choice.show_value(file.unit(measure))
+            used = any(file.kind.role(key).measure == measure for key in file.columns)
             self.form.setRowVisible(choice, used)
 
     def _say(self, text: str, colour: str) -> None:
@@ -224,12 +225,12 @@ class SourceDialog(QDialog):
 
 
 def _read(
-    opener: Callable[[], Sheet], interpret: Callable[..., Imported], options: dict[str, Any]
+    opener: Callable[[], DataFile], interpret: Callable[..., Imported], options: dict[str, Any]
 ) -> Reading:
-    sheet = preview = None
+    file = preview = None
     try:
-        sheet = opener()
-        preview = sheet.table.preview(60)
-        return Reading(sheet, preview, interpret(sheet, **options))
+        file = opener()
+        preview = file.table.preview(60)
+        return Reading(file, preview, interpret(file, **options))
     except InputError as error:
-        return Reading(sheet, preview, error=error)
+        return Reading(file, preview, error=error)

@@ -10,7 +10,7 @@ from studio.forms.editors import FileEditor
 from studio.panels.properties import Page
 from studio.workspace import Workspace
 
-_GRIDS = "Tables (*.csv *.tsv *.txt);;All files (*)"
+_GRIDS = "Tables (*.csv *.tsv *.txt *.dat *.xlsx);;All files (*)"
 
 
 class MaterialPage(Page):

@@ -125,7 +125,9 @@ def test_a_repeated_site_counts_once_and_a_namesake_far_away_stays(read):
     )
     assert found.rows["name"].tolist() == ["0012", "CCCC", "bbbb", "CCCC (2)"]
     assert found.rows["east"].iloc[2] == -12.5
-    assert found.skipped.to_dict() == {5: "it repeats the site of line 7"}
+    assert found.skipped.to_dict() == {
+        5: "it disagrees by 0.5 mm/yr with line 7, which is kept for this site"
+    }
 
 
 def test_a_bad_field_costs_only_its_row_or_its_correlation(read):

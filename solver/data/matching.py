@@ -1,0 +1,191 @@
+"""Opening a file: its format, and which column plays which role."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+
+from solver.data.file import DataFile
+from solver.data.formats import Format
+from solver.data.roles import Kind
+from solver.errors import InputError
+from solver.tables import TextTable, read_table
+from solver.tables.cells import is_decimal, is_number
+from solver.tables.headings import Heading, Known, levels_mentioned, unit_named
+
+_SEARCHED = 2_000_000  # characters, for a format's signature
+_STRAYS = 0.25  # the share of rows that may be out of bounds in a file that fits a format
+
+
+def open_file(
+    path: str | PathLike[str],
+    kind: Kind,
+    *,
+    format: str | None = None,
+    columns: Mapping[str, int | str | None] | None = None,
+    units: Mapping[str, str] | None = None,
+    sheet: str | None = None,
+) -> DataFile:
+    """Read a file and match its columns to their roles.
+
+    `columns` gives roles a heading, a number (from 1) or None; `units` gives measures a unit;
+    `sheet` names one in a workbook.
+    """
+    columns = columns or {}
+    named = {Heading.of(name).key for name in columns.values() if isinstance(name, str)}
+
+    def known(key: str) -> bool:
+        return key in named or any(role.named_by(key) for role in kind.roles)
+
+    whole = read_table(Path(path), known, sheet)
+    format, table, found, notes = _with_format(whole, kind, format, known, bool(columns))
+    for key, name in columns.items():
+        _one_of(key, [role.key for role in kind.roles], "role of a column")
+        found.pop(key, None)
+        if name is not None:
+            column = _column(table, name)
+            found = {k: c for k, c in found.items() if c != column or k in columns}
+            found[key] = column
+    for key, column in found.items():
+        if (first := next(k for k, c in found.items() if c == column)) != key:
+            raise InputError(f"{table.label(column)} is given as both {first} and {key}.")
+    chosen = {}
+    for measure, unit in (units or {}).items():
+        _one_of(measure, list(kind.measures), "quantity with a unit")
+        spelt = unit_named(unit) or next(iter(levels_mentioned(unit)), unit)
+        chosen[measure] = _one_of(spelt, kind.measures[measure], "unit")
+    fitting = () if found or table.headings else tuple(_fitting(whole, kind, known))
+    return DataFile(
+        kind, table, format, found, chosen, frozenset(columns), whole.content, fitting, notes
+    )
+
+
+def _with_format(
+    whole: TextTable, kind: Kind, forced: str | None, known: Known, overridden: bool
+) -> tuple[str, TextTable, dict[str, int], tuple[str, ...]]:
+    """The format's name, the table that it holds, its columns by role, and any doubt about it."""
+    if forced:
+        _one_of(forced, [*kind.formats, "table"], "format")
+    notes = []
+    for name, format in kind.formats.items():
+        if name == forced or (not forced and _recognised(whole, format)):
+            table = _extracted(whole, format, known)
+            misfit = next(_misfits(table, kind, format), None)
+            if not misfit or (forced and overridden):
+                return name, table, _by_format(table, kind, format, not misfit), ()
+            notes.append(f"the file does not fit the format {format.title}: {misfit}.")
+            if forced:
+                raise InputError(notes[-1], source=whole.path)
+    found = _by_heading(whole.headings, kind)
+    return "table", whole, found, () if found else tuple(notes[:1])
+
+
+def _recognised(table: TextTable, format: Format) -> bool:
+    signed = format.signature and re.search(format.signature, table.content[:_SEARCHED], re.M)
+    return bool(signed or table.path.name.lower().endswith(format.endings) or _named(table, format))
+
+
+def _named(table: TextTable, format: Format) -> dict[str, int]:
+    """The columns of the format's own headings, if the table has them all."""
+    found = {role: table.find({key}) for role, key in format.named.items()}
+    return {role: columns[0] for role, columns in found.items()} if all(found.values()) else {}
+
+
+def _extracted(whole: TextTable, format: Format, known: Known) -> TextTable:
+    """The table without what the format says is not data. Every line keeps its number."""
+    text = whole.content
+    if format.block and len(parts := re.split(f"({format.block})", text, flags=re.M | re.I)) > 1:
+        text = "".join(part if i % 2 else "\n" * part.count("\n") for i, part in enumerate(parts))
+    for pattern, new in ((format.switched_off, "#"), (format.remark, "")):
+        text = re.sub(pattern, new, text, flags=re.M) if pattern else text
+    return whole if text == whole.content else TextTable.of(whole.path, text, known, whole.sheet)
+
+
+def _fitting(whole: TextTable, kind: Kind, known: Known) -> Iterator[str]:
+    for name, format in kind.formats.items():
+        if not any(_misfits(_extracted(whole, format, known), kind, format)):
+            yield name
+
+
+def _misfits(table: TextTable, kind: Kind, format: Format) -> Iterator[str]:
+    """Why a table cannot be in a format."""
+    if _named(table, format):
+        return
+    layout, places, widths = table.layout, format.places, format.widths
+    if not places:
+        yield f"it lacks one of the headings {', '.join(format.named.values())}"
+    if layout.width not in widths:
+        usual = " to ".join(map(str, sorted({widths[0], widths[-1]})))
+        yield f"it has {layout.width} columns, and the format has {usual}"
+    if layout.header:
+        headed = _by_heading(layout.header.headings, kind)
+        shared = [key for key in places if key in headed]
+        if layout.header.aligned:
+            differs = any(places.get(key, column) != column for key, column in headed.items())
+            differs |= any(
+                key not in places and column in places.values() for key, column in headed.items()
+            )
+        else:
+            differs = shared != sorted(shared, key=headed.__getitem__)
+        if differs:
+            yield f"its header, in line {layout.header.line + 1}, lists other columns"
+    for key, column in places.items():
+        if column < layout.width and _strays(table, column, kind.role(key).bounds, key) > _STRAYS:
+            yield f"column {column + 1} cannot be the {kind.role(key).title.lower()}"
+
+
+def _strays(table: TextTable, column: int, bounds: tuple[float, float] | None, key: str) -> float:
+    """The share of a column's first cells that its role cannot hold."""
+    cells = table.preview()[column]
+    cells = cells[cells != ""]
+    if bounds:
+        return 1 - table.numbers(column).reindex(cells.index).between(*bounds).mean()
+    if key != "name":
+        return 1 - cells.isin(("0", "1")).mean()
+    words = cells.str.split()  # a number at its start is a column too many
+    return words.map(lambda w: is_decimal(w[0]) or bool(is_number(w[0]) and w[1:])).mean()
+
+
+def _by_format(table: TextTable, kind: Kind, format: Format, fits: bool) -> dict[str, int]:
+    named, headed = _named(table, format), _by_heading(table.headings, kind)
+    if named or (headed and not fits):
+        return headed | named
+    places = {key: column for key, column in format.places.items() if column < table.layout.width}
+    return headed | places
+
+
+def _by_heading(headings: Sequence[Heading], kind: Kind) -> dict[str, int]:
+    """For each role, the surest heading. Two that are as sure are left for the user to choose."""
+    found: dict[str, int] = {}
+    for role in kind.roles:
+        for pattern in role.headings:
+            named = (i for i, heading in enumerate(headings) if re.fullmatch(pattern, heading.key))
+            free = [column for column in named if column not in found.values()]
+            if len(free) == 1 or (free and role.key == "name"):
+                found[role.key] = free[0]
+            if free:
+                break
+    return found
+
+
+def _column(table: TextTable, name: int | str) -> int:
+    width = table.layout.width
+    labels = [table.label(column) for column in range(width)]
+    if str(name).isdecimal() and 1 <= int(name) <= width:
+        return int(name) - 1
+    same = [i for i, label in enumerate(labels) if label.casefold() == str(name).casefold()]
+    found = same or table.find({Heading.of(str(name)).key})
+    if len(found) > 1:
+        numbers = " or ".join(str(column + 1) for column in found)
+        cause = f'{len(found)} columns are named "{name}". Give its number: {numbers}.'
+        raise InputError(cause, source=table.path)
+    if not found:
+        cause = f'"{name}" is not one of the columns: {", ".join(labels)}.'
+        raise InputError(cause, source=table.path)
+    return found[0]
+
+
+def _one_of(word: str, allowed: Sequence[str], what: str) -> str:
+    if word not in allowed:
+        raise InputError(f'"{word}" is not a known {what} here. Use one of: {", ".join(allowed)}.')
+    return word
