@@ -10,7 +10,7 @@ import numpy as np
 from solver.arrays import Mask, Real
 from solver.errors import InputError, Problem
 from solver.files import file_status
-from solver.model import Model, Observations, Units
+from solver.model import Model, Observations, Units, plausible
 from solver.model.observations import MOST_SITES
 from solver.model.schema import describe
 
@@ -51,6 +51,9 @@ def _sites(table: Observations, units: Units | None) -> Sites:
     excluded = rows["name"].isin(table.exclude)
     if unknown := sorted(set(table.exclude).difference(rows["name"][excluded])):
         raise InputError(f'no site is named "{unknown[0]}", which is excluded.', source=table.file)
+    speeds = rows["u"][~excluded].abs()
+    if units and len(speeds) and (cause := plausible.rate(speeds.max(), units.slip)):
+        raise InputError(f"line {speeds.idxmax()}: u {cause}", source=table.file)
     names, x, u = (rows[key].to_numpy() for key in ("name", "x", "u"))
     return Sites(table, names, x, u, sigma.to_numpy(), ~excluded.to_numpy())
 

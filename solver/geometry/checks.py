@@ -35,6 +35,10 @@ def check_objects(model: Model, findings: Findings) -> None:
     for index, material in enumerate(model.materials):
         for cause in _material_causes(material, index == 0, model.units):
             findings.add("materials", index, *cause)
+    for index, stroke in enumerate(model.strokes):
+        if stroke.strength > 1:
+            cause = f": the strength is a share of at most 1, not {stroke.strength:g}."
+            findings.add("strokes", index, cause, stroke.points[0])
     radii = np.cumsum([arc_lengths(as_complex(s.points))[-1] / s.radius for s in model.strokes])
     for index in np.flatnonzero(radii > limits.STROKE_RADII).tolist():
         limit = f"takes the paint's length over the limit of {limits.STROKE_RADII:,} brush radii."
@@ -104,7 +108,7 @@ def _material_causes(material: Material, first: bool, units: Units | None) -> It
         yield 'must have no "at": the first material fills all that no other claims.', at
     if not first and at is None:
         yield 'needs "at", a point inside its region.', None
-    if isinstance(modulus, str) and modulus.lower().endswith((".csv", ".txt")):
+    if isinstance(modulus, str) and modulus.lower().endswith((".csv", ".txt", ".xlsx")):
         yield f': write a grid file as modulus = {{ grid = "{modulus}" }}.', at
     elif isinstance(modulus, str):
         yield from _formula_causes("modulus", modulus, formula.MODULUS_VARIABLES, at)

@@ -17,6 +17,7 @@ from solver.geometry.faults import FaultLine, fault_lines
 from solver.geometry.findings import ABOVE_GROUND, Findings
 from solver.geometry.frame import SNAP, Frame, GroundLine
 from solver.geometry.modulus import Region, make_region
+from solver.geometry.plausibility import check_plausible
 from solver.geometry.sampling import Sampler, ground_line, has_splines
 from solver.model import limits
 from solver.model.schema import Fault, Model
@@ -143,6 +144,7 @@ def build(model: Model, tolerance: float = 1e-3) -> Section:
     findings = Findings(model)
     checks.check_objects(model, findings)
     findings.raise_any()
+    check_plausible(model, findings)
     section = assemble(model, tolerance, findings)
     findings.raise_any()
     if len(section.regions) == 1 and section.regions[0].uniform:

@@ -32,7 +32,7 @@ class Observations(Table):
         0.0, ge=0, description="Added in quadrature to each sigma"
     )
     line_of_sight: Number = Field(
-        1.0, ge=-1, le=1, description="The share of u that is measured: 1 for GNSS and offsets"
+        1.0, description="The share of u that is measured: 1 for GNSS and offsets"
     )
     exclude: tuple[Annotated[str, BeforeValidator(_as_name)], ...] = ()
     strike: Number | None = Field(

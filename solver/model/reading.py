@@ -46,7 +46,13 @@ def loads(text: str, path: Path | None = None) -> Model:
             "Update Crust Studio to open it.",
             source=path,
         )
-    if isinstance(version, bool) or version not in range(1, FORMAT + 1):
+    if isinstance(version, str):
+        cause = f'format is the text "{version[:20]}". Write its number without quotation marks.'
+        raise InputError(cause, source=path)
+    if version is not None and (isinstance(version, bool) or version not in range(1, FORMAT + 1)):
+        cause = f"there is no format {str(version)[:20]}. Write: format = {FORMAT}"
+        raise InputError(cause, source=path)
+    if version is None:
         raise InputError(f"a model file must begin with the line: format = {FORMAT}", source=path)
     migrate(data)
     del data["format"]
