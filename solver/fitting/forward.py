@@ -7,6 +7,7 @@ import numpy as np
 
 from solver.arrays import Real
 from solver.budget import Cancelled
+from solver.errors import InputError
 from solver.model import Fault, Model
 from solver.model.methods import METHODS
 from solver.solution import Solution
@@ -37,7 +38,7 @@ class ForwardModel:
         # A network would train for many seconds at each trial.
         self.method = "auto" if METHODS[model.solver.method].trains else model.solver.method
         self.moves_faults = True  # false for a method that must solve every trial in full
-        self.unconverged = 0  # how often u has come from a solve that fell short of the tolerance
+        self.unconverged = 0  # how often a trial has fallen short of the tolerance
         self._known: dict[tuple[Fault, ...], tuple[Real, bool]] = {}
 
     def set_base(self, base: Solution) -> None:
@@ -97,7 +98,11 @@ class ForwardModel:
         for solution in self._reusable:
             if (response := solution.with_faults(faults)) and self._accurate(response):
                 return response
-        self._reusable = [self.base, self.solve(faults)]
+        try:
+            self._reusable = [self.base, self.solve(faults)]
+        except InputError:  # the faults are possible, so a budget ran out before any answer
+            self.unconverged += 1
+            raise
         return self._reusable[-1]
 
     def _accurate(self, solution: Solution, allowance: float = 1) -> bool:

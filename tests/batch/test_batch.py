@@ -86,7 +86,7 @@ def test_bad_models_do_not_stop_the_rest_and_equal_stems_stay_apart(command, tmp
 
 
 def test_falling_short_exits_3(command, tmp_path):
-    limits = ("--method", "fem", "--tolerance", 1e-6, "--max-seconds", 1e-3, "--figure", "none")
+    limits = ("--method", "trefftz", "--tolerance", 1e-6, "--max-megabytes", 5, "--figure", "none")
     assert command("batch", resources.example("basin"), "--out", tmp_path, *limits)[0] == 3
     assert rows(tmp_path)[0]["status"] == "not converged"
 

@@ -76,6 +76,19 @@ def test_trials_that_fall_short_are_reported_and_left_out_of_the_map(tmp_path, m
     assert (np.isnan(found.chi2) == (found.y > 13)[:, None]).all()
 
 
+def test_a_trial_that_runs_out_of_time_is_reported(tmp_path, monkeypatch):
+    rounds = forward.rounds
+
+    def hurried(model, **settings):
+        if model.faults[0].points[0][1] < -30:
+            raise solver.InputError("The time budget ran out before the first answer.")
+        return rounds(model, **settings)
+
+    monkeypatch.setattr(forward, "rounds", hurried)
+    model = observing(uniform(deep(1, 11)), tmp_path / "s.csv", X, arctangent(X, 25, 12), 1, BOTH)
+    assert "Some trials were not solved" in fit(model, method="fem").warnings[0]
+
+
 @pytest.mark.parametrize("method", [name for name, method in METHODS.items() if method.trains])
 def test_a_model_that_is_set_to_a_network_is_fitted_without_training(tmp_path, method):
     model = observing(uniform(deep(1, 5)), tmp_path / "s.csv", X, arctangent(X, 25, 12), 1, BOTH)
