@@ -15,6 +15,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from solver.export.drawing import draw
+from solver.export.fonts import cover_letters
 from solver.plots.chart import shortened
 from solver.plots.pages import PANEL_WIDTH, Page
 
@@ -76,6 +77,7 @@ def lay_out(page: Page, dpi: float) -> Figure:
             top -= row.height + gap
         _align_labels([axes for axes in figure.axes if np.isclose(axes.bbox.x0, _LEFT * dpi)])
         write(_LEFT, 0.06, "\n".join(caption), size=6.5, color="#b00020" if page.warn else "0.4")
+        cover_letters(figure)
     return figure
 
 

@@ -1,9 +1,11 @@
+import warnings
 from xml.etree import ElementTree
 
 import matplotlib
 import numpy as np
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.font_manager import fontManager
 
 import resources
 import solver
@@ -12,7 +14,7 @@ from solver.csv_files import write_table
 from solver.fitting import compare
 from solver.model import Observations
 from solver.plots import scales
-from solver.plots.field import lattice
+from solver.plots.field import lattice, section_chart
 
 
 @pytest.fixture(scope="module")
@@ -92,3 +94,30 @@ def test_any_view_can_be_drawn(basin, view):
 def test_an_unknown_format_is_refused(basin, tmp_path):
     with pytest.raises(solver.InputError, match=r"\.png, \.pdf or \.svg"):
         export.write_figure(basin, tmp_path / "f.docx")
+
+
+@pytest.mark.parametrize(
+    ("name", "font"), [("鲜水河", "CJK"), ("हिमालय", "Devanagari"), ("ᶃℊ", "STIX")]
+)
+def test_a_name_in_another_script_is_drawn_in_its_own_letters(basin, name, font):
+    if not any(font in each.name for each in fontManager.ttflist):
+        pytest.skip(f"no {font} font is installed")
+    figure = export.make_figure(basin, "modulus", overlays=[(f"Fault {name}", basin)])
+    with warnings.catch_warnings():
+        warnings.filterwarnings("error", "Glyph .* missing from font")
+        FigureCanvasAgg(figure).draw()
+    assert len(figure.axes[0].get_legend().texts[1].get_fontfamily()) > 1
+
+
+def test_a_long_name_keeps_both_its_ends(basin):
+    figure = export.make_figure(basin, "modulus", overlays=[("F" * 300 + ".slip=20", basin)])
+    legend = figure.axes[0].get_legend()
+    assert legend.texts[1].get_text().endswith("F.slip=20")
+    assert legend.get_window_extent().width < figure.axes[0].bbox.width
+
+
+def test_the_marks_of_sense_agree_with_the_field(basin):
+    chart = section_chart(basin, "modulus", export.default_view(basin), 5.4 + 1.6j)
+    *_, dot, cross = chart.items
+    assert cross.marker == "cross"
+    assert basin.at(dot.x, dot.y).u > basin.at(cross.x, cross.y).u + 1
