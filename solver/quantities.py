@@ -34,6 +34,7 @@ class Quantity:
     colour_map: str = "vik"  # one of Crameri's scientific colour maps; "_r" reverses it
     signed: bool = True  # its colours are centred on zero
     singular: bool = True  # it is unbounded at the tip of a fault with uniform slip
+    compares: bool = False  # it takes a second solution, which only the window has
 
 
 # Along the free ground the yz components are next to nothing, so their figures show xz there.
@@ -53,16 +54,18 @@ QUANTITIES = {
         singular=False,
     ),
     "residual": Quantity("Residual", "", "", None, colour_map="lajolla_r", signed=False),
+    "difference": Quantity("Difference in", "u", "u", None, singular=False, compares=True),
 }
 
 COLUMNS = {name: quantity.value for name, quantity in QUANTITIES.items() if quantity.value}
 PROFILES = tuple(name for name, quantity in QUANTITIES.items() if quantity.profile)
-FIELDS = tuple(dict.fromkeys(["modulus", *QUANTITIES]))  # as menus list them: what is drawn first
+FIGURES = tuple(name for name, quantity in QUANTITIES.items() if not quantity.compares)
+FIELDS = tuple(dict.fromkeys(["modulus", *FIGURES]))  # as menus list them: what is drawn first
 
 
 def check(name: str) -> None:
-    if name not in QUANTITIES:
-        raise InputError(f'the quantity must be one of {", ".join(QUANTITIES)}, not "{name}".')
+    if name not in FIGURES:
+        raise InputError(f'the quantity must be one of {", ".join(FIGURES)}, not "{name}".')
 
 
 def title(name: str, units: Units | None = None) -> str:

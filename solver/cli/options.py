@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, get_args, get_origin
 from solver.model.base import Table
 from solver.model.paper import PaperSettings
 from solver.model.settings import Settings
-from solver.quantities import QUANTITIES
+from solver.quantities import FIGURES
 
 if TYPE_CHECKING:
     from solver.export import Outputs
@@ -66,7 +66,7 @@ def add_outputs(parser: argparse.ArgumentParser) -> None:
         type=str.lower,
         default="u",
         metavar="NAME",
-        help=f"The field in the figure: {', '.join(QUANTITIES)} (default: u)",
+        help=f"The field in the figure: {', '.join(FIGURES)} (default: u)",
     )
     add(
         "--view",

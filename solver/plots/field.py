@@ -21,8 +21,15 @@ _MARKED = 6  # faults, beyond which a figure leaves out their marks of sense
 _MARK_GAP = 7 / 72  # inches from a fault to each of those
 
 
-def lattice(solution: Solution, name: str, x: ArrayLike, y: ArrayLike) -> Real:
-    """A quantity on a lattice, one row for each y. The sky is NaN."""
+def lattice(
+    solution: Solution, name: str, x: ArrayLike, y: ArrayLike, other: Solution | None = None
+) -> Real:
+    """A quantity on a lattice, one row for each y. The sky is NaN.
+
+    So is all of the "difference", which is u less that of the `other` solution, if there is none.
+    """
+    if name == "difference":
+        return solution.grid(x, y).u - (other.grid(x, y).u if other else np.nan)
     if name == "residual":
         return np.abs(solution.residual(x, y))
     return getattr(solution.grid(x, y), name)
