@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,11 @@ import numpy as np
 from solver.files import Destination, writing
 
 
-def write_table(columns: Mapping[str, Iterable[Any]], path: Destination) -> None:
+def write_table(
+    columns: Mapping[str, Iterable[Any]], path: Destination, inputs: Iterable[Path] = ()
+) -> None:
     """Named columns of numbers, text, booleans or None. No text cell reads as a formula."""
-    with writing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+    with writing(path, inputs) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         rows = [columns, *zip(*columns.values(), strict=True)]
         csv.writer(file, lineterminator="\n").writerows(map(_cell, row) for row in rows)
 

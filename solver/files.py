@@ -91,8 +91,8 @@ def writing(path: Destination, inputs: Iterable[Path] = ()) -> Iterator[Path]:
         yield scratch
 
 
-def write_bytes(content: bytes, path: Destination) -> None:
-    with writing(path) as scratch:
+def write_bytes(content: bytes, path: Destination, inputs: Iterable[Path] = ()) -> None:
+    with writing(path, inputs) as scratch:
         scratch.write_bytes(content)
 
 

@@ -31,8 +31,14 @@ _PLACES, _SHARES, _MIDDLE = (_NODES + 1) / 2, _WEIGHTS / 2, 3
 class Samples(SimpleNamespace):
     """The field at some points: arrays named x, y, and as the columns of `solver.quantities`."""
 
+    __slots__ = ("model",)  # which keeps it out of `vars`, so that those are the columns
+
+    def __init__(self, model: Model | None = None, /, **columns: Real) -> None:
+        super().__init__(**columns)
+        self.model = model  # whose files an export must not replace
+
     def replace(self, **columns: Real) -> "Samples":
-        return Samples(**vars(self) | columns)
+        return Samples(self.model, **vars(self) | columns)
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,7 +148,9 @@ class Solution:
         order = np.argsort(t)
         field = self.at(z[order].real, z[order].imag)
         stress = ((field.stress_xz + 1j * field.stress_yz) @ _SHARES * normal[order].conj()).real
-        middle = Samples(**{name: values[:, _MIDDLE] for name, values in vars(field).items()})
+        middle = Samples(
+            self.model, **{name: values[:, _MIDDLE] for name, values in vars(field).items()}
+        )
         return t[order], middle, stress
 
     def with_faults(self, faults: Sequence[Fault]) -> "Solution | None":
@@ -183,7 +191,7 @@ class Solution:
             values = np.array(value(state))
             values[on_fault] = (values[on_fault] + values[len(inside) :]) / 2
             columns[name][rock] = values[: len(inside)]
-        return Samples(x=x, y=y, **columns)
+        return Samples(self.model, x=x, y=y, **columns)
 
     @cached_property
     def _fault_segments(self) -> tuple[Any, shapely.STRtree, Complex]:

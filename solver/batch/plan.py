@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 from os import PathLike
@@ -11,7 +12,6 @@ from typing import Any
 from solver.batch.runs import Run
 from solver.batch.sweep import MOST_RUNS
 from solver.errors import InputError
-from solver.export.bundle import distinct_names
 from solver.model import Model, load
 from solver.parameters import with_values
 from solver.solving import configured
@@ -33,11 +33,11 @@ def plan(
         raise InputError(f"a batch must have from 1 to {MOST_RUNS:,} runs, not {count:,}.")
     configured(Model(), **settings)  # a wrong setting is one error, not one for each model
     combinations = [dict(zip(sweep, row, strict=True)) for row in product(*sweep.values())]
-    labels = distinct_names((_label(values) for values in combinations), suffixes=False)
+    labels = _distinct(_label(values) for values in combinations)
 
     files = [m.source.path if isinstance(m, Model) else Path(m) for m in models]
     wanted = (_safe(file.stem) if file else "model" for file in files)
-    stems, runs = distinct_names(wanted, reserved, suffixes=False), []
+    stems, runs = _distinct(wanted, reserved), []
     for given, file, stem in zip(models, files, stems, strict=True):
         try:
             model = configured(given if isinstance(given, Model) else load(given), **settings)
@@ -69,3 +69,17 @@ def _safe(name: str) -> str:
 
 def _cut(text: str, size: int) -> str:
     return text.encode(errors="replace")[:size].decode(errors="ignore")
+
+
+def _distinct(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
+    """Names made different, even where letter case is ignored: a, a-2, ..."""
+    names, used = list(names), {name.casefold() for name in taken}
+    wished, counts, made = {name.casefold() for name in names}, Counter[str](), []
+    for wish in names:
+        name = wish
+        while name.casefold() in used or (name != wish and name.casefold() in wished):
+            counts[wish] += 1
+            name = f"{wish}-{counts[wish] + 1}"
+        used.add(name.casefold())
+        made.append(name)
+    return made

@@ -16,7 +16,7 @@ from solver.csv_files import write_table
 from solver.errors import InputError
 from solver.export import FIGURE_FORMATS, Outputs
 from solver.export.figure import write_page
-from solver.export.results import PROFILE
+from solver.export.folder import PROFILE
 from solver.files import reported
 from solver.model import Units
 from solver.model.methods import METHODS

@@ -35,7 +35,7 @@ def run(args: argparse.Namespace) -> int:
     check(model)
     if args.misfit:
         check_pair(model, *args.misfit)
-    folder = FitFolder(args.out, model, options.outputs(args))
+    folder = FitFolder(args.out, model, options.outputs(args), bool(args.misfit))
     with terminal.progress("Starting") as show:
         for step in steps(model):
             show(f"{step.stage}, chi2 {step.chi2:.5g}" if step.chi2 >= 0 else step.stage)
@@ -43,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
         show("Mapping the misfit")
         misfit = misfit_map(step.result, *args.misfit) if args.misfit else None
         show("Verifying" if args.verify else "Writing the results")
-        summary = folder.write_fit(step.result, misfit)
+        summary = folder.write(step.result, misfit)
     _report(step.result)
     files = summary["fit_files"] + summary["files"]
     note = summary["note"] or ("" if step.result.settled else "The search did not come to rest.")

@@ -2,7 +2,7 @@
 
 import filecmp
 import shutil
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from itertools import count
 from pathlib import Path
 
@@ -28,6 +28,10 @@ def gather_links(model: Model, folder: Path, sources: Iterable[Path]) -> Model:
 
 
 def free_path(wish: Path, reusable: Callable[[Path], bool] = lambda _: False) -> Path:
-    """NAME.EXT, NAME-2.EXT, ...: the first at which nothing would be overwritten."""
-    paths = (wish.with_stem(f"{wish.stem}-{n}") if n > 1 else wish for n in count(1))
-    return next(path for path in paths if not path.exists() or reusable(path))
+    """The first of the numbered paths at which nothing would be overwritten."""
+    return next(path for path in numbered(wish) if not path.exists() or reusable(path))
+
+
+def numbered(wish: Path) -> Iterator[Path]:
+    """NAME.EXT, NAME-2.EXT, ..."""
+    return (wish.with_stem(f"{wish.stem}-{n}") if n > 1 else wish for n in count(1))

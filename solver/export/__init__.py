@@ -1,8 +1,8 @@
 """Tables and figures of a solution. Matplotlib is loaded only when a figure is drawn."""
 
 from solver.export.bundle import save_with_links
-from solver.export.figure import FIGURE_FORMATS, make_figure, write_figure
-from solver.export.output import prepare_folder
+from solver.export.figure import FIGURE_FORMATS, make_figure, write_figure, write_history
+from solver.export.folder import prepare_folder
 from solver.export.results import Outputs, ResultsFolder, write_results
 from solver.export.summary import summarise
 from solver.export.tables import write_field, write_profile, write_samples
@@ -20,6 +20,7 @@ __all__ = [
     "summarise",
     "write_field",
     "write_figure",
+    "write_history",
     "write_profile",
     "write_results",
     "write_samples",

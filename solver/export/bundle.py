@@ -1,13 +1,15 @@
 """A model together with the files that it links to."""
 
+import filecmp
 import shutil
-from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
-from solver.files import reported, writing
-from solver.model import Model, save
+from solver.editing.links import numbered
+from solver.files import Destination, check_replaceable, reported, write_text, writing
+from solver.model import Model
 from solver.model.links import linked_files, relinked
+from solver.model.writing import dumps
 
 
 def essentials(model: Model) -> Model:
@@ -21,34 +23,39 @@ def essentials(model: Model) -> Model:
     return model.replace(backdrop=None, solver=settings)
 
 
-def distinct_names(
-    names: Iterable[str], taken: Iterable[str] = (), suffixes: bool = True
-) -> list[str]:
-    """Names made different, even where letter case is ignored: a.csv, a-2.csv, ..."""
-    names, used = list(names), {name.casefold() for name in taken}
-    wished, counts, made = {name.casefold() for name in names}, Counter[str](), []
-    for wish in names:
-        stem, suffix = (Path(wish).stem, Path(wish).suffix) if suffixes else (wish, "")
-        name = wish
-        while name.casefold() in used or (name != wish and name.casefold() in wished):
-            counts[wish] += 1
-            name = f"{stem}-{counts[wish] + 1}{suffix}"
-        used.add(name.casefold())
-        made.append(name)
-    return made
-
-
-def save_with_links(model: Model, path: Path) -> None:
+def save_with_links(model: Model, path: Destination) -> None:
     """Save a copy that needs nothing outside its folder: linked files go to NAME-files/."""
-    folder = path.resolve().with_name(f"{path.stem}-files")
-    links = linked_files(model)
-    outside = [link for link in links if link.is_file() and link.parent != folder]
-    in_place = [link.name for link in links if link.parent == folder]
-    names = distinct_names((link.name for link in outside), taken=in_place)
-    copies = {link: folder / name for link, name in zip(outside, names, strict=True)}
+    write_bundle(model, Path(path), Path(path).parent)
+
+
+def write_bundle(model: Model, path: Path, draft: Path) -> None:
+    """Write into the folder `draft` what `save_with_links` would write beside `path`."""
+    links, home = linked_files(model), path.parent.resolve()
     with reported(path):
+        check_replaceable(path, links)
+        copies = _copies(links, home / f"{path.stem}-files")
         for link, copy in copies.items():
-            folder.mkdir(exist_ok=True)
-            with writing(copy) as scratch:
-                shutil.copyfile(link, scratch)
-        save(relinked(model, lambda link: copies.get(link, link)), path)
+            if not copy.exists():
+                target = draft / copy.relative_to(home)
+                target.parent.mkdir(exist_ok=True)
+                with writing(target) as scratch:
+                    shutil.copyfile(link, scratch)
+        text = dumps(relinked(model, lambda link: copies.get(link, link)), home)
+        write_text(draft / path.name, text)
+
+
+def _copies(links: Iterable[Path], folder: Path) -> dict[Path, Path]:
+    """A place in the folder for each file. Names differ even where letter case is ignored.
+
+    An earlier copy serves again if it is the same. It is never replaced, since a model that was
+    saved elsewhere may still link to it.
+    """
+    held = {path.name.casefold(): (path, path) for path in folder.glob("*")}  # place and content
+    copies = {}
+    for link in filter(Path.is_file, links):
+        for wish in numbered(folder / link.name):
+            place, content = held.setdefault(wish.name.casefold(), (wish, link))
+            if filecmp.cmp(content, link, shallow=False):
+                copies[link] = place
+                break
+    return copies

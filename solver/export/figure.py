@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from solver.csv_files import write_table
 from solver.errors import InputError
 from solver.files import Destination, write_bytes
-from solver.plots.pages import Overlay, Page, solution_page
+from solver.model.links import input_files
+from solver.plots.pages import Overlay, Page, loss_page, solution_page
 from solver.solution import Solution
 
 if TYPE_CHECKING:
@@ -33,7 +35,8 @@ def write_figure(
     dashed over the profile. The observations, from `solver.fitting.compare`, get error bars and a
     panel of residuals.
     """
-    write_page(solution_page(solution, quantity, view, overlays, observations), path, dpi)
+    page = solution_page(solution, quantity, view, overlays, observations)
+    write_page(page, path, input_files(solution.model), dpi)
 
 
 def make_figure(
@@ -50,11 +53,24 @@ def make_figure(
     return lay_out(solution_page(solution, quantity, view, overlays, observations), dpi)
 
 
-def write_page(page: Page, path: Destination, dpi: float = 200) -> None:
+def write_history(solution: Solution, path: Destination) -> None:
+    """Each term of the loss, and the error, against the step and the seconds.
+
+    A path that ends in .csv gets the table, and any other the figure.
+    """
+    if Path(path).suffix.lower() == ".csv":
+        write_table(solution.history.columns(), path, input_files(solution.model))
+    else:
+        write_page(loss_page(solution), path, input_files(solution.model))
+
+
+def write_page(
+    page: Page, path: Destination, inputs: Sequence[Path] = (), dpi: float = 200
+) -> None:
     """Write any figure, in the format that the ending of `path` names."""
     from solver.export.page import encoded, lay_out
 
     kind = Path(path).suffix.lower().removeprefix(".")
     if kind not in FIGURE_FORMATS:
         raise InputError("a figure's name must end in .png, .pdf or .svg.", source=Path(path))
-    write_bytes(encoded(lay_out(page, dpi), kind), path)
+    write_bytes(encoded(lay_out(page, dpi), kind), path, inputs)

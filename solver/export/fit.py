@@ -2,34 +2,31 @@
 
 from collections.abc import Sequence
 from dataclasses import fields
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from solver.csv_files import write_table
-from solver.export.bundle import save_with_links
+from solver.export.bundle import write_bundle
 from solver.export.figure import write_page
-from solver.export.output import prepare_folder
 from solver.export.results import Outputs, ResultsFolder
-from solver.export.summary import read_summary
-from solver.files import Destination, among, reported
+from solver.files import Destination
 from solver.fitting.likelihood import DataMisfit
 from solver.fitting.misfit import MisfitMap
 from solver.fitting.result import FitResult, SlipDistribution
+from solver.fitting.unknowns import free_parameters
 from solver.geometry import build
 from solver.model import Model
-from solver.model.methods import METHODS
+from solver.model.links import input_files
 from solver.plots.pages import Overlay, fit_page
-from solver.solution import Solution
-
-if TYPE_CHECKING:
-    from solver.verification import Verification
+from solver.plots.profile import Profile
+from solver.verification import verify
 
 FITTED, RESIDUALS, SLIP, MISFIT = "fitted.toml", "residuals.csv", "slip.csv", "misfit.csv"
-_OCCASIONAL = {SLIP, MISFIT, "fit.png", "fit.pdf", "fit.svg"}
 
 
-def write_residuals(comparison: DataMisfit, path: Destination) -> None:
+def write_residuals(comparison: DataMisfit, path: Destination, inputs: Sequence[Path] = ()) -> None:
     """Every site with its value, sigma, prediction and residual. Both include the offset."""
     parts = [
         {
@@ -46,7 +43,9 @@ def write_residuals(comparison: DataMisfit, path: Destination) -> None:
         }
         for data in comparison.sets
     ]
-    write_table({key: np.concatenate([part[key] for part in parts]) for key in parts[0]}, path)
+    write_table(
+        {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}, path, inputs
+    )
 
 
 def write_slip(distributions: Sequence[SlipDistribution], path: Destination) -> None:
@@ -69,7 +68,7 @@ def write_fit_figure(
     overlays: Sequence[Overlay] = (),
 ) -> None:
     """Write a PNG, PDF or SVG file, by the ending of `path`. It is 183 mm wide."""
-    write_page(fit_page(result, misfit, overlays), path)
+    write_page(fit_page(result, misfit, overlays), path, input_files(result.start))
 
 
 def summarise_fit(result: FitResult) -> dict[str, Any]:
@@ -101,41 +100,32 @@ def summarise_fit(result: FitResult) -> dict[str, Any]:
     }
 
 
-class FitFolder(ResultsFolder):
+class FitFolder:
     """Made before a fit, so that a wrong folder is reported before time is spent."""
 
-    def __init__(self, path: Destination, model: Model, outputs: Outputs) -> None:
-        super().__init__(path, build(model), outputs)
-        self._figures = [f"fit.{kind}" for kind in dict.fromkeys(outputs.figures)]
-        self._verification: Verification | None = None
-        prepare_folder(self.path, [FITTED, RESIDUALS, SLIP, MISFIT, *self._figures], self._inputs)
+    def __init__(self, path: Destination, model: Model, outputs: Outputs, mapped: bool) -> None:
+        """`mapped` says whether there will be a map of the misfit."""
+        distributed = any(each.kind.distributed for each in free_parameters(model))
+        tables = [RESIDUALS] + [SLIP] * distributed + [MISFIT] * mapped
+        self._names = [FITTED, *tables, *outputs.figure_names("fit")]
+        self._results = ResultsFolder(path, build(model), outputs, self._names)
 
-    def write_fit(self, result: FitResult, misfit: MisfitMap | None = None) -> dict[str, Any]:
+    def write(self, result: FitResult, misfit: MisfitMap | None) -> dict[str, Any]:
         """Write everything, and return the summary."""
-        with reported(self.path):
-            for name in _OCCASIONAL.intersection(
-                map(str, read_summary(self.path).get("fit_files", ()))
-            ):
-                if not among(self.path / name, self._inputs):
-                    (self.path / name).unlink(missing_ok=True)
-        save_with_links(result.model, self.path / FITTED)
-        write_residuals(result.comparison, self.path / RESIDUALS)
-        files = [FITTED, RESIDUALS]
-        if result.distributions:
-            write_slip(result.distributions, self.path / SLIP)
-            files.append(SLIP)
-        if misfit:
-            write_misfit(misfit, self.path / MISFIT)
-            files.append(MISFIT)
-        self._verification = check = super()._verified(result.solution)
-        overlays = [(METHODS[check.other.method].title, check.other)] if check else []
-        for name in self._figures:
-            write_fit_figure(result, self.path / name, misfit, overlays)
-        summary = summarise_fit(result) | {"fit_files": files + self._figures}
-        return self.write(result.solution, summary)
-
-    def _verified(self, solution: Solution) -> "Verification | None":
-        return self._verification  # made once, for the fit's figure too
+        folder, outputs = self._results.folder, self._results.outputs
+        check = verify(result.solution) if outputs.verify else None
+        overlays = [Profile.of(check.other, "check")] if check else []
+        with folder.draft() as draft:
+            write_bundle(result.model, folder.path / FITTED, draft)
+            write_residuals(result.comparison, draft / RESIDUALS)
+            if result.distributions:
+                write_slip(result.distributions, draft / SLIP)
+            if misfit:
+                write_misfit(misfit, draft / MISFIT)
+            for name in outputs.figure_names("fit"):
+                write_fit_figure(result, draft / name, misfit, overlays)
+            summary = summarise_fit(result) | {"fit_files": self._names}
+            return self._results.fill(draft, result.solution, check, summary)
 
 
 def write_fit(
@@ -145,4 +135,4 @@ def write_fit(
 
     The other keywords are the fields of `solver.export.Outputs`.
     """
-    return FitFolder(folder, result.start, Outputs(**outputs)).write_fit(result, misfit)
+    return FitFolder(folder, result.start, Outputs(**outputs), bool(misfit)).write(result, misfit)

@@ -1,35 +1,35 @@
 """The folder of results that `solve`, `fit` and `batch` write."""
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from solver import quantities
 from solver.errors import InputError
-from solver.export.bundle import distinct_names, essentials, save_with_links
-from solver.export.figure import FIGURE_FORMATS, write_figure
-from solver.export.output import prepare_folder
+from solver.export.bundle import essentials, write_bundle
+from solver.export.figure import FIGURE_FORMATS, write_history, write_page
+from solver.export.folder import PROFILE, RunFolder
 from solver.export.points import read_points
-from solver.export.summary import SUMMARY, read_summary, summarise, write_summary
+from solver.export.summary import SUMMARY, summarise, write_summary
 from solver.export.tables import write_field, write_samples
-from solver.files import Destination, among, reported, write_bytes
+from solver.files import Destination, write_bytes
 from solver.fitting.likelihood import DataMisfit, compare
 from solver.fitting.sites import read_sites
 from solver.geometry import Section
-from solver.model import limits
+from solver.model import Model, limits
 from solver.model.links import input_files
 from solver.model.methods import METHODS
+from solver.plots.pages import solution_page
+from solver.plots.profile import Profile
 from solver.plots.view import checked_view, default_view
-from solver.solution import Samples, Solution
+from solver.solution import Solution
+from solver.verification import Verification, verify
 
-if TYPE_CHECKING:
-    from solver.verification import Verification
-
-PROFILE, MODEL_COPY, WEIGHTS = "surface.csv", "solved.toml", "weights.safetensors"
-_OCCASIONAL = {"points.csv", "field.csv", "verify.csv", *(f"figure.{f}" for f in FIGURE_FORMATS)}
+MODEL_COPY, WEIGHTS = "solved.toml", "weights.safetensors"
 
 
 @dataclass(frozen=True)
@@ -61,118 +61,99 @@ class Outputs:
     def inputs(self) -> list[Path]:
         return [self.at] if self.at else []
 
-    @property
-    def names(self) -> list[str]:
-        """The files that are written."""
-        wanted = {"points.csv": self.at, "field.csv": self.grid, "verify.csv": self.verify}
-        figures = (f"figure.{kind}" for kind in dict.fromkeys(self.figures))
-        return [PROFILE, *(name for name, asked in wanted.items() if asked), *figures]
+    def figure_names(self, stem: str) -> list[str]:
+        return [f"{stem}.{kind}" for kind in dict.fromkeys(self.figures)]
 
 
 class ResultsFolder:
-    """Made before a solve, so that a wrong folder or table is reported before time is spent.
+    """Made before a solve, so that a wrong folder or table is reported before time is spent."""
 
-    No file that the run reads is ever written over.
-    """
-
-    def __init__(self, path: Destination, section: Section, outputs: Outputs) -> None:
-        self.path, self.outputs = Path(path), outputs
-        self._inputs = input_files(section.model) + outputs.inputs
+    def __init__(
+        self, path: Destination, section: Section, outputs: Outputs, more: Sequence[str] = ()
+    ) -> None:
+        """`more` names the other files that the run will write."""
+        self.outputs, self._model = outputs, section.model
         self._points = read_points(outputs.at, section) if outputs.at else None
         read_sites(section.model)
-        prepare_folder(self.path, [*outputs.names, SUMMARY], self._inputs)
+        wanted = {"points.csv": outputs.at, "field.csv": outputs.grid, "verify.csv": outputs.verify}
+        self._names = [PROFILE, *filter(wanted.get, wanted), *outputs.figure_names("figure")]
+        trains = METHODS[section.model.solver.method].trains
+        self._losses = ["loss.csv", *outputs.figure_names("loss")]
+        names = [*self._names, *(self._losses if trains else ()), *more]
+        self.folder = RunFolder(Path(path), names, input_files(section.model) + outputs.inputs)
 
-    def write(
-        self,
-        solution: Solution,
-        summary: Mapping[str, Any] | None = None,
-    ) -> dict[str, Any]:
+    def write(self, solution: Solution, summary: Mapping[str, Any] | None = None) -> dict[str, Any]:
         """Write everything, and return the summary. `summary` holds more keys for it."""
-        observations = compare(solution)
-        misfit = (
-            {"chi2": observations.chi2, "observations": observations.count}
-            if observations.sets
-            else {}
-        )
-        outputs, verification = self.outputs, self._verified(solution)
-        profile = self._profile(solution, observations)
-        self._clear()
-        write_samples(profile, self.path / PROFILE)
-        overlays = []
-        if verification:
-            other = verification.other.at(profile.x)
-            other = other.replace(u=other.u + verification.offset)
-            overlays.append((METHODS[verification.other.method].title, other))
-            write_samples(other, self.path / "verify.csv")
-        if self._points:
-            write_samples(solution.at(*self._points), self.path / "points.csv")
-        if outputs.grid:
-            box = outputs.view or default_view(solution)
-            x = np.linspace(box[0], box[1], outputs.grid[0])
-            y = np.linspace(box[2], box[3], outputs.grid[1])
-            write_field(solution, self.path / "field.csv", x, y)
-        for kind in outputs.figures:
-            write_figure(
-                solution,
-                self.path / f"figure.{kind}",
-                quantity=outputs.quantity,
-                view=outputs.view,
-                overlays=overlays,
-                observations=observations,
-            )
-        files = outputs.names + self._keep_model(solution)
-        # The summary comes last, so that it marks a whole set of results.
-        whole = {**summarise(solution, verification), **misfit, **(summary or {}), "files": files}
-        return write_summary(whole, self.path)
+        check = verify(solution) if self.outputs.verify else None
+        with self.folder.draft() as draft:
+            return self.fill(draft, solution, check, summary or {})
+
+    def fill(
+        self, draft: Path, solution: Solution, check: Verification | None, more: Mapping[str, Any]
+    ) -> dict[str, Any]:
+        """Write the files of a solve into the folder's draft, with `more` keys in the summary."""
+        data = compare(solution)
+        self._write_field(draft, solution, check, data)
+        files = [*self._names, self._write_model(draft, solution.model)]
+        if METHODS[solution.method].trains:
+            files += self._write_training(draft, solution)
+        misfit = {"chi2": data.chi2, "observations": data.count} if data.sets else {}
+        summary = {**summarise(solution, check), **misfit, **more, "files": files}
+        return write_summary(summary | self.folder.inventory(draft), draft)
 
     def receive(self, files: Mapping[str, bytes]) -> dict[str, Any]:
         """Take the files that `write` made on another machine, and return their summary."""
-        self._clear()
-        for name in sorted(files, key=lambda name: name == SUMMARY):
-            if not among(self.path / name, self._inputs):
-                prepare_folder((self.path / name).parent)
-                write_bytes(files[name], self.path / name)
-        return read_summary(self.path)
+        summary = json.loads(files[SUMMARY])
+        with self.folder.draft() as draft:
+            # The copy of the model is made here, beside those of the links that this folder has.
+            names = [self._write_model(draft, self._model)]
+            for name in (*self._names, *self._losses, WEIGHTS):
+                if name in files:
+                    names.append(self.folder.free_name(name) if name == WEIGHTS else name)
+                    write_bytes(files[name], draft / names[-1])
+            return write_summary(summary | {"files": names} | self.folder.inventory(draft), draft)
 
-    def _verified(self, solution: Solution) -> "Verification | None":
-        if not self.outputs.verify:
-            return None
-        from solver.verification import verify
+    def _write_field(
+        self, draft: Path, solution: Solution, check: Verification | None, data: DataMisfit
+    ) -> None:
+        outputs, overlays = self.outputs, []
+        sites = (each.sites.x[each.sites.used] for each in data.sets)
+        x = np.concatenate([solution.section_span(5), *sites])
+        left, right = (x.min(), x.max()) if outputs.view is None else outputs.view[:2]
+        profile = solution.profile(left, right)
+        write_samples(profile, draft / PROFILE)
+        if check:
+            other = check.other.at(profile.x)
+            write_samples(other.replace(u=other.u + check.offset), draft / "verify.csv")
+            overlays.append(Profile.of(check.other, "check", check.offset))
+        if self._points:
+            write_samples(solution.at(*self._points), draft / "points.csv")
+        if outputs.grid:
+            box = default_view(solution) if outputs.view is None else outputs.view
+            x = np.linspace(box[0], box[1], outputs.grid[0])
+            y = np.linspace(box[2], box[3], outputs.grid[1])
+            write_field(solution, draft / "field.csv", x, y)
+        if outputs.figures:
+            page = solution_page(solution, outputs.quantity, outputs.view, overlays, data)
+            for name in outputs.figure_names("figure"):
+                write_page(page, draft / name)
 
-        return verify(solution)
+    def _write_model(self, draft: Path, model: Model) -> str:
+        name = self.folder.free_name(MODEL_COPY)
+        write_bundle(essentials(model), self.folder.path / name, draft)
+        return name
 
-    def _profile(self, solution: Solution, observations: DataMisfit) -> Samples:
-        if self.outputs.view is not None:
-            return solution.profile(self.outputs.view[0], self.outputs.view[1])
-        x = np.concatenate(
-            [
-                solution.section_span(5),
-                *(data.sites.x[data.sites.used] for data in observations.sets),
-            ]
-        )
-        return solution.profile(x.min(), x.max())
+    def _write_training(self, draft: Path, solution: Solution) -> list[str]:
+        """The history, and any weights. The run may have started from earlier ones."""
+        from solver.methods.paper import save_weights
 
-    def _clear(self) -> None:
-        """Remove an earlier run's summary, and those of its files that would pass for ours."""
-        stale = _OCCASIONAL.intersection(map(str, read_summary(self.path).get("files", ())))
-        with reported(self.path):
-            for name in (SUMMARY, *stale.difference(self.outputs.names)):
-                if not among(self.path / name, self._inputs):
-                    (self.path / name).unlink(missing_ok=True)
-
-    def _keep_model(self, solution: Solution) -> list[str]:
-        """The copy of the model, and any weights. The run may have started from earlier ones."""
-        written = []
-        if not among(self.path / MODEL_COPY, self._inputs):
-            save_with_links(essentials(solution.model), self.path / MODEL_COPY)
-            written.append(MODEL_COPY)
-        if solution.method == "paper":
-            from solver.methods.paper import save_weights
-
-            taken = [WEIGHTS] if among(self.path / WEIGHTS, self._inputs) else []
-            written += distinct_names([WEIGHTS], taken)
-            save_weights(solution, self.path / written[-1])
-        return written
+        for name in self._losses:
+            write_history(solution, draft / name)
+        if solution.progress.details.get("networks") == 0:  # there was nothing to learn
+            return self._losses
+        name = self.folder.free_name(WEIGHTS)
+        save_weights(solution, draft / name)
+        return [*self._losses, name]
 
 
 def write_results(

@@ -5,7 +5,7 @@ import math
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -13,14 +13,12 @@ from solver import __version__
 from solver.files import write_bytes
 from solver.model.units import unit_of
 from solver.solution import Solution
-
-if TYPE_CHECKING:
-    from solver.verification import Verification
+from solver.verification import Verification
 
 SUMMARY = "summary.json"
 
 
-def summarise(solution: Solution, verification: "Verification | None" = None) -> dict[str, Any]:
+def summarise(solution: Solution, verification: Verification | None = None) -> dict[str, Any]:
     """The contents of summary.json."""
     model, progress = solution.model, solution.progress
     measures = ("length", "u", "strain", "stress", "modulus")

@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from solver.files import Destination, writing
+from solver.model import Model
+from solver.model.links import input_files
 from solver.quantities import COLUMNS
 from solver.solution import Samples, Solution
 
@@ -31,16 +33,17 @@ def write_field(solution: Solution, path: Destination, x: ArrayLike, y: ArrayLik
     """The field at every x of the first y, then of the next. The sky is nan."""
     x, y = np.atleast_1d(x), np.atleast_1d(y)
     strips = np.array_split(y, min(len(x) * len(y) // _BLOCK + 1, len(y)))
-    _write_blocks((solution.grid(x, strip) for strip in strips), path)
+    _write_blocks((solution.grid(x, strip) for strip in strips), path, solution.model)
 
 
 def write_samples(samples: Samples, path: Destination) -> None:
     """One row for each point, with the columns x, y, u, strain_xz, strain_yz, ..."""
-    _write_blocks([samples], path)
+    _write_blocks([samples], path, samples.model)
 
 
-def _write_blocks(blocks: Iterable[Samples], path: Destination) -> None:
-    with writing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+def _write_blocks(blocks: Iterable[Samples], path: Destination, model: Model | None) -> None:
+    inputs = input_files(model) if model else []
+    with writing(path, inputs) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         file.write(",".join(_COLUMNS) + "\n")
         for samples in blocks:
             table = np.stack([getattr(samples, name).ravel() for name in _COLUMNS], axis=1) + 0.0

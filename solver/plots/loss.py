@@ -14,9 +14,10 @@ _FEW = 12  # records, up to which each gets a dot
 
 def loss_chart(solution: Solution, against: str = "step") -> Chart:
     """A solution's history against "step" or "seconds". Without a loss or an error it is empty."""
-    trains = METHODS[solution.method].trains
+    trains, counted = METHODS[solution.method].trains, against == "step"
     columns = {name: np.array(values, float) for name, values in solution.history.columns().items()}
     x = {name: columns.pop(name) for name in ("step", "seconds")}[against]
+    x_label = ("Step" if trains else "Round") if counted else "Time (s)"
     items: list[Item] = []
     for name, values in columns.items():
         rows = np.flatnonzero((values > 0) & np.isfinite(values))
@@ -31,18 +32,16 @@ def loss_chart(solution: Solution, against: str = "step") -> Chart:
         if len(x) <= _FEW:
             items.append(Points(x[rows], values[rows], colour=colour, size=0.85))
     if not items:
-        return Chart()
+        return Chart(x=Axis(x_label))
 
-    counted = against == "step"
     span = (x[0], max(x[-1], x[0] + 1)) if counted else (0, x[-1])
     tolerance = np.full(2, solution.settings.target)
     items.append(
         Line(np.array(span), tolerance, "Tolerance", colour="ink", style="dotted", width=0.7)
     )
     powers = np.log10(np.concatenate([item.y for item in items]))
-    decades = 10 ** np.floor(powers.min() - 0.05), 10 ** np.ceil(powers.max() + 0.05)
+    decades = 10 ** np.floor(powers.min() - 0.05), 10 ** np.ceil(powers.max())
     margin = 0.015 * (span[1] - span[0])
-    x_label = ("Step" if trains else "Round") if counted else "Time (s)"
     return Chart(
         items,
         Axis(x_label, (span[0] - margin, span[1] + margin), whole=counted),

@@ -9,7 +9,6 @@ import resources
 import solver
 from solver import export
 from solver.csv_files import write_table
-from solver.export.bundle import distinct_names
 from solver.model import Observations
 from solver.model.links import linked_files
 
@@ -70,7 +69,3 @@ def test_linked_files_of_one_name_are_kept_apart(locked, tmp_path):
     copy = solver.load(tmp_path / "copy.toml")
     assert [data.file.read_text() for data in copy.observations] == ["a", "b", "a"]
     assert {path.parent.name for path in linked_files(copy)} == {"copy-files"}
-
-
-def test_a_name_that_needs_no_change_is_not_given_away():
-    assert distinct_names(["a.csv", "A.csv", "a-2.csv"]) == ["a.csv", "A-3.csv", "a-2.csv"]
