@@ -10,6 +10,13 @@ from types import SimpleNamespace
 _LEAST_SECONDS = 1.0  # work is never cut short sooner, so that a tiny budget still gives one round
 
 
+Check = Callable[[], None]  # long work calls it between its blocks; it raises to stop the work
+
+
+def never_stop() -> None:
+    """The check of work that has no budget."""
+
+
 class Cancelled(Exception):
     """Raised between blocks of work when the caller has asked a solve to stop."""
 
@@ -40,9 +47,13 @@ class Budget:
         return self.seconds - self.spent
 
     def check(self) -> None:
+        self.require(0.0)
+
+    def require(self, seconds: float) -> None:
+        """Check before work that cannot be interrupted, and is expected to take so long."""
         if self.cancelled():
             raise Cancelled
-        if self.spent > max(self.seconds, _LEAST_SECONDS):
+        if self.spent + seconds > max(self.seconds, _LEAST_SECONDS):
             raise OutOfTime
 
     @contextmanager

@@ -71,7 +71,7 @@ def rounds(
     budget, last = Budget(model.solver.time_limit, cancelled), None
     recorder = Recorder(previous.history if previous else ())
     try:
-        section = build(model, model.solver.target)
+        section = build(model, model.solver.target, budget.check)
         job = Job(section, model.solver, budget, previous.progress.field if previous else None)
         for progress in run(job):
             seconds = budget.spent

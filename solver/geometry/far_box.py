@@ -5,7 +5,7 @@ distance R therefore moves u by about L / R. Usually L is the size of the drawin
 plate of thickness H, on rock that is c times softer, carries the motion out to L = c H.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -29,26 +29,36 @@ def truncation_error(length: float, reach: float) -> float:
 
 
 def elastic_length(
-    modulus: Callable[[Complex], Real], ground: GroundLine, vertices: Complex, reach: float
-) -> float:
-    """The length L over which endless layers and upright bands carry the motion.
+    modulus: Callable[[Complex], Real],
+    ground: GroundLine,
+    vertices: Complex,
+    reach: float,
+    limits: Sequence[float],
+) -> tuple[float, float]:
+    """The length L over which endless layers and upright bands carry the motion, and L / H.
 
+    Beyond L the strain is L / H times a half-space's. H counts as at least one fault depth.
     It is read from the modulus along the sides of the box. `vertices` are those of the regions.
+    `limits` are the moduli at which formulas level off, as rigid or void.
     """
-    lengths = []
-    for top in ground.vertices[[0, -1]]:
+    # Beside such rock, a layer or a band passes no motion on, and its far end moves as a block.
+    sealed = np.isin(modulus(reach * np.array([-1 - 1j, 1 - 1j])), limits)
+    lengths = []  # each with L / H
+    for top in ground.vertices[[0, -1]][~sealed]:
         contacts = vertices[(vertices.real == top.real) & (vertices.imag > -reach)]
         depth = np.union1d(_OFFSETS, np.outer([1, 1.01], top.imag - contacts.imag))
         mu, thickness = modulus(top - 1j * _middles(depth)), np.diff(depth)
         # The rock above each depth is as stiff as this much more of the rock at that depth.
-        lengths.append((np.cumsum(mu * thickness) / mu - np.cumsum(thickness)).max())
+        excess = np.cumsum(mu * thickness) / mu - np.cumsum(thickness)
+        lengths.append((excess.max(), (excess / depth[:-1].clip(1)).max()))
     contacts = vertices[(vertices.imag == -reach) & (np.abs(vertices.real) < reach)]
     x = np.union1d(np.outer([-1, 1], _OFFSETS), np.outer([1, 1.01], contacts.real))
     mu, width = modulus(_middles(x) - 1j * reach), np.diff(x)
     # A stiff band acts as a plate, and a soft one as more of the rock beside it.
     for contrast in (mu / mu[[0, -1]].max(), mu[[0, -1]].min() / mu):
-        lengths.append((contrast - 1).clip(0) @ width)
-    return float(max(lengths))
+        excess = (contrast - 1).clip(0) * width * (not sealed.all())
+        lengths.append((excess.sum(), excess @ (1 / np.abs(_middles(x)).clip(1))))
+    return tuple(np.max(lengths, axis=0).tolist())
 
 
 def _middles(stops: Real) -> Real:

@@ -19,7 +19,7 @@ class Frame:
     length: float  # in the model's lengths
     reach: float  # scaled; endless things are drawn this far left, right and down
     extent: float  # scaled; how far the drawing disturbs u: see `far_box`
-    plate_length: float = 0.0  # scaled; the part of that which is due to endless stiff layers
+    plate_length: float = 0.0  # scaled; that of endless stiff layers, over their thickness
 
     def scaled(self, z: Complex) -> Complex:
         return (z - self.origin) / self.length

@@ -1,15 +1,21 @@
 """A modulus formula at scaled points, and the search for detail that slips between samples."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
 
-from solver.arrays import Complex, Index, Mask, Real
+from solver.arrays import Complex, Index, Mask, Real, as_complex
+from solver.budget import Check, never_stop
 from solver.geometry.frame import Frame, GroundLine
 from solver.model.formula import Formula
 
-FORMULA_RANGE = 100  # fault depths from the faults; beyond, a formula keeps its edge values
+FORMULA_RANGE = 100  # fault depths from the faults, within which a formula must be a modulus
+# Rock this much stiffer than that at the faults is as good as rigid, and this much softer is void.
+_RIGID, _VOID = 1e8, 1e-12
+_BRINK = 0.05  # of the edge value: under this, a formula on its way through zero has failed
+_BLOCK = 16_384  # points between checks; they also fit in the processor's cache
 _PARTS, _LEVELS = 4, 10  # a search cuts its cell into 4 by 4, down to a millionth of its size
 _FORKS = 2  # levels at which it follows two parts, since loose bounds may point to an empty one
 _ALONG = np.linspace(0, 1, _PARTS + 1)
@@ -19,6 +25,11 @@ _TINY = 1e-30
 
 @dataclass(frozen=True, eq=False)
 class FormulaLaw:
+    """A formula holds wherever it is finite and positive.
+
+    Where it fails beyond FORMULA_RANGE, it has its value at the nearest point within that range.
+    """
+
     formula: Formula
     frame: Frame
     ground: GroundLine
@@ -26,39 +37,82 @@ class FormulaLaw:
     right: float
     bottom: float
     floor: float = _TINY  # stands in where the formula is not positive, outside its region
+    limits: tuple[float, float] = (0.0, np.inf)  # at which endless growth and decay level off
+    reaches_zero: bool = False  # somewhere beyond FORMULA_RANGE
 
     @staticmethod
     def around(faults: Complex, formula: Formula, frame: Frame, ground: GroundLine) -> "FormulaLaw":
         x, y = faults.real, faults.imag
         return FormulaLaw(formula, frame, ground, x.min(), x.max(), y.min())
 
-    def __call__(self, z: Complex) -> Real:
-        values = self.raw(z)
-        return np.where(_valid(values), values, self.floor)
+    def __call__(self, z: Complex, check: Check = never_stop) -> Real:
+        row, values = z.ravel(), np.empty(z.size)
+        for first in range(0, len(row), _BLOCK):
+            check()
+            values[first : first + _BLOCK] = self._modulus(row[first : first + _BLOCK])
+        return values.reshape(z.shape)
 
     def raw(self, z: Complex) -> Real:
         return self.formula(**self._variables(z))
 
-    def checked(self, polygon: shapely.Polygon) -> tuple["FormulaLaw", Complex]:
-        """The law with its floor, and points of a region at which it is no modulus."""
-        z = self._lattice(polygon, 61, 50)
+    def _modulus(self, z: Complex) -> Real:
+        values = self.raw(z)
+        if len(k := np.flatnonzero(~_valid(values) | self.reaches_zero)):
+            edge = self._in_range(z[k])
+            at_edge = self.raw(edge)
+            at_edge = np.where(_valid(at_edge), at_edge, self.floor)
+            # The last of a fall through zero would be a seal that no mesh can resolve. Any other
+            # formula is 0 or infinite out here only by underflow or overflow, which is no failure.
+            holds = values[k] > _BRINK * at_edge if self.reaches_zero else values[k] >= 0
+            values[k] = np.where(holds & (edge != z[k]), values[k], at_edge)
+        return values.clip(*self.limits)
+
+    def checked(
+        self, polygons: Sequence[shapely.Polygon], check: Check
+    ) -> tuple["FormulaLaw", Complex]:
+        """The law with its floor and limits, and points of its regions where it is no modulus."""
+        corners = as_complex(shapely.total_bounds(polygons))
+        z = self._lattice(self._in_range(corners), 61, 50)
         values = self.raw(z)
         valid = _valid(values)
+        if not valid.all() or len(self._suspects(z, check)):
+            for polygon in polygons:
+                if len(wrong := self._wrong_points(polygon, check)):
+                    return self, wrong
+        if not valid.any():  # its regions are small, and lie between the points of the lattice
+            return self.checked(polygons[:1], check)
+        nearest = values[valid][np.abs(z[valid]).argmin()]
+        limits = nearest * _VOID, nearest * _RIGID
+        far = self.raw(self._lattice(corners, 61, 50))
+        zero = bool((far <= 0 if self.formula.piecewise else far < 0).any())
+        law = replace(self, floor=values[valid].min(), limits=limits, reaches_zero=zero)
+        return law, np.zeros(0, complex)
+
+    def _suspects(self, lattice: Complex, check: Check) -> Complex:
+        """Points between those of a lattice at which the formula may be no modulus."""
+        if not self.formula.uses:
+            return np.zeros(0, complex)
+        low, high = np.array(2 * _TINY), np.array(0.5 / _TINY)
+        return self.surprises(lattice[None], low, high, 0, check)[1]
+
+    def _wrong_points(self, polygon: shapely.Polygon, check: Check) -> Complex:
+        check()
+        corners = self._in_range(as_complex(polygon.bounds))
+        z = self._lattice(corners, 61, 50)
+        valid = _valid(self.raw(z))
         if not valid.any():
-            return self, z[0]
-        wrong = np.zeros(0, complex)
-        if self.formula.uses:
-            wrong = self.surprises(z[None], np.array(2 * _TINY), np.array(0.5 / _TINY), 0)[1]
+            return z[0]
+        wrong = self._suspects(z, check)
         if not valid.all():  # the formula fails near the region, so look more closely
-            wrong = np.append(wrong, self._lattice(polygon, 401, 140))
+            wrong = np.append(wrong, self._lattice(corners, 401, 140))
         if len(wrong) and len(wrong := self._failures(wrong, polygon)):
             # The failure may begin nearer the faults than the lattice shows.
             nearest = wrong[np.abs(wrong).argmin()]
             wrong = self._failures(nearest * np.linspace(0.5, 1, 101), polygon)
-        return replace(self, floor=values[valid].min()), wrong
+        return wrong
 
     def surprises(
-        self, lattices: Complex, low: Real, high: Real, tolerance: float
+        self, lattices: Complex, low: Real, high: Real, tolerance: float, check: Check = never_stop
     ) -> tuple[Index, Complex, Real]:
         """Points in the cells of some lattices at which the modulus is not within low and high.
 
@@ -75,7 +129,7 @@ class FormulaLaw:
                 break
             lattices = _divided(lattices, cell, row, column)
             expected, cell = (low[:, None, None], high[:, None, None]), np.arange(len(owner))
-            values = self(lattices)
+            values = self(lattices, check)
             seen = _excess(values, values, *expected).reshape(len(cell), -1)
             possible = self._possible(lattices, *expected, tolerance).reshape(len(cell), -1)
             hit = seen.max(axis=1) > 0
@@ -94,11 +148,11 @@ class FormulaLaw:
         variables = self._variables(lattices)
         intervals = {name: cell_range(_compact(variables[name])) for name in self.formula.uses}
         least, most = self.formula.bounds(**intervals)
-        defined = most > 0
-        least = np.where(defined, np.maximum(least, _TINY), self.floor)
-        excess = _excess(least, np.where(defined, most, self.floor), low, high)
         a, b, c, d = (lattices[k] for k in _CORNERS)
-        excess = np.broadcast_to(excess, a.shape).clip(0)
+        defined, searched = most > 0, (least > 0) | (self._in_range(a) == a)
+        least = np.where(defined, np.maximum(least, _TINY), self.floor).clip(*self.limits)
+        excess = _excess(least, np.where(defined, most, self.floor).clip(*self.limits), low, high)
+        excess = np.where(searched, excess, 0).clip(0)
         if len((k := np.nonzero(excess))[0]):
             # A band adds its width times its contrast to the rock that the strain acts across.
             z, width = a[k], np.maximum(np.abs(d[k] - a[k]), np.abs(c[k] - b[k]))
@@ -108,21 +162,23 @@ class FormulaLaw:
             excess[k] *= effect > tolerance
         return excess
 
+    def _in_range(self, z: Complex) -> Complex:
+        x = z.real.clip(self.left - FORMULA_RANGE, self.right + FORMULA_RANGE)
+        return x + 1j * np.maximum(z.imag, self.bottom - FORMULA_RANGE)
+
     def _variables(self, z: Complex) -> dict[str, Real]:
         origin, length = self.frame.origin, self.frame.length
-        x = z.real.clip(self.left - FORMULA_RANGE, self.right + FORMULA_RANGE)
-        height = self.ground.height(x)
-        y = np.minimum(np.maximum(z.imag, self.bottom - FORMULA_RANGE), height)
+        x, height = z.real, self.ground.height(z.real)
+        y = np.minimum(z.imag, height)
         depth = (height - y) * length
         return {"x": x * length + origin.real, "y": y * length + origin.imag, "depth": depth}
 
-    def _lattice(self, polygon: shapely.Polygon, columns: int, rows: int) -> Complex:
-        """Over a region's bounds, as far as the formula holds. It is finest near the faults."""
-        x0, y0, x1, y1 = polygon.bounds
-        x0, x1 = max(x0, self.left - FORMULA_RANGE), min(x1, self.right + FORMULA_RANGE)
-        x = _graded(x0, x1, columns, (self.right - self.left) / 2 + 1)
-        drop = _graded(0, y1 - max(y0, self.bottom - FORMULA_RANGE), rows, 0.3)
-        return x + 1j * (np.minimum(self.ground.height(x), y1) - drop[:, None])
+    def _lattice(self, corners: Complex, columns: int, rows: int) -> Complex:
+        """From a lower left corner to an upper right one. It is finest near the faults."""
+        low, high = corners
+        x = _graded(low.real, high.real, columns, (self.right - self.left) / 2 + 1)
+        drop = _graded(0, high.imag - low.imag, rows, 0.3)
+        return x + 1j * (np.minimum(self.ground.height(x), high.imag) - drop[:, None])
 
     def _failures(self, z: Complex, polygon: shapely.Polygon) -> Complex:
         z = z[~_valid(self.raw(z))]

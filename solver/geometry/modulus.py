@@ -1,12 +1,14 @@
 """The shear modulus of one material, with the paint over it, at scaled points."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import shapely
 
-from solver.arrays import Complex, Real, as_complex
+from solver.arrays import Complex, Index, Real, as_complex, as_rows
+from solver.budget import Check, never_stop
 from solver.geometry.findings import ABOVE_GROUND, Findings
 from solver.geometry.frame import SNAP, Frame, GroundLine
 from solver.geometry.laws import FORMULA_RANGE, FormulaLaw
@@ -14,7 +16,24 @@ from solver.model import formula, paint
 from solver.model.grid import read_grid
 from solver.model.schema import Grid, Stroke
 
-Law = Callable[[Complex], Real]
+_BLOCK = 65_536  # points of a grid between checks
+
+
+@dataclass(frozen=True, eq=False)
+class GridLaw:
+    grid: Callable[[Complex], Real]
+    frame: Frame
+
+    def __call__(self, z: Complex, check: Check = never_stop) -> Real:
+        values = np.empty(len(z))
+        for first in range(0, len(z), _BLOCK):
+            check()
+            block = slice(first, first + _BLOCK)
+            values[block] = self.grid(self.frame.unscaled(z[block]))
+        return values
+
+
+Law = FormulaLaw | GridLaw
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,67 +49,84 @@ class Region:
     def uniform(self) -> bool:
         return not (callable(self.base) or self.strokes)
 
-    def modulus(self, z: Complex) -> Real:
+    def modulus(self, z: Complex, check: Check = never_stop) -> Real:
         """In the model's unit, at scaled points of any shape. It is positive outside, too."""
         row = z.ravel()
-        base = self.base(row) if callable(self.base) else np.full(len(row), self.base)
-        return paint.painted(base, self.frame.unscaled(row), self.strokes).reshape(z.shape)
+        base = self.base(row, check) if callable(self.base) else np.full(len(row), self.base)
+        return paint.painted(base, self.frame.unscaled(row), self.strokes, check).reshape(z.shape)
 
 
-def make_region(
-    polygon: shapely.Polygon,
-    material: int,
-    frame: Frame,
-    ground: GroundLine,
-    faults: Complex,
-    findings: Findings,
-) -> Region:
-    """`faults` holds the scaled points from which a formula's range is measured."""
-    shapely.prepare(polygon)
-    # GEOS builds its index on first use, which two threads must not attempt at once.
-    shapely.intersects_xy(polygon, shapely.get_coordinates(polygon)[:3])
-    model = findings.model
-    base: Law | float
-    modulus, landmarks = model.materials[material].modulus, [np.zeros(0, complex)]
-    if isinstance(modulus, Grid):
+@dataclass(frozen=True, eq=False)
+class RegionMaker:
+    """Gives polygons their materials and paint. A material is checked once for all its regions."""
+
+    frame: Frame
+    ground: GroundLine
+    faults: Complex  # the scaled points from which a formula's range is measured
+    findings: Findings
+    check: Check
+
+    def regions(self, polygons: Any, materials: Sequence[int]) -> tuple[Region, ...]:
+        shapely.prepare(polygons)
+        # GEOS builds its index on first use, which two threads must not attempt at once.
+        first = shapely.get_coordinates(shapely.get_point(shapely.get_exterior_ring(polygons), 0))
+        shapely.intersects_xy(polygons, np.tile(first[:, 0], (3, 1)), first[:, 1])
+        laws = {m: self._law(m, polygons[np.equal(materials, m)]) for m in sorted(set(materials))}
+        strokes = self.findings.model.strokes
+        dabs = [self.frame.scaled(paint.dabs(stroke)[0][::2]) for stroke in strokes]
+        painted = np.sort(np.concatenate([np.zeros(0, complex), *dabs]))
+        corners = self.frame.scaled(as_complex([paint.extent(stroke) for stroke in strokes]))
+        extents = shapely.STRtree(shapely.box(*corners.view(float).reshape(-1, 4).T))
+        regions = []
+        for polygon, material in zip(polygons, materials, strict=True):
+            self.check()
+            base, bends = laws[material]
+            touching: Index = np.sort(extents.query(polygon, predicate="intersects"))
+            landmarks = np.sort(np.append(_within(polygon, bends), _within(polygon, painted)))
+            own = tuple(strokes[k] for k in touching)
+            regions.append(Region(polygon, material, base, own, self.frame, landmarks))
+        return tuple(regions)
+
+    def _law(self, material: int, polygons: Any) -> tuple[Law | float, Complex]:
+        """A material's modulus, and its landmarks in order of x."""
+        model, frame = self.findings.model, self.frame
+        modulus, none = model.materials[material].modulus, np.zeros(0, complex)
+        if isinstance(modulus, str):
+            return self._formula_law(modulus, material, polygons), none
+        if not isinstance(modulus, Grid):
+            return modulus, none
+        self.check()
         grid = read_grid(modulus.grid, model.units)
         # Under such a grid the rock would take its lowest row, and the rest would be ignored.
-        in_air = frame.scaled(1j * grid.y)[0].imag > ground.top - SNAP
+        in_air = frame.scaled(1j * grid.y)[0].imag > self.ground.top - SNAP
         if in_air and np.ptp(grid.log_modulus, axis=1).any():
-            findings.add("materials", material, f": its grid {ABOVE_GROUND}")
-        base = lambda z: grid(frame.unscaled(z))  # noqa: E731
-        landmarks.append(frame.scaled(_bends(grid.x + 1j * grid.y[:, None], grid.log_modulus.T)))
-    elif isinstance(modulus, str):
-        parsed = formula.parse(modulus, formula.MODULUS_VARIABLES)
-        law = FormulaLaw.around(faults, parsed, frame, ground)
-        base = _formula_law(law, polygon, material, findings)
-    else:
-        base = modulus
-    strokes = model.strokes
-    if strokes:
-        corners = frame.scaled(as_complex([paint.extent(stroke) for stroke in strokes]))
-        boxes = shapely.box(*corners.view(float).reshape(-1, 4).T)
-        touches = shapely.intersects(polygon, boxes)
-        strokes = tuple(stroke for stroke, hit in zip(strokes, touches, strict=True) if hit)
-        landmarks += [frame.scaled(paint.dabs(stroke)[0][::2]) for stroke in strokes]
-    z = np.sort(np.concatenate(landmarks))
-    z = z[shapely.intersects_xy(polygon, z.real, z.imag)]
-    return Region(polygon, material, base, strokes, frame, z)
+            self.findings.add("materials", material, f": its grid {ABOVE_GROUND}")
+        bends = _bends(grid.x + 1j * grid.y[:, None], grid.log_modulus.T)
+        return GridLaw(grid, frame), np.sort(frame.scaled(bends))
+
+    def _formula_law(self, text: str, material: int, polygons: Any) -> FormulaLaw | float:
+        parsed = formula.parse(text, formula.MODULUS_VARIABLES)
+        unchecked = FormulaLaw.around(self.faults, parsed, self.frame, self.ground)
+        law, wrong = unchecked.checked(polygons, self.check)
+        if len(wrong):
+            at = wrong[[np.abs(wrong).argmin()]]
+            cause = (
+                f": the modulus is {law.raw(at)[0]:.4g} at {{at}}. It must be finite and "
+                f"positive out to {FORMULA_RANGE} fault depths; min() and max() can level it off."
+            )
+            self.findings.add("materials", material, cause, self.frame.position(at[0]))
+            return 1.0
+        return law if parsed.uses else float(law.floor)
 
 
-def _formula_law(
-    law: FormulaLaw, polygon: shapely.Polygon, material: int, findings: Findings
-) -> FormulaLaw | float:
-    checked, wrong = law.checked(polygon)
-    if len(wrong):
-        at = wrong[[np.abs(wrong).argmin()]]
-        cause = (
-            f": the modulus is {law.raw(at)[0]:.4g} at {{at}}. It must be finite and "
-            f"positive out to {FORMULA_RANGE} fault depths; min() and max() can level it off."
-        )
-        findings.add("materials", material, cause, law.frame.position(at[0]))
-        return 1.0
-    return checked if law.formula.uses else float(checked.floor)
+def _within(polygon: shapely.Polygon, z: Complex) -> Complex:
+    """Those of some points, in order of x, that lie in a polygon."""
+    if not len(z):
+        return z
+    left, bottom, right, top = polygon.bounds
+    z = z[np.searchsorted(z.real, left) : np.searchsorted(z.real, right, side="right")]
+    z = z[(z.imag >= bottom) & (z.imag <= top)]
+    return z[shapely.intersects_xy(polygon, as_rows(z))]
 
 
 def _bends(z: Complex, log_modulus: Real, most: int = 20_000) -> Complex:

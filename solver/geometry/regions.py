@@ -7,6 +7,7 @@ import numpy as np
 import shapely
 
 from solver.arrays import Complex, as_complex, as_rows
+from solver.budget import Check
 from solver.geometry.findings import ABOVE_GROUND, Y_IS_UP, Findings
 from solver.geometry.frame import SNAP, Frame, GroundLine
 from solver.model import limits
@@ -15,7 +16,11 @@ GAP = 1e-3  # a boundary that stops this many fault depths short of a curve is c
 
 
 def divide(
-    ground: GroundLine, boundaries: Sequence[Complex], reach: float, findings: Findings
+    ground: GroundLine,
+    boundaries: Sequence[Complex],
+    reach: float,
+    findings: Findings,
+    check: Check,
 ) -> Any:
     """The regions' polygons, out to the far box. Boundaries are scaled and already continued."""
     corners = [complex(reach, -reach), complex(-reach, -reach), ground.vertices[0]]
@@ -24,12 +29,13 @@ def divide(
     if not boundaries:
         return np.array([rock])
     lines = np.array([shapely.linestrings(as_rows(z)) for z in (outline, *boundaries)])
-    if _too_tangled(lines):
+    if _too_tangled(lines, check):
         findings.add(
             "boundaries", None, f"cross more often than the limit of {limits.CROSSINGS:,}."
         )
         findings.raise_any()
-    noded = shapely.union_all(_joined(lines, reach))
+    noded = shapely.union_all(_joined(lines, reach, check))
+    check()
     polygons = shapely.get_parts(shapely.polygonize([noded]))
     inside = as_complex(shapely.get_coordinates(shapely.point_on_surface(polygons)))
     polygons = polygons[ground.depth(inside) > 0]
@@ -39,7 +45,7 @@ def divide(
     return polygons
 
 
-def _too_tangled(lines: Any) -> bool:
+def _too_tangled(lines: Any, check: Check) -> bool:
     """Count crossings a block at a time, before noding can fill the memory with them."""
     rows, line = shapely.get_coordinates(lines, return_index=True)
     if len(rows) ** 2 < 4 * limits.CROSSINGS:
@@ -48,13 +54,14 @@ def _too_tangled(lines: Any) -> bool:
     segments = shapely.linestrings(np.stack([rows[:-1], rows[1:]], axis=1)[same])
     tree, count = shapely.STRtree(segments), 0
     for first in range(0, len(segments), 64):
+        check()
         count += tree.query(segments[first : first + 64], predicate="crosses").shape[1]
         if count > 2 * limits.CROSSINGS:
             return True
     return False
 
 
-def _joined(lines: Any, reach: float) -> Any:
+def _joined(lines: Any, reach: float, check: Check) -> Any:
     """Make curves that meet within rounding share a vertex, and close the smallest gaps."""
     lines = lines.copy()
     rows, owner = shapely.get_coordinates(lines, return_index=True)
@@ -62,6 +69,7 @@ def _joined(lines: Any, reach: float) -> Any:
     line, point = shapely.STRtree(points).query(lines, predicate="dwithin", distance=SNAP)
     line, point = line[line != owner[point]], point[line != owner[point]]
     for k in np.unique(line):
+        check()
         # Snap to the others as they now stand, or two near vertices would swap places.
         others = shapely.get_coordinates(lines[np.unique(owner[point[line == k]])])
         near = others[shapely.dwithin(lines[k], shapely.points(others), SNAP)]
@@ -87,6 +95,7 @@ def check_boundaries(
     frame: Frame,
     ground: GroundLine,
     findings: Findings,
+    check: Check,
 ) -> None:
     """Report each boundary that divides nothing: its material would flood the next region."""
     if not boundaries:
@@ -94,6 +103,7 @@ def check_boundaries(
     rims = shapely.multilinestrings(shapely.get_rings(polygons))
     shapely.prepare(rims)
     for index, z in enumerate(boundaries):
+        check()
         middles = (z[1:] + z[:-1]) / 2
         buried = middles[ground.depth(middles) > 2 * SNAP]
         some = buried[:: len(buried) // 3 + 1]
@@ -119,12 +129,12 @@ def check_boundaries(
 
 def assign_materials(polygons: Any, frame: Frame, findings: Findings) -> list[int]:
     """The index of each region's material."""
-    owners = [0] * len(polygons)
+    owners, tree = [0] * len(polygons), shapely.STRtree(polygons)
     for index, material in enumerate(findings.model.materials):
         if index == 0 or material.at is None:
             continue
         z = frame.scaled(as_complex(material.at))[0]
-        found = np.flatnonzero(shapely.intersects_xy(polygons, z.real, z.imag))
+        found = tree.query(shapely.Point(z.real, z.imag), predicate="intersects")
         if len(found) == 0:
             cause = "is placed at {at}, above the ground. " + Y_IS_UP
         elif len(found) > 1:

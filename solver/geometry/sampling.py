@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 import shapely
 
 from solver.arrays import Complex, Real, as_complex, as_rows
+from solver.budget import Check, never_stop
 from solver.geometry.curves import Allowance, Curve, Relief, continued
 from solver.geometry.frame import SNAP, Frame, GroundLine
 from solver.geometry.regions import GAP
@@ -28,26 +30,25 @@ class Sampler:
     frame: Frame
     tolerance: float
 
-    def allowance(self, faults: Sequence[Fault]) -> Allowance:
+    def allowance(self, faults: Sequence[Fault], check: Check = never_stop) -> Allowance:
         """Moving a curve by e changes u by e |grad u|, which falls off from singular points."""
 
         @cache  # and not at once, since straight curves are their own polylines
-        def singular() -> Complex:
+        def singular() -> Any:
+            from scipy.spatial import KDTree  # too slow to import before the first window
+
             ends = as_complex([fault.points[i] for fault in faults for i in (0, -1)] or [(0, 0)])
-            traces = (_outcrops(fault, self.relief) for fault in faults)
-            return np.concatenate([ends, *traces, *self._contacts])
+            points = [ends]
+            for line in (*faults, *self.model.boundaries):
+                check()
+                points.append(_outcrops(line, self.relief))
+            return KDTree(as_rows(np.concatenate(points)))
 
         def allowance(z: Complex) -> Real:
-            points = singular()[:, None]
-            size = 10**6 // len(points) + 1
-            blocks = [np.abs(z[k : k + size] - points).min(axis=0) for k in range(0, len(z), size)]
-            return self._share * (np.concatenate(blocks) + 1e-3 * self.frame.length)
+            check()
+            return self._share * (singular().query(as_rows(z))[0] + 1e-3 * self.frame.length)
 
         return allowance
-
-    @cached_property
-    def _contacts(self) -> list[Complex]:
-        return [_outcrops(line, self.relief) for line in self.model.boundaries]
 
     @cached_property
     def _share(self) -> float:
@@ -69,6 +70,7 @@ def _contrast(model: Model, frame: Frame) -> float:
     return max(moduli) / min(moduli)
 
 
+@lru_cache(maxsize=1024)  # moving a fault leaves those of the other curves as they are
 def _outcrops(line: Line, relief: Relief) -> Complex:
     """Roughly where a curve crosses the ground."""
     z, ground = Curve.of(line).outline, relief.outline

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
 
 import numpy as np
 import shapely
 
-from solver.arrays import Complex, Index, Mask, Real, as_complex, as_rows
+from solver.arrays import Complex, Index, Real, as_complex, as_rows
+from solver.budget import Check, never_stop
 from solver.errors import InputError, Problem
 from solver.geometry import checks, far_box, regions
 from solver.geometry.adjacency import Segments, shared_segments
@@ -16,7 +16,9 @@ from solver.geometry.curves import Allowance, Curve, Relief, continued
 from solver.geometry.faults import FaultLine, fault_lines
 from solver.geometry.findings import ABOVE_GROUND, Findings
 from solver.geometry.frame import SNAP, Frame, GroundLine
-from solver.geometry.modulus import Region, make_region
+from solver.geometry.laws import FormulaLaw
+from solver.geometry.locating import Locator
+from solver.geometry.modulus import Region, RegionMaker
 from solver.geometry.plausibility import check_plausible
 from solver.geometry.sampling import Sampler, ground_line, has_splines
 from solver.model import limits
@@ -85,28 +87,31 @@ class Section:
         """The index of the region at each scaled point, or under it if it is in the air."""
         if len(self.regions) == 1:
             return np.zeros(z.shape, dtype=int)
-        z = self.in_rock(z)
-        x, y, found = z.real.copy(), z.imag.copy(), np.full(z.shape, -1)
-        polygons = [region.polygon for region in self.regions]
-        bounds = (shapely.bounds(polygons) + 2 * SNAP * np.array([-1, -1, 1, 1])).tolist()
-        # A point within the bounds of only one region needs no slower test.
-        doubtful = np.zeros(z.shape, bool)
-        for index, box in enumerate(bounds):
-            near = _in_box(x, y, box)
-            doubtful |= near & (found >= 0)
-            found[near] = index
-        if (doubtful := doubtful | (found < 0)).any():
-            found[doubtful] = _holders(polygons, bounds, x[doubtful], y[doubtful])
-        return found
+        return self._locator(self.in_rock(z).ravel()).reshape(z.shape)
 
-    def modulus(self, z: Complex, region: Index | None = None) -> Real:
+    @cached_property
+    def _locator(self) -> Locator:
+        return Locator([region.polygon for region in self.regions])
+
+    def modulus(self, z: Complex, region: Index | None = None, check: Check = never_stop) -> Real:
         """In the model's unit, at scaled points; in the given regions, if they are known."""
         region = self.region_of(z) if region is None else np.broadcast_to(region, z.shape)
-        values = np.array([0.0 if callable(r.base) else r.base for r in self.regions])[region]
-        for index, candidate in enumerate(self.regions):
-            if not candidate.uniform and (inside := region == index).any():
-                values[inside] = candidate.modulus(z[inside])
+        constants, first_alike = self._moduli
+        values, group = constants[region], first_alike[region]
+        for index in np.flatnonzero(np.bincount(group[group >= 0])):
+            inside = group == index
+            values[inside] = self.regions[index].modulus(z[inside], check)
         return values
+
+    @cached_property
+    def _moduli(self) -> tuple[Real, Index]:
+        """Each region's constant modulus, or else the first region with the same law and paint."""
+        first: dict[object, int] = {}
+        alike = [
+            -1 if region.uniform else first.setdefault((region.base, *map(id, region.strokes)), k)
+            for k, region in enumerate(self.regions)
+        ]
+        return np.array([r.base if r.uniform else 0.0 for r in self.regions]), np.array(alike)
 
     def with_faults(self, faults: Sequence[Fault]) -> "Section":
         """Other faults in the same rock and the same frame."""
@@ -121,41 +126,25 @@ class Section:
         return replace(self, model=model, faults=lines, largest_slip=slip)
 
 
-def _in_box(x: Real, y: Real, box: list[float]) -> Mask:
-    left, bottom, right, top = box
-    return (x >= left) & (x <= right) & (y >= bottom) & (y <= top)
-
-
-def _holders(polygons: Sequence[Any], bounds: list[list[float]], x: Real, y: Real) -> Index:
-    """The first of the polygons that holds each point."""
-    found = np.full(len(x), -1)
-    for index, box in enumerate(bounds):
-        near = (found < 0) & _in_box(x, y, box)
-        near[near] = shapely.intersects_xy(polygons[index], x[near], y[near])
-        found[near] = index
-    # Snapping may have moved the regions' rim a hair under the ground.
-    if (lost := found < 0).any():
-        found[lost] = shapely.STRtree(polygons).nearest(shapely.points(x[lost], y[lost]))
-    return found
-
-
-def build(model: Model, tolerance: float = 1e-3) -> Section:
+def build(model: Model, tolerance: float = 1e-3, check: Check = never_stop) -> Section:
     """Check a model and scale it. Raises InputError with every problem that is found."""
     findings = Findings(model)
     checks.check_objects(model, findings)
     findings.raise_any()
     check_plausible(model, findings)
-    section = assemble(model, tolerance, findings)
+    section = assemble(model, tolerance, findings, check=check)
     findings.raise_any()
     if len(section.regions) == 1 and section.regions[0].uniform:
         return section
     frame = section.frame
     vertices = as_complex(shapely.get_coordinates([region.polygon for region in section.regions]))
-    length = far_box.elastic_length(section.modulus, section.ground, vertices, frame.reach)
+    levels = [mu for r in section.regions if isinstance(r.base, FormulaLaw) for mu in r.base.limits]
+    modulus = partial(section.modulus, check=check)
+    length, plate = far_box.elastic_length(modulus, section.ground, vertices, frame.reach, levels)
     if far_box.reach_for(length, tolerance) > frame.reach:
-        section = assemble(model, tolerance, findings, length)
+        section = assemble(model, tolerance, findings, length, check)
         findings.raise_any()
-    frame = replace(section.frame, extent=max(length, frame.extent), plate_length=length)
+    frame = replace(section.frame, extent=max(length, frame.extent), plate_length=plate)
     return replace(section, frame=frame)
 
 
@@ -168,7 +157,13 @@ def problems(model: Model) -> tuple[Problem, ...]:
     return ()
 
 
-def assemble(model: Model, tolerance: float, findings: Findings, extent: float = 1.0) -> Section:
+def assemble(
+    model: Model,
+    tolerance: float,
+    findings: Findings,
+    extent: float = 1.0,
+    check: Check = never_stop,
+) -> Section:
     """Put together objects that are each sound, noting what is wrong between them.
 
     The far box suits a disturbance of at least `extent` fault depths.
@@ -177,9 +172,9 @@ def assemble(model: Model, tolerance: float, findings: Findings, extent: float =
     fault_curves = [Curve.of(fault) for fault in model.faults]
     frame, span = _frame(model, fault_curves, relief, tolerance, extent)
     sampler = Sampler(model, relief, frame, tolerance)
-    allowance = sampler.allowance(model.faults)
+    allowance = sampler.allowance(model.faults, check)
     ground = ground_line(model, relief, allowance, frame)
-    faults, slip = _faults(fault_curves, allowance, frame, ground, tolerance, findings)
+    faults, slip = _faults(fault_curves, allowance, frame, ground, tolerance, findings, check)
 
     reach = frame.reach
     boundaries = [
@@ -188,13 +183,10 @@ def assemble(model: Model, tolerance: float, findings: Findings, extent: float =
         )
         for line in model.boundaries
     ]
-    polygons = regions.divide(ground, boundaries, reach, findings)
-    regions.check_boundaries(polygons, boundaries, frame, ground, findings)
+    polygons = regions.divide(ground, boundaries, reach, findings, check)
+    regions.check_boundaries(polygons, boundaries, frame, ground, findings, check)
     owners = regions.assign_materials(polygons, frame, findings)
-    made = tuple(
-        make_region(polygon, owner, frame, ground, span, findings)
-        for polygon, owner in zip(polygons, owners, strict=True)
-    )
+    made = RegionMaker(frame, ground, span, findings, check).regions(polygons, owners)
     return Section(model, frame, ground, faults, made, slip, sampler)
 
 
@@ -240,10 +232,12 @@ def _faults(
     ground: GroundLine,
     tolerance: float,
     findings: Findings,
+    check: Check = never_stop,
 ) -> tuple[tuple[FaultLine, ...], float]:
     """The faults' parts in the rock, and the largest slip, by which theirs is divided."""
     lines: list[FaultLine] = []
     for index, curve in enumerate(curves):
+        check()
         listed = frame.scaled(curve.polyline(allowance, tolerance))
         known = len(findings.problems)
         parts = fault_lines(index, listed, frame, ground, _SLIP_SHARE * tolerance, findings)

@@ -53,6 +53,8 @@ class Formula:
         try:
             self._tree = ast.parse(self.text, mode="eval").body
             self.uses = _vet(self._tree, variables)
+            # Without these it is analytic, so an area in which it is 0 comes from rounding.
+            self.piecewise = bool(re.search("min|max|abs", self.text))
             self(**dict.fromkeys(variables, np.ones(1)))
         except SyntaxError as error:
             raise FormulaError(f"cannot be read: {error.msg}") from None

@@ -10,6 +10,7 @@ from functools import lru_cache
 import numpy as np
 
 from solver.arrays import Complex, Real, arc_lengths, as_complex
+from solver.budget import Check, never_stop
 from solver.model.schema import Stroke
 
 _DABS_PER_RADIUS = 4
@@ -29,12 +30,13 @@ def dabs(stroke: Stroke) -> tuple[Complex, Real]:
     return np.interp(np.linspace(0, along[-1], count), along, path), weights
 
 
-def opacity(stroke: Stroke, z: Complex) -> Real:
+def opacity(stroke: Stroke, z: Complex, check: Check = never_stop) -> Real:
     """How far the stroke moves ln(modulus) toward its target at each of a row of points."""
     centres, weights = dabs(stroke)
     x, y = z.real / stroke.radius, z.imag / stroke.radius
     cover = np.zeros(len(z))
     for first in range(0, len(centres), 12):
+        check()
         run = centres[first : first + 12] / stroke.radius
         near = np.flatnonzero(
             (x > run.real.min() - 1)
@@ -48,13 +50,16 @@ def opacity(stroke: Stroke, z: Complex) -> Real:
     return stroke.strength * (1 - (1 - np.minimum(cover, 1)) ** 2)
 
 
+@lru_cache(maxsize=8192)
 def extent(stroke: Stroke) -> tuple[float, float, float, float]:
     """The left, bottom, right and top of all that a stroke touches."""
     z, r = dabs(stroke)[0], stroke.radius
     return z.real.min() - r, z.imag.min() - r, z.real.max() + r, z.imag.max() + r
 
 
-def painted(modulus: Real, z: Complex, strokes: Sequence[Stroke]) -> Real:
+def painted(
+    modulus: Real, z: Complex, strokes: Sequence[Stroke], check: Check = never_stop
+) -> Real:
     """The materials' modulus at a row of points, with the strokes laid over it in order."""
     if not strokes:
         return modulus
@@ -67,7 +72,7 @@ def painted(modulus: Real, z: Complex, strokes: Sequence[Stroke]) -> Real:
         near = first + np.flatnonzero((y[first:last] > bottom) & (y[first:last] < top))
         if len(near):
             target = np.log(stroke.modulus) - base[near] if stroke.modulus else 0.0
-            change[near] += opacity(stroke, z[near]) * (target - change[near])
+            change[near] += opacity(stroke, z[near], check) * (target - change[near])
     result = modulus.copy()
     result[order] *= np.exp(change)
     return result

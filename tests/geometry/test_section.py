@@ -3,6 +3,7 @@ import pytest
 import shapely
 
 from solver import Model, problems
+from solver.budget import Budget, Cancelled
 from solver.geometry import build, sketch
 from solver.geometry.curves import Curve
 
@@ -112,9 +113,39 @@ def test_the_fault_depth_is_the_deepest_point_or_the_top_of_an_endless_fault():
     assert build(model([locked])).frame.length == 12
 
 
-def test_a_formula_keeps_its_edge_values_beyond_a_hundred_fault_depths():
+def test_a_formula_keeps_its_edge_values_only_where_it_fails():
     section = build(model(modulus="2000 + y + x / 2"))
-    assert modulus_at(section, -5j, 1e5 - 5j, -1e5j) == pytest.approx([1995, 2495, 990])
+    found = modulus_at(section, -5j, 1e5 - 5j, -1500j, -1e5j, -1e5 - 5j)
+    assert found == pytest.approx([1995, 51995, 500, 990, 1495])
+
+
+@pytest.mark.parametrize("text", ["max(0, 30 - depth / 100)", "30 + log(2 - depth / 1010)"])
+def test_zero_and_undefined_are_failures_too(text):
+    edge, beyond = modulus_at(build(model(modulus=text)), -1010j, -5000j)
+    assert beyond == pytest.approx(edge)
+
+
+@pytest.mark.parametrize(("sign", "limit"), [(1, 1e8), (-1, 1e-12)])
+def test_endless_growth_and_decay_level_off_without_a_step(sign, limit):
+    section = build(model(modulus=f"exp({sign} * depth / 200)"))
+    found = modulus_at(section, -3000j, -1e4j, -1e6j)
+    assert found == pytest.approx([np.exp(sign * 15), limit, limit], rel=1e-6, abs=0)
+
+
+def test_many_regions_are_told_apart():
+    level = [LAYER | {"points": [(-1, -y), (1, -y)]} for y in range(1, 12)]
+    upright = [{"points": [(x, 1), (x, -20)], "end": "down"} for x in range(1, 12)]
+    section = build(
+        model(modulus="30 + depth", inside=[((5.5, -5.5), 7)], boundaries=level + upright)
+    )
+    z = (np.arange(12) + 0.5 - 1j * (np.arange(12)[:, None] + 0.5)).ravel()
+    assert sorted(section.region_of(section.frame.scaled(z))) == list(range(144))
+    assert modulus_at(section, *z) == pytest.approx(np.where(z == 5.5 - 5.5j, 7, 30 - z.imag))
+
+
+def test_building_can_be_stopped():
+    with pytest.raises(Cancelled):
+        build(model(), check=Budget(cancelled=lambda: True).check)
 
 
 def test_a_formula_need_only_be_positive_in_its_own_region():

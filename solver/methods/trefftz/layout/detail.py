@@ -7,13 +7,15 @@ import shapely
 from numpy.polynomial import chebyshev
 
 from solver.arrays import Complex, Index, Real, ragged_range
-from solver.geometry.laws import FormulaLaw, cell_range, steepness
+from solver.geometry.laws import FORMULA_RANGE, FormulaLaw, cell_range, steepness
 from solver.geometry.modulus import Region
 from solver.methods.trefftz.layout.boxes import Boxes
 from solver.methods.trefftz.load import Load
 from solver.methods.trefftz.monomials import DEGREE
 
 _BATCH = 100  # boxes examined between checks for Stop
+_STEEPEST = 5.0  # the largest change of ln(modulus) across a box of a layered or banded formula
+_OSCILLATING = 0.3  # the share of the samples at which it turns; at random it would be 2 / 3
 _SAMPLES = DEGREE + 4
 _PLACES = -np.cos(np.pi * (np.arange(_SAMPLES) + 0.5) / _SAMPLES)
 _NODES = np.concatenate([[0], (_PLACES + 1) / 2, [1]])  # a box's sides, and the samples between
@@ -73,9 +75,21 @@ class _Samples:
         # The gradient is steeper in soft rock: a little in a round body, and across a slender one
         # by the whole contrast.
         slender = np.minimum(np.exp(contrast), self._sizes[::-1] / self._sizes)
-        errors *= np.maximum(np.maximum(1, contrast - 1), slender) * caution
+        # Far out, a formula that oscillates for ever acts by its mean, which the samples do see.
+        turns = [
+            (np.diff(np.sign(np.diff(values, axis=k)), axis=k) != 0).mean((1, 2)) for k in (1, 2)
+        ]
+        remote = self._load.distance(self._z[:, _SAMPLES // 2, _SAMPLES // 2]) > FORMULA_RANGE
+        averaged = remote & (np.maximum(*turns) > _OSCILLATING)
+        errors *= np.where(averaged, 1, np.maximum(np.maximum(1, contrast - 1), slender) * caution)
+        # However far out, no polynomial can follow a modulus that grows or decays too far in a box.
+        corners = np.log(self._region.modulus(self._lattices[:, :: _SAMPLES + 1, :: _SAMPLES + 1]))
+        trends = np.stack([np.ptp(corners, axis=axis).max(axis=1) for axis in (1, 2)])
+        errors[(trends > _STEEPEST) & (trends[::-1] < 1) & ~averaged] = np.inf
 
-        box, at, true = self._witnesses(np.flatnonzero(errors.max(axis=0) <= allowed), marks)
+        box, at, true = self._witnesses(
+            np.flatnonzero((errors.max(axis=0) <= allowed) & ~averaged), marks
+        )
         if not len(box):
             return errors
         miss = self._miss(box, at, true, contrast[box])
