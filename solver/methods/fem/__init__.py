@@ -1,4 +1,4 @@
-"""Adaptive finite elements: the check on the networks, with none of their mathematics.
+"""Adaptive finite elements: the check on the other methods, with none of their mathematics.
 
 Each round solves on one mesh with cubic and with quartic triangles. Their difference gives the
 error estimate, and shows where the next mesh must be finer.
@@ -7,76 +7,84 @@ error estimate, and shows where the next mesh must be finer.
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
-from time import perf_counter
 
 from solver.errors import InputError
 from solver.methods.contract import Job, Progress
-from solver.methods.fem.comparison import Comparison
 from solver.methods.fem.corners import Corners, first_tree
 from solver.methods.fem.field import MeshField
-from solver.methods.fem.mesh import Mesh, triangulate
-from solver.methods.fem.refinement import Assessment
+from solver.methods.fem.mesh import triangulate
+from solver.methods.fem.refinement import ErrorEstimate
 from solver.methods.fem.skeleton import Skeleton
+from solver.methods.fem.solutions import SolutionPair
+from solver.methods.fem.system import MEGABYTES_PER_TRIANGLE, Ordering
 from solver.threads import one_blas_thread
 
-_MEGABYTES_PER_TRIANGLE = 0.02
-_ALWAYS_ALLOWED = 200  # megabytes for the first round, without which there is no answer at all
+_ALWAYS_ALLOWED = 100  # megabytes for the first round, about what Python and its libraries take
 _MOST_ROUNDS = 30
+_STEPS = 1, 0.4, 0.15  # if the whole of a refinement is over a budget, these parts of it may fit
+_TIME_EXPONENT = 1.2  # a round's time grows at most as this power of its triangles, as measured
 
 
 def run(job: Job) -> Iterator[Progress]:
-    section, deadline = job.section, perf_counter() + job.budget.left
-    skeleton = Skeleton.of(section)
-    job.checkpoint()
-    mesh = triangulate(section, skeleton, first_tree(section, skeleton))
-    _refuse_if_too_large(job, mesh)
-    corners = Corners.of(section, skeleton, mesh)
+    section, check = job.section, job.budget.check
+    skeleton = Skeleton.of(section, check)
+    _refuse_if_too_large(job, MEGABYTES_PER_TRIANGLE * len(skeleton.points))
+    mesh = triangulate(section, skeleton, first_tree(section, skeleton, check), check)
+    _refuse_if_too_large(job, MEGABYTES_PER_TRIANGLE * len(mesh))
+    ordering = Ordering(mesh)
+    _refuse_if_too_large(job, ordering.megabytes)
+    corners = Corners.of(section, skeleton, mesh, check)
 
     for step in count(1):
-        began = perf_counter()
+        began = job.budget.spent
         with one_blas_thread():
-            errors = Assessment(section, Comparison(section, mesh, job.checkpoint), corners)
-        seconds = perf_counter() - began
+            errors = ErrorEstimate(section, SolutionPair(section, ordering, job.budget), corners)
+        seconds = job.budget.spent - began
         progress = _progress(step, errors)
         yield progress
         if progress.converged:
             return
-        if step == _MOST_ROUNDS:
-            obstacle = f"Finite elements stopped after {step} rounds."
-        else:
-            mesh, obstacle = _next_mesh(
-                job, skeleton, errors, (deadline - perf_counter()) / seconds
-            )
+        finer: Ordering | str = f"Finite elements stopped after {step} rounds."
+        if step < _MOST_ROUNDS:
+            finer = _finer_mesh(job, skeleton, errors, seconds)
         del errors  # its factors would double the peak of memory
-        if obstacle:
+        if isinstance(finer, str):
             met = progress.error_estimate <= section.tolerance
-            yield replace(progress, converged=met, note="" if met else obstacle)
+            yield replace(progress, converged=met, note="" if met else finer)
             return
+        ordering = finer
 
 
-def _next_mesh(
-    job: Job, skeleton: Skeleton, errors: Assessment, rounds_left: float
-) -> tuple[Mesh, str]:
-    """A finer mesh, or why there is none. There is time for `rounds_left` rounds like the last."""
-    last, settings = errors.solved.mesh, job.settings
-    obstacle = "The mesh can be made no finer where the error arises."
-    for share in (1, 0.4, 0.15):  # if the whole step is over a budget, a part of it may fit
-        mesh = triangulate(job.section, skeleton, errors.refined(share))
-        job.checkpoint()
-        if _megabytes(mesh) > settings.max_megabytes:
-            obstacle = (
-                f"A finer mesh would pass the memory budget of {settings.max_megabytes:g} MB."
+def _finer_mesh(
+    job: Job, skeleton: Skeleton, errors: ErrorEstimate, seconds: float
+) -> Ordering | str:
+    """The next mesh with its ordering, or why there is none. The last round took `seconds`."""
+    last, megabytes, check = errors.solved.mesh, job.settings.max_megabytes, job.budget.check
+    too_slow = f"A finer mesh would pass the time budget of {job.settings.time_limit:g} s."
+    too_large = f"A finer mesh would pass the memory budget of {megabytes:g} MB."
+    if max(errors.solved.rounding_error, job.section.far_box_error) > job.section.tolerance:
+        return "The contrast in the modulus is too great for double precision."
+    obstacle = too_slow
+    for share in _STEPS:
+        if seconds > job.budget.left:
+            return too_slow
+        mesh = triangulate(job.section, skeleton, errors.refined(share, check), check)
+        if len(mesh) == len(last):
+            return (
+                obstacle if share < 1 else "The mesh can be made no finer where the error arises."
             )
-        elif (len(mesh) / len(last)) ** 1.2 > rounds_left:
-            obstacle = f"A finer mesh would pass the time budget of {settings.time_limit:g} s."
-        elif len(mesh) != len(last):
-            return mesh, ""
-        if len(mesh) == len(last) or rounds_left < 1:
-            break
-    return last, obstacle
+        if MEGABYTES_PER_TRIANGLE * len(mesh) > megabytes:
+            obstacle = too_large
+        elif seconds * (len(mesh) / len(last)) ** _TIME_EXPONENT > job.budget.left:
+            obstacle = too_slow
+        elif (ordering := Ordering(mesh)).megabytes > megabytes:
+            obstacle = too_large
+        else:
+            return ordering
+    return obstacle
 
 
-def _progress(step: int, errors: Assessment) -> Progress:
+def _progress(step: int, errors: ErrorEstimate) -> Progress:
     solved = errors.solved
     return Progress(
         "fem",
@@ -89,15 +97,12 @@ def _progress(step: int, errors: Assessment) -> Progress:
     )
 
 
-def _megabytes(mesh: Mesh) -> float:
-    return _MEGABYTES_PER_TRIANGLE * len(mesh)
-
-
-def _refuse_if_too_large(job: Job, first: Mesh) -> None:
+def _refuse_if_too_large(job: Job, megabytes: float) -> None:
+    """The first round needs at least so much, and without it there is no answer at all."""
     budget = job.settings.max_megabytes
-    if _megabytes(first) > max(budget, _ALWAYS_ALLOWED):
+    if megabytes > max(budget, _ALWAYS_ALLOWED):
         raise InputError(
-            f"Finite elements need about {_megabytes(first):,.0f} MB for this drawing, and "
+            f"Finite elements need at least {megabytes:,.0f} MB for this drawing, and "
             f"max_megabytes is {budget:g}. Raise it, or draw the curves with fewer points.",
             source=job.section.model.source.path,
         )

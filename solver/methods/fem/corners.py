@@ -6,6 +6,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from solver.arrays import Index, Real, as_rows
+from solver.budget import Check
 from solver.geometry import Section
 from solver.methods.fem.mesh import Mesh
 from solver.methods.fem.quadtree import Quadtree
@@ -25,14 +26,14 @@ class Corners:
     margin: Real  # round each of the skeleton's points, within which strain need not be accurate
 
     @classmethod
-    def of(cls, section: Section, skeleton: Skeleton, mesh: Mesh) -> "Corners":
+    def of(cls, section: Section, skeleton: Skeleton, mesh: Mesh, check: Check) -> "Corners":
         z = skeleton.points
         sharp = (skeleton.bend(skeleton.material) > _SHARP) | (
             skeleton.bend(skeleton.faulted) > _SHARP
         )
         sharp |= np.abs(skeleton.dislocation) > 0.1 * section.tolerance
         points = np.flatnonzero(sharp & (np.abs(z) < skeleton.reach))
-        exponent = _exponents(section, mesh, points).clip(0.01, 1)
+        exponent = _exponents(section, mesh, points, check).clip(0.01, 1)
         # Inside the rock the exponent counts twice: in u, and in the way back to the ground.
         on_ground = section.ground.depth(z[points]) < ON_GROUND
         tip = np.abs(skeleton.dislocation[points]) > section.tolerance
@@ -51,7 +52,7 @@ def _margins(skeleton: Skeleton) -> Real:
     return (share * shortest).clip(1e-5, 1.5e-3)
 
 
-def first_tree(section: Section, skeleton: Skeleton) -> Quadtree:
+def first_tree(section: Section, skeleton: Skeleton, check: Check) -> Quadtree:
     """The leaves for the first mesh: fine enough that nothing drawn goes unnoticed."""
     z, depth = skeleton.points, section.ground.depth(skeleton.points)
     size = _bend_sizes(section, skeleton)
@@ -60,12 +61,13 @@ def first_tree(section: Section, skeleton: Skeleton) -> Quadtree:
     size[ends] = np.minimum(size[ends], np.where(depth[ends] < ON_GROUND, 0.04, 0.1))
     tip = (np.abs(skeleton.dislocation) > section.tolerance) & (depth > ON_GROUND)
     size[tip] = np.minimum(size[tip], TIP_ZONE / 2 * depth[tip].clip(max=1))
+    check()
     # A near miss acts as a sharper corner than either curve has, down to the size of the gap.
     near = np.flatnonzero((tip | (skeleton.bend(skeleton.material) > _SHARP)) & np.isfinite(size))
     size[near] = np.minimum(size[near], 4 * skeleton.gaps(near, size[near].clip(max=1) / 4))
     kept = np.isfinite(size) & (np.abs(z) < skeleton.reach)
     whole = Quadtree(round(np.log2(skeleton.reach)))
-    return whole.refined(np.append(z[kept], 0), np.append(size[kept], 0.5))
+    return whole.refined(np.append(z[kept], 0), np.append(size[kept], 0.5), check)
 
 
 def _bend_sizes(section: Section, skeleton: Skeleton) -> Real:
@@ -81,7 +83,7 @@ def _bend_sizes(section: Section, skeleton: Skeleton) -> Real:
     return np.where(matters, shortest.clip(1e-6) * np.where(bend > _SHARP, 4, 8), np.inf)
 
 
-def _exponents(section: Section, mesh: Mesh, points: Index) -> Real:
+def _exponents(section: Section, mesh: Mesh, points: Index, check: Check) -> Real:
     """The least k > 0 for which (mu f')' = -k^2 mu f round each point, on its own triangles."""
     if not len(points):
         return np.zeros(0)
@@ -90,7 +92,7 @@ def _exponents(section: Section, mesh: Mesh, points: Index) -> Real:
     apex = mesh.corners[triangle, corner]
     one, other = (mesh.corners[triangle, (corner + k) % 3] - apex for k in (1, 2))
     angle = np.abs(np.angle(one / other)).clip(1e-4)
-    modulus = section.modulus(apex, mesh.region[triangle])
+    modulus = section.modulus(apex, mesh.region[triangle], check)
 
     facets = mesh.topology.t2f[_SPOKES[corner], triangle[:, None]]
     keys, spoke = np.unique(owner[:, None] * mesh.topology.nfacets + facets, return_inverse=True)
@@ -98,6 +100,7 @@ def _exponents(section: Section, mesh: Mesh, points: Index) -> Real:
     spoke = spoke - (np.cumsum(counts) - counts)[owner, None]
     exponent = np.empty(len(points))
     for count in np.unique(counts):
+        check()
         batch, mine = np.flatnonzero(counts == count), counts[owner] == count
         row, ends = np.searchsorted(batch, owner[mine])[:, None], spoke[mine]
         stiffness, mass = np.zeros((len(batch), count, count)), np.zeros((len(batch), count))

@@ -6,7 +6,7 @@ import numpy as np
 
 from solver.arrays import Complex, Index, Real, as_rows
 from solver.methods.contract import Field, Motion
-from solver.methods.fem.elements import quartic
+from solver.methods.fem.elements import QUARTIC, nodes
 from solver.methods.fem.mesh import Mesh
 
 _BLOCK = 16_384  # points at a time, to stay in the processor's cache
@@ -36,7 +36,7 @@ class MeshField(Field):
 
     @cached_property
     def _coefficients(self) -> dict[tuple[int, int], Real]:
-        a, b = quartic().nodes
+        a, b = nodes(QUARTIC)
         to_powers = np.linalg.inv(np.stack([a**i * b**j for i, j in _POWERS], axis=1))
         coefficients = to_powers @ (self._u - self._u[:, :1]).T
         coefficients[0] += self._u[:, 0]

@@ -3,16 +3,19 @@
 import numpy as np
 import shapely
 
-from solver.arrays import Complex, Real
+from solver.arrays import Complex, Mask, Real, subdivide
+from solver.budget import Check
 from solver.geometry import Section
 
 _THIN = 0.03  # a band that is thicker, for its distance from the origin, needs no guides
 _MOST_LINES = 40  # from one transect
 _MOST_POINTS = 10_000  # on the guides of one side; with more, they stop short of the relief
-_TRANSECT = 0.03 * np.sinh(np.linspace(1e-4, 8.5, 8000))  # out to 70 fault depths
+_STEEP = 2.5  # the change of ln(modulus) that a quartic on one triangle can follow
+_TRANSECT = 0.03 * np.sinh(np.linspace(1e-4, 13.5, 12_700))  # out to 10,000 fault depths
+_NEARBY = 70  # fault depths; guides stop here if there would be too many beyond
 
 
-def guides(section: Section) -> list[Complex]:
+def guides(section: Section, check: Check) -> list[Complex]:
     """Scaled polylines in the rock: copies of the ground at some depths, and upright lines."""
     materials = section.model.materials
     formula = np.array([isinstance(materials[r.material].modulus, str) for r in section.regions])
@@ -24,28 +27,31 @@ def guides(section: Section) -> list[Complex]:
     for side in (-1, 1):
         half = ground.vertices[side * ground.vertices.real > 0][::-side]  # from the far box inward
         half = np.append(half, middle)
-        depths = _knots(section, half[0] - 1j * _TRANSECT, formula)
+        depths = _knots(section, half[0] - 1j * _TRANSECT, formula, check)
         lines += [
             (half if len(half) * len(depths) < _MOST_POINTS else half[:2]) - 1j * d for d in depths
         ]
         level = ground.vertices.imag.min() - 0.1
-        for x in side * _knots(section, side * _TRANSECT + 1j * level, formula):
+        for x in side * _knots(section, side * _TRANSECT + 1j * level, formula, check):
             lines.append(x + 1j * np.array([ground.height(x), -reach]))
     return lines
 
 
-def _knots(section: Section, transect: Complex, formula: np.ndarray) -> Real:
+def _knots(section: Section, transect: Complex, formula: Mask, check: Check) -> Real:
     """The distances along a transect that divide its thin bands into smooth parts."""
     region = section.region_of(transect)
-    steps = np.diff(np.log(section.modulus(transect, region)))
+    steps = np.diff(np.log(section.modulus(transect, region, check)))
     steps[(np.diff(region) != 0) | ~formula[region[1:]]] = 0
     # Stretched along the transect, a distance from the graph is a difference in ln(modulus).
     graph = shapely.linestrings(1e6 * _TRANSECT[1:], np.cumsum(steps))
     for misfit in (0.1, 0.2, 0.4, 0.8):
         simple = shapely.simplify(graph, misfit, preserve_topology=False)
-        knots = shapely.get_coordinates(simple)[:, 0] / 1e6
+        knots, log = shapely.get_coordinates(simple).T / [[1e6], [1]]
+        parts = np.ceil(np.abs(np.diff(log)) / _STEEP).clip(1).astype(int)
+        knots, steep = subdivide(knots, parts), np.repeat(parts > 1, parts)
         gap = np.minimum(np.diff(knots)[1:], np.diff(knots)[:-1])
-        knots = knots[1:-1][gap < _THIN * (1 + knots[1:-1])]
-        if len(knots) <= _MOST_LINES:
-            return knots
+        knots = knots[1:-1][(gap < _THIN * (1 + knots[1:-1])) | steep[1:] | steep[:-1]]
+        for kept in (knots, knots[knots < _NEARBY]):
+            if len(kept) <= _MOST_LINES:
+                return kept
     return np.zeros(0)

@@ -4,9 +4,10 @@ import numpy as np
 from numpy.polynomial import Legendre
 from scipy.sparse import coo_array, diags_array
 from scipy.sparse.linalg import spsolve
+from skfem import Element
 
 from solver.arrays import Index, Real
-from solver.methods.fem.elements import Element
+from solver.methods.fem.elements import nodes
 from solver.methods.fem.mesh import SIDES, Mesh
 from solver.methods.fem.skeleton import groups
 
@@ -28,17 +29,17 @@ class Jump:
 
     def field(self, element: Element) -> Real:
         """Its values at the nodes of each triangle."""
-        a, b = element.nodes
+        a, b = nodes(element)
         u = self._values.reshape(-1, 3) @ np.stack([1 - a - b, a, b])
         # No polynomial can carry slip right up to a tip. The last facet makes up for the
         # shortfall, and its slip keeps the true mean and low moments, which are all that is felt
         # from a distance.
-        p = element.degree
+        p = element.maxdeg
         t = np.arange(1, p) / p
         shortfall = (Legendre.basis(p) + Legendre.basis(p - 1)) / 2
         extra = t - shortfall(2 * t - 1)
-        nodes = 3 + (p - 1) * self._side[:, None] + np.arange(p - 1)
-        u[self._triangle[:, None], nodes] += self._unmet @ np.stack([extra[::-1], extra])
+        on_side = 3 + (p - 1) * self._side[:, None] + np.arange(p - 1)
+        u[self._triangle[:, None], on_side] += self._unmet @ np.stack([extra[::-1], extra])
         return u
 
 

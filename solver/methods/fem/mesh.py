@@ -10,6 +10,7 @@ from scipy.spatial import KDTree
 from skfem import MeshTri
 
 from solver.arrays import Complex, Index, Mask, Real, as_rows
+from solver.budget import Check
 from solver.geometry import Section
 from solver.methods.fem.quadtree import Quadtree
 from solver.methods.fem.skeleton import Skeleton, groups, split
@@ -125,24 +126,28 @@ class Mesh:
         return triangle
 
 
-def triangulate(section: Section, skeleton: Skeleton, tree: Quadtree) -> Mesh:
+def triangulate(section: Section, skeleton: Skeleton, tree: Quadtree, check: Check) -> Mesh:
     """The constrained Delaunay triangulation of the skeleton and the quadtree's seeds."""
     ends = skeleton.points[skeleton.edges]
-    free, edge, cuts = tree.seeds(ends)
+    free, edge, cuts = tree.seeds(ends, check)
     points = np.concatenate([skeleton.points, cuts, free[section.ground.depth(free) > 0]])
-    share = ((cuts - ends[edge, 0]) / skeleton.chords[edge]).real
-    pieces, parent = split(skeleton.edges, edge, len(skeleton.points) + np.arange(len(cuts)), share)
+    pieces, parent = split(
+        points, skeleton.edges, edge, len(skeleton.points) + np.arange(len(cuts))
+    )
 
+    check()
     maker = cdt.Triangulation(
         cdt.VertexInsertionOrder.AUTO, cdt.IntersectingConstraintEdges.NOT_ALLOWED, 0.0
     )
     maker.insert_vertices(as_rows(points))  # type: ignore[call-overload]
     maker.insert_edges(pieces.astype(np.uintc))  # type: ignore[call-overload]
     maker.erase_outer_triangles()
+    check()
     topology = MeshTri(as_rows(points).T.copy(), maker.triangles_array()["vertices"].T.copy())
 
     weights = np.array([len(points), 1])
     facet = np.searchsorted(weights @ topology.facets, np.sort(pieces) @ weights)
+    check()
     region = _regions(section, points, topology, facet[skeleton.material[parent]])
 
     slips = skeleton.faulted[parent] & (topology.f2t[1, facet] >= 0)

@@ -1,79 +1,86 @@
 """The modulus at the Gauss points, and how much of it the triangles fail to resolve."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
+from skfem.quadrature import get_quadrature
 
 from solver.arrays import Complex, Index, Real
+from solver.budget import Check
 from solver.geometry import Section
 from solver.geometry.laws import FormulaLaw
-from solver.methods.fem.elements import cubic, quartic
+from solver.methods.fem.elements import CUBIC, QUARTIC, shape_functions
 from solver.methods.fem.mesh import Mesh
 
 _UNSEEN_SHARE = 0.1  # of a triangle, that detail which every Gauss point misses may fill
-_BLOCK = 4_000  # triangles between checks for cancellation
+_BLOCK = 4_000  # triangles that are searched at a time
+# The cubic's and the quartic's Gauss rules: exact for a constant modulus, and for a quartic one.
+_PLAIN = get_quadrature(CUBIC, 4), get_quadrature(QUARTIC, 6)
+_RICH = get_quadrature(CUBIC, 8), get_quadrature(QUARTIC, 10)
+_SAMPLES = np.hstack([points for points, _ in _RICH])
 
 
-@dataclass(frozen=True, eq=False)
-class Moduli:
-    fine: Real  # at the quartic element's Gauss points
-    coarse: Real  # at the cubic's
+class Sampled(NamedTuple):
+    rule: tuple[Real, Real]  # Gauss points and weights
+    values: Real  # a row for each triangle
+
+
+class Moduli(NamedTuple):
+    cubic: Sampled
+    quartic: Sampled
     unresolved: Real  # on each triangle, ln(arithmetic / harmonic mean) of what no cubic follows
 
 
-def sample(section: Section, mesh: Mesh, checkpoint: Callable[[], None]) -> Moduli:
-    points, misfit = _samples()
-    values = np.empty((len(mesh), points.shape[1]))
-    for first in range(0, len(mesh), _BLOCK):
-        block = slice(first, first + _BLOCK)
-        values[block] = section.modulus(mesh.mapped(points, block), mesh.region[block, None])
-        checkpoint()
+def sample(section: Section, mesh: Mesh, check: Check) -> Moduli:
+    uniform = all(region.uniform for region in section.regions)
+    cubic, quartic = _PLAIN if uniform else _RICH
+    points = mesh.mapped(np.hstack([cubic[0], quartic[0]]))
+    values = section.modulus(points, mesh.region[:, None], check)
     unresolved = np.zeros(len(mesh))
-    if not all(region.uniform for region in section.regions):
+    if not uniform:
         log = np.log(values)
-        detail = log @ misfit
+        detail = log @ _less_best_cubic()
         seen = np.exp(detail).mean(axis=1) * np.exp(-detail).mean(axis=1)
         # One stray sample may be the flank of a much deeper trough.
         seen = np.maximum(seen, 1 + np.abs(detail).max(axis=1) ** 2 / 4)
-        unresolved = np.log(seen + _unseen(section, mesh, log, checkpoint))
-    fine, coarse = np.split(values, [len(quartic().weights)], axis=1)
-    return Moduli(fine, coarse, unresolved)
+        unresolved = np.log(seen + _unseen(section, mesh, log, check))
+    first, second = np.split(values, [len(cubic[1])], axis=1)
+    return Moduli(Sampled(cubic, first), Sampled(quartic, second), unresolved)
 
 
 @cache
-def _samples() -> tuple[Real, Real]:
-    """Both elements' Gauss points, and the matrix that takes the best cubic out of values there."""
-    points = np.hstack([quartic().points, cubic().points])
-    shapes = cubic().values(points)
-    return points, np.eye(points.shape[1]) - np.linalg.pinv(shapes) @ shapes
+def _less_best_cubic() -> Real:
+    """The matrix that takes the best cubic out of values at the samples."""
+    shapes = shape_functions(CUBIC, _SAMPLES)
+    return np.eye(shapes.shape[1]) - np.linalg.pinv(shapes) @ shapes
 
 
-def _unseen(section: Section, mesh: Mesh, log: Real, checkpoint: Callable[[], None]) -> Real:
+def _unseen(section: Section, mesh: Mesh, log: Real, check: Check) -> Real:
     """A variance for detail that falls between the Gauss points."""
     unseen, (low, high) = np.zeros(len(mesh)), _expected(log)
 
     def note(triangle: Index, z: Complex, share: Real | float) -> None:
-        value = np.log(section.modulus(z, mesh.region[triangle]))
+        value = np.log(section.modulus(z, mesh.region[triangle], check))
         surprise = np.maximum(low[triangle] - value, value - high[triangle]).clip(0, 10)
         variance = 2 * (np.cosh(surprise) - 1)
         np.maximum.at(unseen, triangle, (np.minimum(share, _UNSEEN_SHARE) * variance).clip(max=1))
 
     marks = np.concatenate([region.landmarks for region in section.regions])
     note(mesh.locate(marks), marks, _UNSEEN_SHARE)
-    for index, region in enumerate(section.regions):
-        if isinstance(law := region.base, FormulaLaw):
-            own = np.flatnonzero(mesh.region == index)
-            for block in np.array_split(own, len(own) // _BLOCK + 1):
-                checkpoint()
-                bare = (
-                    np.log(law(mesh.mapped(_samples()[0], block))) if region.strokes else log[block]
-                )
-                cells = mesh.corners[block][:, [[0, 1], [2, 2]]]
-                least, most = np.exp(_expected(bare))[:, :, None, None]
-                which, z, share = law.surprises(cells, least, most, section.tolerance)
-                note(block[which], z, share)
+    painted = np.array([bool(region.strokes) for region in section.regions])[mesh.region]
+    laws = {r.material: r.base for r in section.regions if isinstance(r.base, FormulaLaw)}
+    material = np.array([region.material for region in section.regions])[mesh.region]
+    for index, law in laws.items():
+        own = np.flatnonzero(material == index)
+        for block in np.array_split(own, len(own) // _BLOCK + 1):
+            check()
+            bare, covered = log[block], painted[block]
+            bare[covered] = np.log(law(mesh.mapped(_SAMPLES, block[covered]), check))
+            cells = mesh.corners[block][:, [[0, 1], [2, 2]]]
+            least, most = np.exp(_expected(bare))[:, :, None, None]
+            which, z, share = law.surprises(cells, least, most, section.tolerance, check)
+            note(block[which], z, share)
     return unseen
 
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from solver.arrays import Complex, Index, Real
+from solver.budget import Check
 
 SMALLEST = 1e-12  # of a leaf, as a share of its distance from the origin; rounding sets it
 _STEEP = 1.31  # steeper lines are cut at even y. Nobody draws this slope, where the rule changes.
@@ -29,12 +30,13 @@ class Quadtree:
     def reach(self) -> float:
         return 2.0**self.top
 
-    def refined(self, z: Complex, size: Real) -> "Quadtree":
+    def refined(self, z: Complex, size: Real, check: Check) -> "Quadtree":
         """With leaves no larger than `size` at the points, and none over twice its neighbour."""
         size = np.maximum(size, SMALLEST * np.maximum(np.abs(z), 1))
         levels = np.floor(np.log2(size)).astype(int) + 1
         parents, needed = dict(self.parents), _NONE
         for level in range(levels.min(initial=self.top), self.top + 1):
+            check()
             side = 2.0**level
             cells = np.unique(_centres(np.append(needed, z[levels == level]), side))
             cells = cells[np.maximum(np.abs(cells.real), np.abs(cells.imag)) < self.reach]
@@ -53,9 +55,9 @@ class Quadtree:
             level -= 1
         return sizes
 
-    def seeds(self, ends: Complex) -> tuple[Complex, Index, Complex]:
+    def seeds(self, ends: Complex, check: Check) -> tuple[Complex, Index, Complex]:
         """The centres that are clear of some segments; the segments that are cut, and where."""
-        segment, pieces, centre, side = self._pieces(ends)
+        segment, pieces, centre, side = self._pieces(ends, check)
         chord = pieces[:, 1] - pieces[:, 0]
         share = ((centre - pieces[:, 0]) * chord.conj()).real / (np.abs(chord) ** 2 + 1e-300)
         distance = np.abs(pieces[:, 0] + share.clip(0, 1) * chord - centre)
@@ -70,12 +72,13 @@ class Quadtree:
             return np.zeros(len(cells), bool)
         return parents.take(np.searchsorted(parents, cells), mode="clip") == cells
 
-    def _pieces(self, ends: Complex) -> tuple[Index, Complex, Complex, Real]:
+    def _pieces(self, ends: Complex, check: Check) -> tuple[Index, Complex, Complex, Real]:
         """The segments' parts in each leaf, with the leaf's centre and side."""
         segment, centre = np.arange(len(ends)), np.zeros(len(ends), complex)
         start, end = ends.T
         found, level = [], self.top
         while len(segment):
+            check()
             for part in (np.real, np.imag):
                 a, b = part(start - centre), part(end - centre)
                 cut = np.flatnonzero(a * b < 0)

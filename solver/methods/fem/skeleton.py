@@ -10,6 +10,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from solver.arrays import Complex, Index, Mask, Real, as_complex, as_rows
+from solver.budget import Check
 from solver.errors import InputError
 from solver.geometry import Section
 from solver.geometry.frame import SNAP
@@ -32,11 +33,10 @@ class Skeleton:
     reach: float  # of the far box; a power of two
 
     @classmethod
-    def of(cls, section: Section) -> "Skeleton":
-        # The box disturbs u by about 1 / reach.
-        reach = 2 ** np.ceil(np.log2(max(section.frame.reach, min(100 / section.tolerance, 1e7))))
-        drawn, slip = _segments(section, reach)
-        noded = next(filter(None, (_noded(drawn, near) for near in _NEAR)), None)
+    def of(cls, section: Section, check: Check) -> "Skeleton":
+        reach = 2 ** np.ceil(np.log2(section.frame.reach))
+        drawn, slip = _segments(section, reach, check)
+        noded = next(filter(None, (_noded(drawn, near, check) for near in _NEAR)), None)
         if noded is None:
             cause = "Finite elements cannot untangle curves that all but coincide. Make them meet."
             raise InputError(cause, source=section.model.source.path)
@@ -105,12 +105,12 @@ def groups(count: int, first: Index, second: Index) -> Index:
     return connected_components(links, directed=False)[1]
 
 
-def _segments(section: Section, reach: float) -> tuple[Complex, Real]:
+def _segments(section: Section, reach: float, check: Check) -> tuple[Complex, Real]:
     """The two ends of every segment, the regions' sides first, and the slip at them."""
     ends = [np.stack([section.edges.start, section.edges.end], axis=1)]
     slips = [np.zeros(ends[0].shape)]
     lines = [(line.points, line.slip) for line in section.faults]
-    for z, slip in lines + [(z, np.zeros(len(z))) for z in guides(section)]:
+    for z, slip in lines + [(z, np.zeros(len(z))) for z in guides(section, check)]:
         ends.append(np.stack([z[:-1], z[1:]], axis=1))
         slips.append(np.stack([slip[:-1], slip[1:]], axis=1))
     rows = as_rows(np.concatenate(ends))
@@ -118,12 +118,13 @@ def _segments(section: Section, reach: float) -> tuple[Complex, Real]:
     return rows.view(complex)[..., 0], np.concatenate(slips)
 
 
-def _noded(segments: Complex, near: float) -> tuple[Complex, Index, Index] | None:
+def _noded(segments: Complex, near: float, check: Check) -> tuple[Complex, Index, Index] | None:
     """Points, pieces as pairs of them, and the segment from which each piece comes."""
     points: Complex = segments.ravel()
     pieces: Index = np.arange(segments.size).reshape(-1, 2)
     source: Index = np.arange(len(segments))
     for _ in range(10):
+        check()
         points = _squared_off(points, pieces)
         # Of points that coincide, the first stays: a region's rather than a fault's.
         pairs = KDTree(as_rows(points)).query_pairs(near, output_type="ndarray")
@@ -134,9 +135,9 @@ def _noded(segments: Complex, near: float) -> tuple[Complex, Index, Index] | Non
 
         lines = shapely.linestrings(as_rows(points[pieces]))
         tree = shapely.STRtree(lines)
-        piece, point, share = _touching(points, pieces, tree, near)
+        piece, point = _touching(points, pieces, tree, near)
         if len(piece):
-            pieces, parent = split(pieces, piece, point, share)
+            pieces, parent = split(points, pieces, piece, point)
             source = source[parent]
         elif len(crossings := _crossings(points, pieces, *tree.query(lines))):
             points = np.append(points, crossings)
@@ -160,15 +161,16 @@ def _squared_off(points: Complex, pieces: Index) -> Complex:
 
 def _touching(
     points: Complex, pieces: Index, tree: shapely.STRtree, near: float
-) -> tuple[Index, Index, Real]:
-    """The pieces that pass through a point, the points, and how far along they lie."""
+) -> tuple[Index, Index]:
+    """The pieces that pass through a point, and the points."""
     x, y = points.real, points.imag
     point, piece = tree.query(shapely.box(x - near, y - near, x + near, y + near))
     start, end = points[pieces[piece]].T
-    local = (points[point] - start) / (end - start)
-    on = (np.abs(local.imag * (end - start)) < near) & (local.real > 0) & (local.real < 1)
+    turn = np.abs(end - start) / (end - start)
+    after, before = (points[point] - start) * turn, (points[point] - end) * turn
+    on = (np.abs(after.imag) < near) & (after.real > 0) & (before.real < 0)
     on &= (pieces[piece] != point[:, None]).all(axis=1)
-    return piece[on], point[on], local.real[on]
+    return piece[on], point[on]
 
 
 def _crossings(points: Complex, pieces: Index, one: Index, other: Index) -> Complex:
@@ -179,11 +181,13 @@ def _crossings(points: Complex, pieces: Index, one: Index, other: Index) -> Comp
     return c[cross] + (d - c)[cross] * sides[0][cross] / (sides[0] - sides[1])[cross]
 
 
-def split(pieces: Index, piece: Index, point: Index, share: Real) -> tuple[Index, Index]:
-    """Cut pieces at points that lie a share of the way along them. Also gives each one's parent."""
+def split(points: Complex, pieces: Index, piece: Index, point: Index) -> tuple[Index, Index]:
+    """Cut pieces at points that lie on them. Also gives each one's parent."""
     whole = np.arange(len(pieces))
-    parent = np.concatenate([whole, piece, whole])
-    order = np.lexsort((np.concatenate([0 * whole - 1, share, 0 * whole + 2]), parent))
+    parent, last = np.concatenate([whole, piece, whole]), np.full(len(pieces), np.inf)
+    # A share of an endless piece would have too few digits to tell near points apart.
+    along = (points[point] * np.diff(points[pieces[piece]])[:, 0].conj()).real
+    order = np.lexsort((np.concatenate([-last, along, last]), parent))
     chain, parent = np.concatenate([pieces[:, 0], point, pieces[:, 1]])[order], parent[order]
     linked = parent[1:] == parent[:-1]
     return np.stack([chain[:-1], chain[1:]], axis=1)[linked], parent[1:][linked]
