@@ -17,19 +17,29 @@ from solver.geometry import build
 from solver.history import Recorder
 from solver.methods.contract import Job, Progress
 from solver.model import Model, Settings
+from solver.model.methods import METHODS
 from solver.model.reading import explain
+from solver.model.settings import TRAINING
 from solver.solution import Solution
 
 
-def configured(model: Model, **settings: Any) -> Model:
-    """The model with some keys of its [solver] table changed. None leaves a key as it is."""
+def configured(model: Model, training: dict[str, Any] | None = None, **settings: Any) -> Model:
+    """The model with some keys of its [solver] table changed. None leaves a key as it is.
+
+    The keys in `training` go to the table of whichever network is chosen, if it has them.
+    """
     changes = {key: value for key, value in settings.items() if value is not None}
-    if isinstance(changes.get("paper"), dict):
-        changes["paper"] = {**dict(model.solver.paper), **changes["paper"]}
+    for table in TRAINING:
+        if isinstance(changes.get(table), dict):
+            changes[table] = {**dict(getattr(model.solver, table)), **changes[table]}
     try:
-        return model.replace(solver=model.solver.replace(**changes)) if changes else model
+        model = model.replace(solver=model.solver.replace(**changes)) if changes else model
     except ValidationError as error:
         raise InputError(*explain(error, root=Settings)) from None
+    if training and (chosen := METHODS[model.solver.method].table):
+        own = {key: training[key] for key in TRAINING[chosen].model_fields if key in training}
+        return configured(model, **{chosen: own})
+    return model
 
 
 def load_method(name: str) -> Callable[[Job], Iterator[Progress]]:

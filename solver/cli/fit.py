@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="Map chi2 over two free parameters, in misfit.csv and in the figure of the fit",
     )
     options.add_outputs(parser)
-    options.add_settings(parser, paper=False)
+    options.add_settings(parser, training=False)
 
 
 def run(args: argparse.Namespace) -> int:

@@ -1,38 +1,53 @@
 """The options that the solving commands share. Those of the settings derive from the schema."""
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args, get_origin
 
-from solver.model.base import Table
-from solver.model.paper import PaperSettings
-from solver.model.settings import Settings
+from pydantic.fields import FieldInfo
+
+from solver.errors import InputError
+from solver.model.methods import METHODS
+from solver.model.settings import TRAINING, Settings
 from solver.quantities import FIGURES
 
 if TYPE_CHECKING:
     from solver.export import Outputs
 
-_METHOD_HELP = "auto is the network, with finite elements taking over where it would be slow"
+_METHOD_HELP = "auto is trefftz, with finite elements taking over where it falls short"
 _METAVARS = {int: "N", float: "X", Path: "FILE"}
+_TRAINING_KEYS = dict.fromkeys(key for table in TRAINING.values() for key in table.model_fields)
 
 
-def add_settings(parser: argparse.ArgumentParser, paper: bool = True) -> None:
-    """An option for each key of [solver] and, unless `paper` is false, of [solver.paper]."""
+def add_settings(parser: argparse.ArgumentParser, training: bool = True) -> None:
+    """An option for each key of [solver] and, with `training`, of the networks' tables."""
     overrides = "These override the model's [solver] table."
-    _add_fields(parser.add_argument_group("settings", overrides), Settings)
-    if paper:
-        _add_fields(parser.add_argument_group("settings of --method paper"), PaperSettings)
+    group = parser.add_argument_group("settings", overrides)
+    for key, field in Settings.model_fields.items():
+        _add_option(group, key, {"": field})
+    if training:
+        group = parser.add_argument_group("training", "These go to the network that is chosen.")
+        for key in _TRAINING_KEYS:
+            owners = {name: TRAINING[name].model_fields[key] for name in _takers(key)}
+            _add_option(group, key, owners)
 
 
 def settings(args: argparse.Namespace) -> dict[str, Any]:
     """The settings that were given, as keywords for `solver.solve`."""
-    given, paper = (
-        {key: value for key in table.model_fields if (value := vars(args).get(key)) is not None}
-        for table in (Settings, PaperSettings)
+    given, training = (
+        {key: value for key in keys if (value := vars(args).get(key)) is not None}
+        for keys in (Settings.model_fields, _TRAINING_KEYS)
     )
-    return given | {"paper": paper} if paper else given
+    return given | {"training": training} if training else given
+
+
+def check_training(args: argparse.Namespace, method: str) -> None:
+    """Raise InputError if an option was given that this method would ignore."""
+    for key in settings(args).get("training", ()):
+        if METHODS[method].table not in _takers(key):
+            raise InputError(f"{flag(key)} needs --method {' or '.join(_takers(key))}.")
 
 
 def add_outputs(parser: argparse.ArgumentParser) -> None:
@@ -91,19 +106,31 @@ def _formats(text: str) -> tuple[str, ...]:
     return tuple(kind for kind in text.lower().replace(",", " ").split() if kind != "none")
 
 
-def _add_fields(group: Any, table: type[Table]) -> None:
-    for key, field in table.model_fields.items():
-        kinds = list(_kinds(field.annotation))
-        if words := next((get_args(k) for k in kinds if get_origin(k) is Literal), None):
-            reading = {"type": str.lower, "choices": words}
-        elif kind := next((k for k in _METAVARS if k in kinds), None):
-            reading = {"type": kind, "metavar": _METAVARS[kind]}
-        else:
-            continue
-        text = field.description or (_METHOD_HELP if key == "method" else "")
-        default = "1e-3; 3e-3 for paper" if key == "tolerance" else field.default
-        text += "" if default is None else f" (default: {default})"
-        group.add_argument(flag(key), help=text.replace("%", "%%"), **reading)
+def _takers(key: str) -> list[str]:
+    """The networks whose table has this key."""
+    return [name for name, table in TRAINING.items() if key in table.model_fields]
+
+
+def _add_option(group: Any, key: str, owners: Mapping[str, FieldInfo]) -> None:
+    """One option for a key that several tables may have. The first says what it takes."""
+    kinds = list(_kinds(next(iter(owners.values())).annotation))
+    if words := next((get_args(k) for k in kinds if get_origin(k) is Literal), None):
+        reading = {"type": str.lower, "choices": words}
+    elif kind := next((k for k in _METAVARS if k in kinds), None):
+        reading = {"type": kind, "metavar": _METAVARS[kind]}
+    else:
+        return
+    texts = {name: _help(key, field) for name, field in owners.items()}
+    text = next(iter(texts.values()))
+    if "" not in owners and (len(owners) < len(TRAINING) or len(set(texts.values())) > 1):
+        text = ". ".join(f"{name}: {own}" for name, own in texts.items())
+    group.add_argument(flag(key), help=text.replace("%", "%%"), **reading)
+
+
+def _help(key: str, field: FieldInfo) -> str:
+    default = "1e-3; 3e-3 for paper" if key == "tolerance" else field.default
+    text = field.description or _METHOD_HELP
+    return text if default is None else f"{text} (default: {default})"
 
 
 def _kinds(annotation: Any) -> Iterator[Any]:

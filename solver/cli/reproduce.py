@@ -32,6 +32,7 @@ def run(args: argparse.Namespace) -> int:
     if args.method not in (None, "paper") or args.weights:
         flag = "--weights" if args.weights else f"--method {args.method}"
         raise InputError(f"{flag} does not apply: reproduce trains the paper's network afresh.")
+    options.check_training(args, "paper")
 
     from solver.reproduce.report import markdown
     from solver.reproduce.reproduction import Reproduction

@@ -4,7 +4,6 @@ import argparse
 from pathlib import Path
 
 from solver.cli import options, terminal
-from solver.errors import InputError
 
 HELP = "Solve a model, and write its surface profile, a figure and a summary"
 
@@ -21,10 +20,8 @@ def run(args: argparse.Namespace) -> int:
     from solver.model import load
     from solver.solving import configured, rounds
 
-    settings = options.settings(args)
-    model = configured(load(args.model), **settings)
-    if "paper" in settings and model.solver.method != "paper":
-        raise InputError(f"{options.flag(min(settings['paper']))} needs --method paper.")
+    model = configured(load(args.model), **options.settings(args))
+    options.check_training(args, model.solver.method)
     results = ResultsFolder(args.out, build(model), options.outputs(args))
     with terminal.progress("Starting") as show:
         for solution in rounds(model):

@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from solver.cli import NOT_CONVERGED, SOLVED
-
-_BY = {"trefftz": "the Trefftz method", "paper": "the paper's network", "fem": "finite elements"}
+from solver.model.methods import METHODS
 
 
 @contextmanager
@@ -45,7 +44,7 @@ def report(summary: Mapping[str, Any], folder: Path) -> int:
     """Print the outcome of one solve, and return the exit status that it earns."""
     from solver.export.summary import shortfall
 
-    by, seconds = _BY[summary["method"]], summary["solve_seconds"]
+    by, seconds = METHODS[summary["method"]].phrase, summary["solve_seconds"]
     if summary["converged"]:
         print(f"Solved by {by} in {seconds:.2f} s.")
     else:
@@ -58,10 +57,11 @@ def report(summary: Mapping[str, Any], folder: Path) -> int:
     if other := summary.get("verification"):
         state = "" if other["converged"] else ", which did not converge"
         print(
-            f"Largest difference from {_BY[other['method']]}{state}: "
+            f"Largest difference from {METHODS[other['method']].phrase}{state}: "
             f"{share(other['difference'])} of the largest slip."
         )
-    if cause := shortfall(summary):
-        print(cause)
+    cause = shortfall(summary)
+    if cause or summary["note"]:
+        print(cause or summary["note"])
     print(f"Results in {folder}: {', '.join(summary['files'])}, summary.json")
     return NOT_CONVERGED if cause else SOLVED

@@ -18,8 +18,8 @@ def essentials(model: Model) -> Model:
     Results get passed on, and must not carry whatever file a stranger's model points at.
     """
     settings = model.solver
-    if settings.method != "paper":
-        settings = settings.replace(paper=settings.paper.replace(weights=None))
+    for table in settings.unused_tables:
+        settings = settings.replace(**{table: getattr(settings, table).replace(weights=None)})
     return model.replace(backdrop=None, solver=settings)
 
 

@@ -145,7 +145,7 @@ class ResultsFolder:
 
     def _write_training(self, draft: Path, solution: Solution) -> list[str]:
         """The history, and any weights. The run may have started from earlier ones."""
-        from solver.methods.paper import save_weights
+        from solver.methods.neural.weights import save_weights
 
         for name in self._losses:
             write_history(solution, draft / name)

@@ -22,7 +22,6 @@ def summarise(solution: Solution, verification: Verification | None = None) -> d
     """The contents of summary.json."""
     model, progress = solution.model, solution.progress
     measures = ("length", "u", "strain", "stress", "modulus")
-    unused = None if solution.method == "paper" else {"paper"}
     summary = {
         "model": model.name,
         **_outcome(solution),
@@ -33,7 +32,7 @@ def summarise(solution: Solution, verification: Verification | None = None) -> d
         "losses": progress.losses,
         "details": progress.details,
         "version": __version__,
-        "settings": solution.settings.model_dump(exclude=unused),
+        "settings": solution.settings.model_dump(exclude=solution.settings.unused_tables),
     }
     if verification:
         compared = {key: getattr(verification, key) for key in ("difference", "allowed", "agrees")}

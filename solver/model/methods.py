@@ -12,6 +12,7 @@ class Method:
     title: str  # in a menu or a legend
     phrase: str  # in a sentence, after "solved by"
     trains: bool = False  # it learns over many steps, so it is too slow to follow edits
+    table: str | None = None  # of [solver], which holds the settings of its training
     whole_half_plane: bool = True  # otherwise it answers only in a window around the fault
     moves_faults: bool = False  # its solution answers for faults in other places, without a solve
     checked_by: MethodName = "fem"  # a method that shares none of its mathematics
@@ -22,11 +23,12 @@ class Method:
 METHODS: dict[str, Method] = {
     "auto": Method("Automatic", "the default method"),
     "trefftz": Method("Trefftz", "the Trefftz method", moves_faults=True),
-    "network": Method("Neural network", "the neural network", trains=True),
+    "network": Method("Neural network", "the neural network", trains=True, table="network"),
     "paper": Method(
         "Paper network",
         "the paper's network",
         trains=True,
+        table="paper",
         whole_half_plane=False,
         tolerance=3e-3,
         max_seconds=inf,  # the published recipe takes many minutes, and has a limit of steps

@@ -6,7 +6,10 @@ from pydantic import Field
 
 from solver.model.base import Positive, Table, any_case
 from solver.model.methods import METHODS, MethodName
+from solver.model.network import NetworkSettings
 from solver.model.paper import PaperSettings
+
+TRAINING: dict[str, type[Table]] = {"network": NetworkSettings, "paper": PaperSettings}
 
 
 class Settings(Table):
@@ -19,7 +22,19 @@ class Settings(Table):
         None, description="Time budget; by default 60 s, and none for the paper's network"
     )
     max_megabytes: Positive = Field(2000.0, description="Memory budget")
+    network: NetworkSettings = NetworkSettings()
     paper: PaperSettings = PaperSettings()
+
+    @property
+    def training(self) -> NetworkSettings | PaperSettings | None:
+        """The table of the method in force, if it has one."""
+        table = METHODS[self.method].table
+        return getattr(self, table) if table else None
+
+    @property
+    def unused_tables(self) -> set[str]:
+        """Those of the other methods."""
+        return set(TRAINING) - {METHODS[self.method].table}
 
     @property
     def target(self) -> float:

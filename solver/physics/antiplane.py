@@ -40,5 +40,24 @@ def virtual_work(modulus: Any, gradient: Any, test_gradient: Any) -> Any:
     return _dot(stress(modulus, gradient), test_gradient)
 
 
+def stress_of_function(gradient: Any) -> tuple[Any, Any]:
+    """(s_xz, s_yz) = (-dpsi/dy, dpsi/dx), which is in equilibrium for any stress function psi.
+
+    The difference of psi between two points is the force on a curve that joins them. So psi is
+    constant along the ground, and continuous across faults and material boundaries.
+    """
+    return -gradient[1], gradient[0]
+
+
+def hooke_misfit(modulus: Any, gradient: Any, function_gradient: Any) -> tuple[Any, Any]:
+    """grad u - s / mu, for the stress s of a stress function. It is zero where Hooke's law holds.
+
+    Where u and psi meet their conditions on the curves, the integral of mu times its square is the
+    sum of their squared errors in energy (Prager and Synge 1947).
+    """
+    s_xz, s_yz = stress_of_function(function_gradient)
+    return gradient[0] - s_xz / modulus, gradient[1] - s_yz / modulus
+
+
 def _dot(a: Any, b: Any) -> Any:
     return a[0] * b[0] + a[1] * b[1]

@@ -67,7 +67,7 @@ def test_a_file_that_is_no_model(command, name):
         ("--seed -1", "seed"),
         ("--method magic", "invalid choice"),
         ("--method paper --layers 0", "layers"),
-        ("--width 20", "--width needs --method paper"),
+        ("--width 20", "--width needs --method network or paper"),
         ("--at gone.csv", "gone.csv"),
         ("--grid 100000 100000", "at most"),
         ("--figure jpg", "png, pdf, svg"),

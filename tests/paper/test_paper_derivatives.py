@@ -5,17 +5,17 @@ import pytest
 import torch
 
 from solver.geometry import build
+from solver.methods.neural.gauss_newton import GaussNewton
+from solver.methods.neural.network import Architecture, forward
 from solver.methods.paper.batch import batches
-from solver.methods.paper.gauss_newton import GaussNewton
 from solver.methods.paper.loss import Equations
-from solver.methods.paper.network import Architecture, forward, input_jet
 from solver.methods.paper.optimisers import Adam
-from solver.methods.paper.polar import Polar
+from solver.methods.paper.polar import Polar, input_jet
 from solver.methods.paper.sampling import Sampler
 from solver.model.paper import PaperSettings
 from tests.paper.paper_models import TINY, everything
 
-ARCHITECTURE = Architecture(layers=3, width=6)
+ARCHITECTURE = Architecture(inputs=2, layers=3, width=6, outputs=1)
 
 
 def random_weights(networks):
@@ -74,7 +74,7 @@ def optimiser(kind, weights):
 def test_the_jet(components):
     r, theta = np.geomspace(0.01, 300, 50), np.linspace(-3, 6, 50)
     weights, inputs = random_weights(1)[0], torch.from_numpy(input_jet(r, theta)[:components])
-    jet = forward(ARCHITECTURE.matrices(weights), inputs)
+    jet = forward(ARCHITECTURE.matrices(weights), inputs)[..., 0]
     torch.testing.assert_close(jet, plain_jet(weights, r, theta)[:components].detach())
 
 
@@ -83,7 +83,7 @@ def test_the_residuals_and_the_gradient_of_the_loss(problem):
     adam = optimiser(Adam, weights)
     measured = adam.measure(batch)
     torch.testing.assert_close(measured, residuals)
-    assert len(batch.losses(measured)) == 7
+    assert len(batch.losses(measured)) == 7 + 1  # and the total
     torch.testing.assert_close(adam.gradient(batch, measured).flatten(), 2 * residuals @ jacobian)
 
 
@@ -100,7 +100,7 @@ def test_the_gauss_newton_direction(problem):
     batch, weights, residuals, jacobian = problem
     direction = 0.01 * weights.flip(1)
     last = direction.flatten().clone()
-    optimiser(GaussNewton, weights).correct(direction, batch, damping=0.1)
+    GaussNewton(ARCHITECTURE, rank=7).correct(weights, direction, batch, np.full(2, 0.1))
     gram = jacobian @ jacobian.T + 0.1 * torch.eye(len(residuals))
     expected = last + torch.linalg.solve(gram, residuals - jacobian @ last) @ jacobian
     torch.testing.assert_close(direction.flatten(), expected, rtol=1e-3, atol=1e-5)

@@ -6,15 +6,15 @@ from functools import cached_property
 import numpy as np
 import shapely
 import torch
-from torch import Tensor
 
 from solver.arrays import Complex, Index, Real, as_complex, as_rows
 from solver.geometry import Section, build
-from solver.methods.contract import Field, Motion
-from solver.methods.neural.threads import one_thread
+from solver.methods.contract import Motion
+from solver.methods.neural.device import one_thread
+from solver.methods.neural.network import forward
+from solver.methods.neural.weights import NeuralField
 from solver.methods.paper.loss import Equations
-from solver.methods.paper.network import Architecture, forward, input_jet
-from solver.methods.paper.polar import Polar
+from solver.methods.paper.polar import Polar, input_jet
 
 # A polyline's normal is wrong to first order, and the loss cannot fall below what that leaves.
 _TRAINING_TOLERANCE = 1e-5
@@ -47,12 +47,10 @@ class Domain:
 
 
 @dataclass(frozen=True, eq=False)
-class PaperField(Field):
+class PaperField(NeuralField):
     """It is NaN beyond the window. It also holds what training needs to go on from here."""
 
     domain: Domain
-    architecture: Architecture
-    weights: Tensor  # one row for each network, on the CPU
     anchor: float  # u is zero on average at the ground this far to the left and right of the tip
     points: Complex  # the last step's, in the window
     step: int
@@ -94,5 +92,5 @@ class PaperField(Field):
             own = np.flatnonzero(networks == network)
             for part in np.array_split(own, len(own) // _BLOCK + 1):
                 inputs = torch.from_numpy(input_jet(r[part], theta[part])[:components])
-                jet[:, part] = forward(matrices, inputs.to(self.weights)).numpy()
+                jet[:, part] = forward(matrices, inputs.to(self.weights))[..., 0].numpy()
         return jet, r, radial

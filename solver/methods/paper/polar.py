@@ -10,6 +10,8 @@ from solver.geometry import Section
 
 WINDOW = 5.0  # fault depths left, right and down from the ground above the tip
 HORIZON = 300.0  # fault depths from the tip to which the far-field condition reaches
+_PLAIN = 7.5  # no point of the window is farther from the tip than about this
+_SQUEEZE = 4.0  # the length over which the first input then levels off
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,3 +72,20 @@ class Polar:
         along = np.sqrt(np.maximum(advance**2 + r**2 - np.abs(start) ** 2, 0)) - advance
         crossing = start + along * (end - start) / np.abs(end - start)
         return self._angles[i] + np.angle(end / crossing), crossing
+
+
+def input_jet(r: Real, theta: Real) -> Real:
+    """The jet of the network's two inputs, with shape (4, ..., 2).
+
+    In the window the first input is r itself. Farther out it levels off as 1 / r does, so that
+    the network reaches infinity and stays bounded there.
+    """
+    past = np.maximum(r - _PLAIN, 0) / _SQUEEZE
+    rate = r / (1 + past**2)
+    jet = np.zeros((4, *r.shape, 2))
+    jet[0, ..., 0] = np.minimum(r, _PLAIN) + _SQUEEZE * np.arctan(past)
+    jet[0, ..., 1] = theta
+    jet[1, ..., 0] = rate
+    jet[2, ..., 1] = 1
+    jet[3, ..., 0] = rate - 2 * past * rate**2 / _SQUEEZE
+    return jet

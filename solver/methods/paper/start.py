@@ -6,13 +6,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from solver.errors import InputError
 from solver.methods.contract import Job
+from solver.methods.neural.network import Architecture
+from solver.methods.neural.weights import check_size, load_weights
 from solver.methods.paper.field import Domain, PaperField
-from solver.methods.paper.network import Architecture
-from solver.methods.paper.weights import load_weights
-
-_PHYSICS = ("ground", "faults", "boundaries", "materials", "strokes")
+from solver.model import same_physics
+from solver.model.methods import METHODS
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,15 +25,14 @@ class Start:
 def start_of(job: Job, domain: Domain, architecture: Architecture) -> Start:
     settings, count, previous = job.settings.paper, len(domain.fine.regions), job.previous
     if isinstance(previous, PaperField):
-        _check_size("The last weights", previous.architecture, architecture)
+        check_size("The last weights", previous.architecture, architecture)
         old, new = previous.domain.section.model, job.section.model
         weights = _shared_out(previous.weights, count)
-        if all(getattr(old, key) == getattr(new, key) for key in _PHYSICS):
+        if same_physics(old, new, ignoring=["units", "solver"]):
             return Start(weights, previous.transfer, previous.step, previous.memory)
         return Start(weights, old.name or "the last model")
     if settings.weights:
-        saved, weights = load_weights(settings.weights)
-        _check_size(f"The weights in {settings.weights}", saved, architecture)
+        weights, _ = load_weights(settings.weights, architecture, METHODS["paper"].phrase)
         return Start(_shared_out(weights, count), settings.weights.name)
     rng = np.random.default_rng(job.settings.seed)
     weights = architecture.xavier(rng, count)
@@ -59,11 +57,3 @@ def _loosen(matrices: list[Tensor], middle: float, rng: np.random.Generator) -> 
 def _shared_out(weights: Tensor, count: int) -> Tensor:
     """Network by network if there are as many as regions; otherwise each region gets the first."""
     return weights if len(weights) == count else weights[:1].repeat(count, 1)
-
-
-def _check_size(source: str, found: Architecture, wanted: Architecture) -> None:
-    if found != wanted:
-        raise InputError(
-            f"{source} are for {found.layers} layers of {found.width} units, and the settings ask "
-            f"for {wanted.layers} of {wanted.width}. Change the settings, or start afresh."
-        )

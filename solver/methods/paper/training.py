@@ -6,20 +6,19 @@ from dataclasses import replace
 from time import perf_counter
 
 import numpy as np
-import torch
 
 from solver.arrays import Complex
 from solver.errors import InputError
 from solver.methods.contract import Job, Progress
-from solver.methods.neural.threads import one_thread
-from solver.methods.paper.batch import Batch, batches
+from solver.methods.neural.batch import Batch
+from solver.methods.neural.device import check_device, on_one_thread
+from solver.methods.neural.network import Architecture
+from solver.methods.paper.batch import batches
+from solver.methods.paper.error import RealError
 from solver.methods.paper.field import Domain, PaperField
-from solver.methods.paper.gauss_newton import DRAWN, GaussNewton
 from solver.methods.paper.loss import Equations, Residuals
-from solver.methods.paper.network import Architecture
-from solver.methods.paper.optimisers import Adam
+from solver.methods.paper.optimisers import DRAWN, Adam, WorstFirst
 from solver.methods.paper.polar import HORIZON, WINDOW, Polar
-from solver.methods.paper.reference import Reference
 from solver.methods.paper.sampling import Sampler
 from solver.methods.paper.start import start_of
 from solver.methods.paper.suitability import objection
@@ -32,20 +31,8 @@ _POINTS = 4096  # in the rock, drawn at a time: the geometry costs little more f
 def run(job: Job) -> Iterator[Progress]:
     if problem := objection(job.section):
         raise InputError(problem, source=job.section.model.source.path)
-    settings = job.settings.paper
-    if settings.device == "cuda" and not torch.cuda.is_available():
-        raise InputError(
-            'The device "cuda" needs an NVIDIA GPU and a CUDA build of PyTorch, and PyTorch '
-            f'{torch.__version__} finds none here. Use the device "cpu".'
-        )
-    # A second thread gains little at these sizes, and costs twentyfold on a busy machine.
-    records = _train(job)
-    while True:
-        with one_thread():
-            progress = next(records, None)
-        if progress is None:
-            return
-        yield progress
+    check_device(job.settings.paper.device)
+    return on_one_thread(_train(job))
 
 
 def _train(job: Job) -> Iterator[Progress]:
@@ -57,7 +44,7 @@ def _train(job: Job) -> Iterator[Progress]:
         training.step += 1
         residuals = training.optimiser.measure(batch)
         losses = batch.losses(residuals)
-        losses["total"] = total = sum(losses.values())
+        total = losses["total"]
         ending = training.step == last or not math.isfinite(total)
         reporting = perf_counter() >= due
         if total < target or ending or (reporting and reports % _REPORTS_PER_VALIDATION == 0):
@@ -77,13 +64,13 @@ class Training:
         self.job, settings = job, job.settings.paper
         self.published = settings.recipe == "published"
         self.domain = Domain.of(job.section)
-        architecture = Architecture(settings.layers, settings.width)
+        architecture = Architecture(2, settings.layers, settings.width, 1)
         start = start_of(job, self.domain, architecture)
         self.step, self.transfer = start.step, start.transfer
         self.rng = np.random.default_rng([job.settings.seed, self.step + 1])
         weights = start.weights.to(settings.device, copy=True)
         memory = {name: kept.to(settings.device, copy=True) for name, kept in start.memory.items()}
-        recipe = Adam if self.published else GaussNewton
+        recipe = Adam if self.published else WorstFirst
         self.optimiser = recipe(architecture, weights, memory, self.rng, job.checkpoint)
 
         job.checkpoint()
@@ -97,7 +84,7 @@ class Training:
         self._validation = next(batches(self.equations(grids), beyond, weights))
         self._validation_loss = math.nan
         job.checkpoint()
-        self.reference = Reference(job, self.domain.polar)
+        self.error = RealError(job, self.domain.polar)
 
     def batches(self) -> Iterator[tuple[Batch, Complex]]:
         """Fresh points for every step, with those in the window for display."""
@@ -119,9 +106,9 @@ class Training:
 
     def progress(self, losses: dict[str, float], points: Complex) -> Progress:
         field = PaperField(
-            self.domain,
             self.optimiser.architecture,
             self.optimiser.weights.to("cpu", copy=True),
+            self.domain,
             WINDOW if self.published else HORIZON / 2,
             points,
             self.step,
@@ -135,9 +122,9 @@ class Training:
             "window": [float(left.real), float(right.real), float(right.imag)],
             "validation_loss": self._validation_loss,
             "transfer": self.transfer,
-            "reference": self.reference.method,
+            "reference": self.error.reference.method,
         }
-        error = self.reference.error(field)
+        error = self.error(field)
         return Progress("paper", self.step, field, losses, error, details=details)
 
     def verdict(self, losses: dict[str, float], points: Complex, met: bool) -> Progress:

@@ -1,0 +1,114 @@
+"""Which network answers where, and what its inputs are.
+
+Each region starts with one network. A disc of a network's part may later be handed to a new one.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+
+from solver.arrays import Complex, Index, as_complex, as_rows
+from solver.geometry import Section
+from solver.methods.network.pool import Pool
+from solver.methods.network.singularities import (
+    CORNER,
+    Singularities,
+    SlipGradient,
+)
+
+SINGULARITIES = 3  # the most that one network has inputs for
+WITNESSES = 16
+WHOLE_REGION = -1  # the parent of a region's first network
+_CIRCLE = np.exp(2j * np.pi * np.linspace(0, 1, 49))
+_MARGIN = 1.5  # around the faults, within which a region's first network sees most finely
+
+
+@dataclass(frozen=True, eq=False)
+class Subdomain:
+    """The part of the rock in which one network answers."""
+
+    region: int
+    parent: int  # the network from whose part this one's disc was taken
+    centre: complex
+    radius: float  # of the disc. A region's first network also answers beyond it
+    singularities: Singularities
+    witnesses: Complex  # points in it, by which it is found again after an edit
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    subdomains: tuple[Subdomain, ...]  # one for each network; a parent comes before its children
+
+    def __len__(self) -> int:
+        return len(self.subdomains)
+
+    def network_at(self, z: Complex, region: Index) -> Index:
+        first = {d.region: k for k, d in enumerate(self.subdomains) if d.parent == WHOLE_REGION}
+        network = np.array([first[index] for index in range(len(first))])[region]
+        for k, disc in enumerate(self.subdomains):
+            if disc.parent != WHOLE_REGION:
+                own = np.flatnonzero(network == disc.parent)
+                network[own[np.abs(z[own] - disc.centre) < disc.radius]] = k
+        return network
+
+    def rims(self, section: Section) -> tuple[Complex, Complex, Index]:
+        """Segments of the discs' circles that lie in their regions: start, end and network."""
+        discs = [k for k, d in enumerate(self.subdomains) if d.parent != WHOLE_REGION]
+        arcs = [
+            shapely.linestrings(as_rows(d.centre + d.radius * _CIRCLE)).intersection(
+                section.regions[d.region].polygon
+            )
+            for d in (self.subdomains[k] for k in discs)
+        ]
+        lines, disc = shapely.get_parts(np.array(arcs, object), return_index=True)
+        rows, line = shapely.get_coordinates(lines, return_index=True)
+        z, first = as_complex(rows), np.flatnonzero(line[1:] == line[:-1])
+        return z[first], z[first + 1], np.array(discs, int)[disc[line[first]]]
+
+    def beside_rim(self, z: Complex, network: Index) -> tuple[Index, Index]:
+        """The networks just inside and just outside these networks' circles, at points on them."""
+        centre, radius, region = (
+            np.array([getattr(d, key) for d in self.subdomains])[network]
+            for key in ("centre", "radius", "region")
+        )
+        outward = radius * np.sign(z - centre)
+        inside, outside = (centre + outward * (1 + step) for step in (-1e-6, 1e-6))
+        return self.network_at(inside, region), self.network_at(outside, region)
+
+
+class Planner:
+    """Makes subdomains for one section."""
+
+    def __init__(self, section: Section) -> None:
+        self.section, self.singularities = section, Singularities.of(section)
+        self._gradient = SlipGradient(section)
+
+    def whole_region(self, region: int, pool: Pool) -> Subdomain:
+        """Centred on the part of the region that is nearest to the faults."""
+        polygon = self.section.regions[region].polygon
+        ends = shapely.multipoints(as_rows(np.append(self.section.fault_ends, 0))).envelope
+        near = polygon.intersection(ends.buffer(max(_MARGIN, 2 * ends.distance(polygon)), 2))
+        low, high = as_complex(near.bounds)
+        centre, radius = (low + high) / 2, 0.4 * abs(high - low)
+        return self.subdomain(
+            region, WHOLE_REGION, centre, radius, pool.centre[pool.region == region]
+        )
+
+    def subdomain(
+        self, region: int, parent: int, centre: complex, radius: float, points: Complex
+    ) -> Subdomain:
+        """With the singularities that matter most to it. `points` lie in it."""
+        every = self.singularities
+        polygon = self.section.regions[region].polygon
+        gap = shapely.distance(polygon, shapely.points(as_rows(every.z)))
+        if parent != WHOLE_REGION:
+            gap = np.maximum(gap, np.abs(every.z - centre) - radius)
+        change = np.minimum(self._gradient(every.z, radius / 8) * radius, 1)
+        effect = every.strength * np.where(every.power == CORNER, change, 3)
+        effect *= (gap + every.core < radius) / (1 + (20 * gap / radius) ** 2)
+        best = np.argsort(-effect, kind="stable")[:SINGULARITIES]
+        best = best[effect[best] > 0.01 * effect.max(initial=0)]
+        nearest = points[np.argsort(np.abs(points - centre))[: (len(points) + 1) // 2]]
+        witnesses = nearest[np.linspace(0, len(nearest) - 1, WITNESSES).astype(int)]
+        return Subdomain(region, parent, centre, radius, every[best], witnesses)

@@ -1,0 +1,115 @@
+"""Where training starts: from an earlier field, from saved weights, or from the seed."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from solver.errors import InputError
+from solver.methods.contract import Job
+from solver.methods.network.field import NetworkField
+from solver.methods.network.layout import WHOLE_REGION, Layout, Planner, Subdomain
+from solver.methods.network.pool import Pool
+from solver.methods.network.saving import is_layout, subdomains_from
+from solver.methods.network.singularities import Singularities
+from solver.methods.neural.network import Architecture
+from solver.methods.neural.weights import load_weights
+from solver.model import same_physics
+from solver.model.methods import METHODS
+
+_GAIN = 0.6
+_BIAS = 0.5
+_FOLLOWED = 0.5  # of a subdomain's radius: the farthest that an edit is taken to move a corner
+
+
+@dataclass(frozen=True, eq=False)
+class Start:
+    layout: Layout
+    weights: Tensor  # one row for each network; never changed
+    transfer: str  # where they came from, if not from the seed
+    step: int  # the last of the earlier training, if this goes on with it
+
+
+def start_of(job: Job, planner: Planner, pool: Pool, architecture: Architecture) -> Start:
+    previous, path, frame = job.previous, job.settings.network.weights, job.section.frame
+    old: list[Subdomain] = []
+    weights, transfer, step = torch.zeros(0, architecture.size), "", 0
+    if (
+        isinstance(previous, NetworkField)
+        and len(previous.layout)
+        and previous.architecture == architecture
+    ):
+        old, weights = subdomains_from(previous.tensors(), frame), previous.weights
+        model = previous.law.section.model
+        transfer = model.name or "the last model"
+        if same_physics(model, job.section.model, ignoring=["solver"]):
+            transfer, step = previous.transfer, previous.step
+    elif path:
+        phrase = METHODS["network"].phrase
+        weights, tensors = load_weights(path, architecture, phrase)
+        if not is_layout(tensors, len(weights)):
+            raise InputError(f"these are not weights of {phrase}.", source=path)
+        old, transfer = subdomains_from(tensors, frame), path.name
+
+    kept = _carried(old, planner)
+    bare = sorted(set(range(len(job.section.regions))) - {each.region for each in kept.values()})
+    layout = Layout((*kept.values(), *(planner.whole_region(region, pool) for region in bare)))
+    new = fresh_weights(architecture, len(bare), np.random.default_rng(job.settings.seed))
+    return Start(layout, torch.vstack([weights[list(kept)], new]), transfer, step)
+
+
+def fresh_weights(architecture: Architecture, count: int, rng: np.random.Generator) -> Tensor:
+    """Random hidden layers, and an output of zero: each network starts at the closed form."""
+    weights = architecture.xavier(rng, count)
+    for first, *inner, last in map(architecture.matrices, weights):
+        first *= _GAIN * np.sqrt((architecture.inputs + architecture.width) / 8)
+        first[:, 5:] *= _SING
+        for matrix in (first, *inner):
+            matrix[:, -1] = torch.from_numpy(rng.normal(0, _BIAS, len(matrix)))
+        last.zero_()
+    return weights
+
+
+_SING = 0.6
+
+
+def _carried(old: list[Subdomain], planner: Planner) -> dict[int, Subdomain]:
+    """The earlier subdomains that still have a region, by their earlier places in the layout."""
+    regions = _regions_of(old, planner)
+    kept: dict[int, Subdomain] = {}
+    for k, subdomain in enumerate(old):
+        if k in regions:
+            kept[k] = _followed(replace(subdomain, region=regions[k]), planner.singularities)
+        elif subdomain.parent in kept:
+            parent, region = list(kept).index(subdomain.parent), kept[subdomain.parent].region
+            disc = replace(subdomain, region=region, parent=parent)
+            kept[k] = _followed(disc, planner.singularities)
+    return kept
+
+
+def _regions_of(old: list[Subdomain], planner: Planner) -> dict[int, int]:
+    """For each region's first network, the region that now holds most of its witnesses."""
+    claims = []
+    for k, subdomain in enumerate(old):
+        if subdomain.parent == WHOLE_REGION:
+            votes = np.bincount(planner.section.region_of(subdomain.witnesses))
+            claims += [(-votes[region], k, int(region)) for region in np.flatnonzero(votes)]
+    regions: dict[int, int] = {}
+    for _, k, region in sorted(claims):
+        if k not in regions and region not in regions.values():
+            regions[k] = region
+    return regions
+
+
+def _followed(subdomain: Subdomain, present: Singularities) -> Subdomain:
+    """With its singularities moved to where they now are. A disc moves with the first of them."""
+    own = subdomain.singularities
+    if not (len(own) and len(present)):
+        return subdomain
+    distance = np.abs(own.z[:, None] - present.z) + 1e9 * (own.power[:, None] != present.power)
+    now = present[distance.argmin(axis=1)]
+    found = distance.min(axis=1) < max(_FOLLOWED * subdomain.radius, 0.1)
+    moved = replace(own, z=np.where(found, now.z, own.z), core=np.where(found, now.core, own.core))
+    shift = (moved.z[0] - own.z[0]) * (subdomain.parent != WHOLE_REGION)
+    return replace(subdomain, centre=subdomain.centre + shift, singularities=moved)

@@ -1,0 +1,181 @@
+"""Training, from a job to its progress records."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from solver.arrays import Mask
+from solver.errors import InputError
+from solver.methods.contract import Job, Progress
+from solver.methods.network import growth
+from solver.methods.network.descent import Descent
+from solver.methods.network.error import RealError
+from solver.methods.network.field import NetworkField
+from solver.methods.network.inputs import input_count
+from solver.methods.network.law import Antiplane
+from solver.methods.network.layout import Layout, Planner
+from solver.methods.network.loss import Loss
+from solver.methods.network.pool import POINTS, Pool
+from solver.methods.network.start import fresh_weights, start_of
+from solver.methods.neural.device import check_device, on_one_thread
+from solver.methods.neural.network import Architecture
+
+INSIDE = 5  # times the tolerance, which the error inside the rock may be
+_BATCH = 0.6  # residuals in a batch for each weight, by default
+_STAGE = 24  # steps after which the fall of the loss is judged
+_GOOD_FALL = 0.5  # of the loss in a stage; with less, networks are added
+_PATIENCE, _LEAST_FALL = 6, 0.8  # training ends if in so many stages the loss falls no more
+_CATCH_UP = (1, 2, 3, 3, 3)  # steps between measurements, in which only new networks move
+_SETBACK = 100  # times the best loss, at which training goes back to the best state
+_POINT_BYTES = 900  # for each point of the pool, while the loss is set up
+
+
+def run(job: Job) -> Iterator[Progress]:
+    check_device(job.settings.network.device)
+    return on_one_thread(_records(job))
+
+
+def _records(job: Job) -> Iterator[Progress]:
+    law, settings = Antiplane(job.section), job.settings.network
+    architecture = Architecture(input_count(law), settings.layers, settings.width, law.outputs)
+    if law.closed_form_is_exact:
+        yield _closed_form(job, law, architecture)
+        return
+    training = Training(job, law, architecture)
+    last = training.step + (settings.max_steps or math.inf) - 1
+    for _ in training.states(last):
+        progress = training.progress()
+        if progress.converged or training.step >= last:
+            break
+        yield progress
+    else:
+        progress = replace(progress, step=progress.step + 1)
+    yield progress if progress.converged else replace(progress, note=_shortfall(training, last))
+
+
+def _closed_form(job: Job, law: Antiplane, architecture: Architecture) -> Progress:
+    weights, layout = torch.zeros(0, architecture.size), Layout(())
+    field = NetworkField(architecture, weights, law, layout, np.zeros(0, complex), 1, "")
+    note = (
+        "There is nothing to learn: with no slip, or in level and uniform rock, the closed form "
+        "of the slip is the whole answer."
+    )
+    error, details = job.section.sampling_error, {"steps": 0, "networks": 0}
+    return Progress("network", 1, field, {"total": 0.0}, error, True, note, details)
+
+
+def _shortfall(training: "Training", last: float) -> str:
+    reference, settings = training.error.reference, training.job.settings
+    if reference.error > settings.target / 2:
+        return (
+            f'The error is measured against the method "auto", whose own is {reference.error:.1e} '
+            "here. Raise the tolerance or the budgets."
+        )
+    if training.step >= last:
+        return f"Training reached the limit of {settings.network.max_steps:,} steps. Train on."
+    if training.short_of_memory:
+        return f"More networks would exceed the memory budget of {settings.max_megabytes:g} MB."
+    return 'The loss has stopped falling. Try another seed, or use the method "auto".'
+
+
+class Training:
+    """`best` is the state with the lowest loss on the pool so far, and `losses` are its terms."""
+
+    def __init__(self, job: Job, law: Antiplane, architecture: Architecture) -> None:
+        self.job, self.law, self.architecture = job, law, architecture
+        self.batch = job.settings.network.batch or min(round(_BATCH * architecture.size), 1000)
+        self.short_of_memory = False
+        self._check_memory(0, len(job.section.regions))
+        self.planner = Planner(job.section)
+        pool = Pool.of(job.section, self.planner.singularities, job.checkpoint)
+        start = start_of(job, self.planner, pool, architecture)
+        self._check_memory(len(pool.z), len(start.layout))
+        self.step, self.rng = start.step + 1, np.random.default_rng([job.settings.seed, start.step])
+        pool = growth.fitted(pool, start.layout, job.checkpoint)
+        self.error = RealError(job, law, pool.z)
+        self.descent = self._descent(pool, start.layout, start.weights)
+        self.losses = self.descent.losses
+        self.best = NetworkField(
+            architecture, start.weights, law, start.layout, pool.z[:0], self.step, start.transfer
+        )
+
+    def states(self, last: float) -> Iterator[None]:
+        """Train up to a step, or until the loss stops falling. It pauses at each measurement."""
+        yield
+        stages = [self.losses["total"]]
+        while len(stages) <= _PATIENCE or stages[-1] < _LEAST_FALL * stages[-1 - _PATIENCE]:
+            end = self.step + _STAGE
+            while self.step < end:
+                # Measuring costs about as much as a step of two networks.
+                self._advance(int(np.clip(12 // len(self.descent.weights), 1, 4)), last)
+                yield
+            stages.append(self.losses["total"])
+            if stages[-1] > _GOOD_FALL * stages[-2] and (new := self._grow()).any():
+                for steps in _CATCH_UP:
+                    self._advance(steps, last, new)
+                    yield
+
+    def progress(self) -> Progress:
+        field = replace(self.best, points=self.descent.points, step=self.step)
+        (ground, inside), target = self.error(field), self.job.settings.target
+        details = {
+            "steps": self.step,
+            "networks": len(field.layout),
+            "weights": field.weights.numel(),
+            "error_inside": inside,
+            "transfer": field.transfer,
+            "reference": self.error.reference.method,
+        }
+        converged = ground <= target and inside <= INSIDE * target
+        return Progress("network", self.step, field, self.losses, ground, converged, "", details)
+
+    def _advance(self, steps: int, last: float, moving: Mask | bool = True) -> None:
+        steps, descent = int(min(steps, last - self.step)), self.descent
+        descent.advance(steps, moving)
+        self.step += steps
+        total = descent.losses["total"]
+        if total < self.losses["total"]:
+            weights = descent.weights.to("cpu", copy=True)
+            self.best = replace(self.best, weights=weights, layout=descent.loss.layout)
+            self.losses = descent.losses
+        elif not math.isfinite(total):
+            self.descent = self._descent(descent.loss.pool, self.best.layout, self.best.weights)
+
+    def _grow(self) -> Mask:
+        """Add points and networks where the loss is high. Tells which networks are new."""
+        descent, old = self.descent, len(self.descent.weights)
+        layout = growth.divided(descent.loss, descent.squares, self.planner, self.rng)
+        pool = growth.denser(descent.loss, descent.squares)
+        pool = growth.fitted(pool, layout, self.job.checkpoint)
+        if self._megabytes(len(pool.z), len(layout)) > self.job.settings.max_megabytes:
+            self.short_of_memory = True
+            return np.zeros(old, bool)
+        # Losses can only be compared on the same points.
+        self.losses = self._descent(pool, self.best.layout, self.best.weights).losses
+        new = fresh_weights(self.architecture, len(layout) - old, self.rng)
+        self.descent = self._descent(pool, layout, torch.vstack([descent.weights.cpu(), new]))
+        return np.arange(len(layout)) >= old
+
+    def _descent(self, pool: Pool, layout: Layout, weights: Tensor) -> Descent:
+        checkpoint = self.job.checkpoint
+        loss = Loss(self.law, pool, layout, self.job.settings.network.device, checkpoint)
+        return Descent(loss, self.architecture, weights, self.batch, self.rng, checkpoint)
+
+    def _megabytes(self, points: int, networks: int) -> float:
+        """The pool, and each network's rows of the Jacobian and of the Cholesky factor."""
+        points = max(points, POINTS * growth.TRIANGLES * networks)
+        step = 4 * self.batch * (3 * self.architecture.size + 6 * self.batch)
+        return (_POINT_BYTES * points + step * networks) / 1e6
+
+    def _check_memory(self, points: int, networks: int) -> None:
+        needed, budget = self._megabytes(points, networks), self.job.settings.max_megabytes
+        if needed > budget:
+            raise InputError(
+                f"The neural network needs about {needed:,.0f} MB for this drawing, over the "
+                f'budget of {budget:g} MB. Raise max_megabytes, or use the method "auto".',
+                source=self.job.section.model.source.path,
+            )

@@ -1,0 +1,20 @@
+"""The real error of the paper's network, along the ground in its window."""
+
+import numpy as np
+
+from solver.methods.contract import Field, Job
+from solver.methods.neural.reference import Reference
+from solver.methods.paper.polar import Polar
+
+
+class RealError:
+    def __init__(self, job: Job, polar: Polar) -> None:
+        self.reference = Reference(job)
+        ground = self.reference.ground()
+        self._z = ground[polar.in_window(ground.real + 1j * polar.centre.imag)]
+        self._u = self.reference.displacement(self._z)[0]
+
+    def __call__(self, field: Field) -> float:
+        """The largest difference from the reference, plus the reference's own error."""
+        difference = field.evaluate(self._z).displacement[0] - self._u
+        return float(np.abs(difference - difference.mean()).max() + self.reference.error)

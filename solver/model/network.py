@@ -1,0 +1,26 @@
+"""The [solver.network] table."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from solver.model.base import LinkedFile, Table, any_case
+
+Device = Annotated[Literal["cpu", "cuda", "mps"], any_case("cpu", "cuda", "mps")]
+
+
+class NetworkSettings(Table):
+    """The number of networks follows the drawing, and these keys hold for each of them."""
+
+    layers: int = Field(2, ge=1, le=8, description="Hidden layers")
+    width: int = Field(16, ge=2, le=64, description="Units in each hidden layer")
+    batch: Annotated[int, Field(ge=16, le=2048)] | None = Field(
+        None, description="Residuals for each network at each step; by default it follows the size"
+    )
+    max_steps: Annotated[int, Field(ge=1, le=10**7)] | None = Field(
+        None, description="Step limit; by default there is none"
+    )
+    device: Device = Field("cpu", description="Where the network is trained")
+    weights: LinkedFile | None = Field(
+        None, description="Saved weights (.safetensors) from which training starts"
+    )
