@@ -40,8 +40,8 @@ def loss_chart(solution: Solution, against: str = "step") -> Chart:
         Line(np.array(span), tolerance, "Tolerance", colour="ink", style="dotted", width=0.7)
     )
     powers = np.log10(np.concatenate([item.y for item in items]))
-    decades = 10 ** np.floor(powers.min() - 0.05), 10 ** np.ceil(powers.max())
-    margin = 0.015 * (span[1] - span[0])
+    decades = 10 ** (np.floor(powers.min()) - 0.3), 10 ** (np.ceil(powers.max()) + 0.3)
+    margin = 0.03 * (span[1] - span[0])
     return Chart(
         items,
         Axis(x_label, (span[0] - margin, span[1] + margin), whole=counted),

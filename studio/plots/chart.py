@@ -1,4 +1,7 @@
-"""Draws any chart in pyqtgraph. Its items are kept and given new data, which a drag needs."""
+"""Draws any chart in pyqtgraph. Its items are kept and given new data, which a drag needs.
+
+A chart's note and colour bar are left out: the window has its own places for those.
+"""
 
 from collections import defaultdict
 from typing import Any
@@ -96,10 +99,9 @@ class ChartView(Plot):
                 graphic.setPen(QPen(Qt.PenStyle.NoPen))
                 graphic.setBrush(colour)
             case Image() if scale := self.chart.scale:
+                table = (255 * scale.colours).astype(np.uint8)
                 box = x[0], y[0], x[1] - x[0], y[1] - y[0]
-                graphic.setImage(
-                    item.values.T, levels=scale.limits, lut=255 * scale.colours, rect=box
-                )
+                graphic.setImage(item.values.T, levels=scale.limits, lut=table, rect=box)
 
     def _colour(self, colour: Colour) -> QColor:
         colours = theme.colours()
