@@ -23,7 +23,7 @@ from solver.plots.chart import (
 from solver.plots.scales import SERIES
 
 _INK = "#1b2733"
-_PARTS = {"model": _INK, "ink": _INK, "data": SERIES[0], "paper": "white"}
+_PARTS = {"model": _INK, "ink": _INK, "data": SERIES[0], "background": "white"}
 _PARTS |= {"muted": "0.6", "excluded": "0.5"}
 _MARKERS = {
     "circle": "o",

@@ -8,7 +8,7 @@ from solver.arrays import Real
 
 # A part in the plot, a place in the series of distinct colours, or red, green and blue from 0 to 1.
 # The first two follow the renderer's palette, which may be for paper or for a dark screen.
-Colour = Literal["model", "data", "excluded", "ink", "muted", "paper"] | int | tuple[float, ...]
+Colour = Literal["model", "data", "excluded", "ink", "muted", "background"] | int | tuple[float, ...]
 Marker = Literal["circle", "square", "triangle", "diamond", "cross", "plus"]
 Style = Literal["solid", "dashed", "dotted"]
 Range = tuple[float, float]

@@ -119,7 +119,7 @@ def _marks(solution: Solution, view: View, inches: complex) -> list[Item]:
     both = np.append(toward, away)
     return [
         Points(both.real, both.imag, colour="ink", size=1.75),
-        Points(both.real, both.imag, colour="paper", size=1.4),
+        Points(both.real, both.imag, colour="background", size=1.4),
         Points(toward.real, toward.imag, colour="ink", size=0.4),
         Points(away.real, away.imag, colour="ink", marker="cross"),
     ]
@@ -144,9 +144,9 @@ def _curves(section: Section, view: View) -> list[Item]:
     x, y = near(section.ground.vertices)
     above = max(view.top, y.max()) + height
     return [
-        Area(np.append(x, x[[-1, 0]]), np.append(y, [above, above]), colour="paper"),
+        Area(np.append(x, x[[-1, 0]]), np.append(y, [above, above]), colour="background"),
         Line(x, y, colour="ink", width=0.67),
         Line(*near(inner.ravel()), colour="ink", width=0.38),
-        Line(*faults, colour="paper", width=2.2),
+        Line(*faults, colour="background", width=2.2),
         Line(*faults, colour=(0.0, 0.0, 0.0), width=1.25),
     ]
