@@ -34,6 +34,7 @@ _MARKERS = {
     "plus": "+",
 }
 _WIDTH, _SIZE = 1.2, 3.8  # of a usual curve and marker, in points
+_ROUND = [1, 2, 5, 10]  # steps between ticks
 _LETTERS = 16  # of a label, to the inch
 
 
@@ -96,7 +97,7 @@ def _set_axes(axes: Axes, chart: Chart) -> None:
         if axis.inverted:
             side.set_inverted(True)
         if axis.whole:
-            side.set_major_locator(MaxNLocator(integer=True))
+            side.set_major_locator(MaxNLocator(integer=True, steps=_ROUND))
         if axis.zero:
             rule(0, color=_INK, linewidth=0.6)
     axes.set(xlabel=chart.x.label, ylabel=_upright(chart.y.label, axes))
@@ -124,7 +125,7 @@ def _colour_bar(axes: Axes, chart: Chart, colours: ScalarMappable, scale: Colour
     ]
     most = max(5, round(3 * axes.bbox.height / axes.figure.dpi))
     uniform = values.size and np.ptp(values) == 0
-    ticks: Any = values[:1] if uniform else MaxNLocator(most, steps=[1, 2, 5, 10])
+    ticks: Any = values[:1] if uniform else MaxNLocator(most, steps=_ROUND)
     figure, box = axes.get_figure(root=True), axes.get_position()
     assert figure
     inch = 1 / figure.get_figwidth()

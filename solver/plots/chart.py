@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal
+from unicodedata import east_asian_width
 
 from solver.arrays import Real
 
 # A part in the plot, a place in the series of distinct colours, or red, green and blue from 0 to 1.
 # The first two follow the renderer's palette, which may be for paper or for a dark screen.
-Colour = Literal["model", "data", "excluded", "ink", "muted", "background"] | int | tuple[float, ...]
+Colour = (
+    Literal["model", "data", "excluded", "ink", "muted", "background"] | int | tuple[float, ...]
+)
 Marker = Literal["circle", "square", "triangle", "diamond", "cross", "plus"]
 Style = Literal["solid", "dashed", "dotted"]
 Range = tuple[float, float]
@@ -88,5 +91,7 @@ class Chart:
 def shortened(text: str, most: int) -> str:
     """One line of at most so many characters. It keeps both ends, where names tend to differ."""
     text = " ".join(text.split())
+    if any(east_asian_width(letter) == "W" for letter in text):  # such letters are twice as wide
+        most //= 2
     tail = most // 3
     return text if len(text) <= most else f"{text[: most - tail - 1]}…{text[-tail:]}"

@@ -1,5 +1,6 @@
 """Whole figures: which charts they hold, in rows of what height, and their caption."""
 
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
@@ -86,6 +87,20 @@ def solution_page(
 def loss_page(solution: Solution) -> Page:
     """The history against the step, and against the time."""
     rows = [Row(2.2, [loss_chart(solution, against)]) for against in ("step", "seconds")]
+    if not rows[0].charts[0].items:  # there was nothing to learn, and the note says why
+        note = textwrap.fill(solution.progress.note, 90)
+        rows = [
+            Row(
+                0.7,
+                [
+                    Chart(
+                        x=Axis("Step", (0, 1), whole=True),
+                        y=Axis("Loss", (0, 1), whole=True),
+                        note=note,
+                    )
+                ],
+            )
+        ]
     return Page(solution.model.name, rows, _outcome(solution), warn=not solution.converged)
 
 

@@ -109,10 +109,12 @@ def test_a_name_in_another_script_is_drawn_in_its_own_letters(basin, name, font)
     assert len(figure.axes[0].get_legend().texts[1].get_fontfamily()) > 1
 
 
-def test_a_long_name_keeps_both_its_ends(basin):
-    figure = export.make_figure(basin, "modulus", overlays=[("F" * 300 + ".slip=20", basin)])
+@pytest.mark.parametrize("letter", "F河")
+@pytest.mark.filterwarnings("ignore:Glyph .* missing from font")
+def test_a_long_name_keeps_both_its_ends(basin, letter):
+    figure = export.make_figure(basin, "modulus", overlays=[(letter * 300 + ".slip=20", basin)])
     legend = figure.axes[0].get_legend()
-    assert legend.texts[1].get_text().endswith("F.slip=20")
+    assert legend.texts[1].get_text().endswith(f"{letter}.slip=20")
     assert legend.get_window_extent().width < figure.axes[0].bbox.width
 
 
