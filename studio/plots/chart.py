@@ -18,7 +18,13 @@ from studio import theme
 from studio.plots.base import LEFT, MARGIN, RIGHT, Layer, Plot
 from studio.plots.marks import Marks, paint_ends
 
-_PARTS = {"data": "text", "ink": "text", "excluded": "warning", "muted": "muted", "background": "base"}
+_PARTS = {
+    "data": "text",
+    "ink": "text",
+    "excluded": "warning",
+    "muted": "muted",
+    "background": "base",
+}
 _SYMBOLS = {"circle": "o", "square": "s", "triangle": "t1", "diamond": "d"}
 _SYMBOLS |= {"cross": "x", "plus": "+"}
 _DASHES = {"solid": None, "dashed": (3, 3), "dotted": (1, 3)}  # in widths of the line
