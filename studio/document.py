@@ -2,12 +2,14 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QFileInfo, QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from solver import editing
 from solver.editing import Ref
-from solver.model import Grid, Material, Model, Units
+from solver.errors import InputError
+from solver.files import read_text
+from solver.model import Material, Model, Units, limits, load
 from studio import storage
 
 
@@ -20,7 +22,8 @@ class Document(QObject):
     changed = Signal()  # the model, also at each step of a drag
     opened = Signal()  # another model, with no history; `changed` follows
     selected = Signal()
-    outdated = Signal()  # a modulus grid has changed on disk; `changed` follows
+    links_changed = Signal()  # a linked file has changed on disk; `changed` follows
+    rock_changed = Signal()  # just before that, if the answer rests on the file
     interrupted = Signal()  # a command needs the gesture in progress to be given up
     noted = Signal(str)  # for the status bar
 
@@ -33,11 +36,7 @@ class Document(QObject):
         self.selection: Ref | None = None
         self.point: int | None = None  # the selected point of the selected curve
         self.spot: tuple[float, float] | None = None  # where a selected region was clicked
-        self._versions: dict[Path, int] = {}
-        # Editors replace a file when they save it, and a file watcher would lose it then.
-        timer = QTimer(self, interval=1000)
-        timer.timeout.connect(self.check_grids)
-        timer.start()
+        self.stored = ""  # the text of the model's file, as this window last read or wrote it
 
     @property
     def previewing(self) -> bool:
@@ -56,12 +55,12 @@ class Document(QObject):
         """Where to write a file that the model will link to."""
         return self.path.parent if self.path else storage.folder("linked")
 
-    def open(self, model: Model, path: Path | None = None) -> None:
+    def open(self, model: Model, path: Path | None = None, stored: str | None = None) -> None:
+        """A recovered model was not read from its file, so it says what that had `stored`."""
+        self.stored = model.source.text if stored is None else stored
         self.model = self.committed = model
         self.path, self.selection, self.point, self.spot = path, None, None, None
         self.history.clear()
-        self._versions = {}
-        self.check_grids()
         self.opened.emit()
         self.changed.emit()
         self.selected.emit()
@@ -93,20 +92,27 @@ class Document(QObject):
 
     def saved(self, model: Model, path: Path) -> None:
         self.model = self.committed = model
-        self.path = path
+        self.path, self.stored = path, model.source.text
         self.history.setClean()
         self.changed.emit()
 
-    def check_grids(self) -> None:
-        moduli = (material.modulus for material in self.model.materials)
-        paths = {modulus.grid for modulus in moduli if isinstance(modulus, Grid)}
-        old = self._versions
-        self._versions = {
-            path: QFileInfo(path).lastModified().toMSecsSinceEpoch() for path in paths
-        }
-        if any(old.get(path, version) != version for path, version in self._versions.items()):
-            self.outdated.emit()
-            self.changed.emit()
+    def overtaken(self) -> bool:
+        """Whether the model's file now holds something that this window has not seen."""
+        if self.path is None or not self.path.is_file():
+            return False
+        try:
+            return read_text(self.path, limits.MODEL_BYTES) != self.stored
+        except InputError:
+            return True
+
+    def reload(self) -> None:
+        """Take the model's file as it now is, as one undo step. Raises InputError."""
+        assert self.path
+        model = load(self.path)
+        self.interrupted.emit()
+        self.history.push(_Step(self, model, "Reload", self.selection))
+        self.saved(model, self.path)
+        self.noted.emit(f"{self.path.name} changed on disk, and was read again. Undo goes back.")
 
     def select(
         self, ref: Ref | None, point: int | None = None, spot: tuple[float, float] | None = None

@@ -30,6 +30,7 @@ class Fitter(QObject):
         self._worker.changed.connect(self.changed)
         self._asked = self._document.model
         self._document.opened.connect(self._forget)
+        self._document.links_changed.connect(self._forget)
         self._document.changed.connect(self._follow)
 
     @property

@@ -24,6 +24,7 @@ class Orphan:
 
     model: Model
     path: Path | None  # the model's own file, if it had one
+    stored: str  # what that file held when the work began from it
     copy: Path
     lock: QLockFile  # held, so that no other window offers it too
 
@@ -47,7 +48,7 @@ class Recovery(QObject):
     def write(self, replaces: Orphan | None = None) -> None:
         """Bring the copy up to date, in the background."""
         model, path, copy = self._document.committed, self._document.path, self._copy
-        modified = self._document.modified
+        modified, stored = self._document.modified, self._document.stored
 
         def work(_: object) -> None:
             if not modified:
@@ -57,7 +58,9 @@ class Recovery(QObject):
             if not self._lock.isLocked():
                 self._lock.tryLock(0)
             text = dumps(model, path.parent if path else None)
-            write_text(copy, json.dumps({"path": path and str(path), "text": text}))
+            write_text(
+                copy, json.dumps({"path": path and str(path), "text": text, "stored": stored})
+            )
             if replaces:
                 replaces.copy.unlink(missing_ok=True)
 
@@ -85,7 +88,7 @@ def orphans() -> Iterator[Orphan]:
             try:
                 kept = json.loads(copy.read_text("utf-8"))
                 path = Path(kept["path"]) if kept["path"] else None
-                yield Orphan(loads(kept["text"], path), path, copy, lock)
+                yield Orphan(loads(kept["text"], path), path, kept.get("stored", ""), copy, lock)
             except (OSError, ValueError, KeyError, InputError):
                 continue
 

@@ -1,5 +1,6 @@
 """The status bar: what is under the cursor, and how the solve stands."""
 
+import html
 from functools import partial
 
 import numpy as np
@@ -14,6 +15,8 @@ from solver.plots.field import lattice
 from solver.solution import Solution
 from studio import widgets
 from studio.canvas.field import FieldLayer
+from studio.results import Results
+from studio.results.verifier import Verifier
 from studio.tasks import Tasks
 from studio.worker import Cancel, Worker
 from studio.workspace import Workspace
@@ -67,6 +70,7 @@ class StatusBar(QStatusBar):
             self.read_out(self._cursor)
         text, colour = self._state()
         self.state.setText(text)
+        self.state.setToolTip(html.escape(text))
         self.state.set_colour(colour)
 
     def _state(self) -> tuple[str, str]:
@@ -76,37 +80,52 @@ class StatusBar(QStatusBar):
             return "Draw a fault to begin", "muted"
         if problems:
             return f"Cannot be solved: {len(problems)} problem{'s' * (len(problems) > 1)}", "error"
-        if results.refusal:
-            return results.refusal[:90], "error"
+        if refusal := results.shown.refusal:
+            return refusal, "error"
+        if (
+            results.training.running
+            and not results.training.stopped
+            and not results.training.current
+        ):
+            return "Starting the network…", "muted"
         if solution is None:
-            wait = "Solving…" if results.solving else f"Press Solve (F5) to {_verb(model)}"
-            wait = "Solves when you let go" if self._document.previewing and results.live else wait
-            return (
-                f"Stale · {wait}" if results.stale else wait,
-                "warning" if results.stale else "muted",
-            )
-        method = METHODS[solution.method].title
-        error = f"error {percent(solution.error_estimate)} of slip"
-        if results.solving or results.following:
-            step = (
-                f"{'step' if METHODS[solution.method].trains else 'round'} {solution.progress.step}"
-            )
-            return f"{method}: {'following' if results.following else step} · {error}", "muted"
-        if not solution.converged:
-            why = "Stopped" if results.stopped else solution.progress.note[:60].rstrip(".")
-            return f"{method}: not converged · {error} · {why}".rstrip(" ·"), "warning"
-        text = f"{method}: solved in {solution.seconds:.2f} s · {error}"
-        if check := results.verification:
-            other = METHODS[check.other.method].phrase
-            text += f" · largest difference from {other} {percent(check.difference)}"
-            if not check.other.converged:
-                return f"{text} (not converged)", "warning"
-            return text, "good" if check.agrees else "error"
-        return text, "text"
+            wait = "Solving…" if results.solving else "Press Train or Solve"
+            if self._document.previewing and results.preview.live:
+                wait = "Solves when you let go"
+            return (f"Stale · {wait}", "warning") if results.stale else (wait, "muted")
+        text, colour = _outcome(solution, results)
+        check, check_colour = _check(results.verifier)
+        return " · ".join(filter(None, [text, check])), colour or check_colour
 
 
-def _verb(model: Model) -> str:
-    return "train" if METHODS[model.solver.method].trains else "solve"
+def _outcome(solution: Solution, results: Results) -> tuple[str, str]:
+    method, progress = METHODS[solution.method], solution.progress
+    error = f"error {percent(solution.error_estimate)} of slip"
+    if results.following:
+        return f"{method.title}: following · {error}", "muted"
+    if results.shown.running:
+        step = "training, step" if method.trains else "round"
+        return f"{method.title}: {step} {progress.step} · {error}", "muted"
+    if not solution.converged:
+        why = "Stopped" if results.shown.stopped else progress.note.rstrip(".")
+        return f"{method.title}: not converged · {error} · {why}".rstrip(" ·"), "warning"
+    if method.trains and not progress.note:
+        return f"{method.title}: trained in {solution.history[-1].seconds:.1f} s · {error}", ""
+    if method.trains:
+        return f"{method.title}: {progress.note.rstrip('.')}", ""
+    return f"{method.title}: solved in {solution.seconds:.2f} s · {error}", ""
+
+
+def _check(verifier: Verifier) -> tuple[str, str]:
+    if verifier.refusal:
+        return f"could not be verified: {verifier.refusal}", "warning"
+    if (check := verifier.outcome) is None:
+        return "verifying…" if verifier.running else "", "text"
+    other = METHODS[check.other.method].phrase
+    if not check.other.converged:
+        return f"could not be verified, as the check by {other} did not converge", "warning"
+    gap = f"largest difference from {other} {percent(check.difference)}"
+    return (f"verified: {gap}", "good") if check.agrees else (f"the check fails: {gap}", "error")
 
 
 def percent(share: float) -> str:

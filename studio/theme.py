@@ -73,7 +73,7 @@ def apply(choice: str) -> None:
         holders: list[Any] = [*window.findChildren(QAction), *window.findChildren(QAbstractButton)]
         for holder in holders:
             if name := holder.property("icon_name"):
-                holder.setIcon(icon(name))
+                set_icon(holder, name, holder.property("icon_tone"))
     state.changed.emit()
 
 
@@ -94,6 +94,13 @@ def style_sheet() -> str:
         QToolBar > QToolButton:hover {{ background: {c.line}; }}
         QToolBar > QToolButton:checked, QToolBar > QToolButton:pressed {{
             background: #40{c.accent[1:]}; }}
+        #Train {{ background: {c.accent}; color: {c.base}; font-weight: bold; min-width: 58px; }}
+        #Train:hover {{ background: #d0{c.accent[1:]}; }}
+        #Train:disabled {{ background: {c.line}; color: {c.muted}; }}
+        #Tabs > QToolButton {{ border: none; border-top: 2px solid transparent; padding: 2px 4px;
+                              color: {c.text}; }}
+        #Tabs > QToolButton:hover {{ background: {c.line}; }}
+        #Tabs > QToolButton:checked {{ border-top-color: {c.accent}; background: {c.base}; }}
         QMainWindow > QTabBar {{ qproperty-drawBase: 0; }}
         QMainWindow > QTabBar::tab {{ padding: 4px 7px; color: {c.muted};
                                      border-top: 2px solid transparent; }}
@@ -130,7 +137,8 @@ def icon(name: str, colour: str = "") -> QIcon:
     )
 
 
-def set_icon(holder: QAction | QAbstractButton, name: str) -> None:
+def set_icon(holder: QAction | QAbstractButton, name: str, tone: str = "text") -> None:
     """Give an action or a button an icon that changes with the theme."""
     holder.setProperty("icon_name", name)
-    holder.setIcon(icon(name))
+    holder.setProperty("icon_tone", tone)
+    holder.setIcon(icon(name, getattr(colours(), tone)))

@@ -4,7 +4,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QToolBar
 
-from studio import widgets
+from studio import theme, widgets
 from studio.commands.edits import EditCommands
 from studio.commands.solving import SolveCommands
 from studio.commands.tools import ToolCommands
@@ -23,8 +23,13 @@ def tool_bar(
         bar.addSeparator()
         bar.addActions([tools.actions[tool] for tool in group])
     bar.addSeparator()
+    bar.addActions([solving.training.train, solving.stop])
+    bar.widgetForAction(solving.training.train).setObjectName("Train")
+    theme.set_icon(solving.training.train, "mdi6.play", tone="base")
+    solving.training.train.setIconVisibleInMenu(False)
+    bar.addSeparator()
     bar.addWidget(widgets.row(solving.method, margin=4))
-    bar.addActions([solving.solve, solving.stop, solving.live, solving.verify])
+    bar.addActions([solving.solve, solving.live, solving.verify])
     bar.addSeparator()
     bar.addActions([solving.pin, solving.half_space, solving.unpin])
     bar.addSeparator()

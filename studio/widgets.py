@@ -18,6 +18,8 @@ from PySide6.QtWidgets import (
 
 from studio import theme
 
+SIDE = 170  # pixels for the controls beside a panel under the section
+
 
 class Note(QLabel):
     """Plain, wrapped text in one of the theme's colours."""

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import (
     QAbstractButton,
     QDockWidget,
     QMainWindow,
-    QTabWidget,
+    QSplitter,
     QWidget,
 )
 
@@ -32,6 +32,7 @@ from studio.panels import curves, settings
 from studio.panels.material import MaterialPage
 from studio.panels.problems import ProblemList
 from studio.panels.properties import Properties
+from studio.panels.tabs import Tabs
 from studio.panels.tree import ModelTree
 from studio.plots.along import FaultStressPanel, ProbePanel
 from studio.plots.loss import LossPlot
@@ -41,6 +42,8 @@ from studio.worker import close_workers
 from studio.workspace import Workspace
 
 _Area = Qt.DockWidgetArea
+_SHARES = [700, 300]  # of the height, for the plots and for an open panel under them
+_LAYOUT = 2  # of the panels; a saved arrangement of another layout is passed over
 _MENUS = ("&File", "&Edit", "&View", "&Model", "&Data", "&Solve", "E&xamples", "&Help")
 
 
@@ -106,43 +109,55 @@ class MainWindow(QMainWindow):
         self.solving = SolveCommands(workspace, menus["Solve"], self.tools)
         self.help = HelpCommands(workspace, menus)
         DataCommands(workspace, menus["Data"], self.overlay, self.fit, self.exports)
+        self.files.introduced.connect(self.solving.training.train.trigger)
         self.tree.itemPressed.connect(self.tools.rest)
         self.tree.customContextMenuRequested.connect(lambda: self.edits.show_menu(None))
         for panel in (self.probe, self.fault_stress):
             panel.export.connect(self.exports.table)
 
     def _lay_out(self) -> None:
-        bar = self.views.bar(*self.edits.snaps)
-        self.setCentralWidget(widgets.column(bar, self.area, self.tools.hint, spacing=0))
+        self.tabs = Tabs(
+            {"Loss": self.loss, "Fit": self.fit, "Stress": self.fault_stress, "Probe": self.probe}
+        )
+        self.tabs.switched.connect(self._follow_tabs)
+        self.document.opened.connect(self._close_emptied)
+        self._split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        self._split.addWidget(self.area)
+        self._split.addWidget(self.tabs)
+        self._split.setSizes(_SHARES)
+        self._split.setSizePolicy(self.area.sizePolicy())
+        head, foot = self.views.bar(*self.edits.snaps), widgets.row(self.tabs.bar, self.tools.hint)
+        self.setCentralWidget(widgets.column(head, self._split, foot, spacing=0))
         self.setStatusBar(self.status)
         self.addToolBar(tool_bar(self.edits, self.tools, self.solving, self.exports.quick))
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
 
     def _dock_panels(self) -> None:
-        self.setTabPosition(_Area.AllDockWidgetAreas, QTabWidget.TabPosition.South)
-        self.addDockWidget(_Area.LeftDockWidgetArea, left := self._dock("Model", self.tree))
-        upper, lower = self._dock("Properties", self.properties), self._dock("Loss", self.loss)
-        self.addDockWidget(_Area.RightDockWidgetArea, upper)
-        self.addDockWidget(_Area.RightDockWidgetArea, lower)
-        self.tabifyDockWidget(lower, self._dock("Problems", self.problems))
-        for title, panel in {"Probe": self.probe, "Stress": self.fault_stress}.items():
-            self.tabifyDockWidget(lower, dock := self._dock(title, panel))
-            dock.visibilityChanged.connect(panel.set_shown)
-            dock.visibilityChanged.connect(self.section.redraw)
-        self.tabifyDockWidget(upper, self._dock("Fit", self.fit))
-        upper.raise_()
-        lower.raise_()
-        self.resizeDocks([upper, lower], [400, 230], Qt.Orientation.Vertical)
-        self.resizeDocks([left, upper], [165, 300], Qt.Orientation.Horizontal)
+        left, right = self._dock("Model", self.tree), self._dock("Properties", self.properties)
+        self.addDockWidget(_Area.LeftDockWidgetArea, left)
+        self.addDockWidget(_Area.RightDockWidgetArea, right)
+        self.addDockWidget(
+            _Area.RightDockWidgetArea, lower := self._dock("Problems", self.problems)
+        )
+        self.resizeDocks([right, lower], [440, 190], Qt.Orientation.Vertical)
+        self.resizeDocks([left, right], [165, 290], Qt.Orientation.Horizontal)
+        lower.hide()
+
+    def _close_emptied(self) -> None:
+        if self.tabs.currentWidget() in (self.loss, self.probe):
+            self.tabs.open(None)
+
+    def _follow_tabs(self) -> None:
+        before = self.section.frame
+        self._split.refresh()
+        self.section.keep_faults(before, self.document.model)
+        self.section.redraw()  # the probe's line shows with its panel
 
     def _count_problems(self, count: int) -> None:
-        """Problems come to the front as they arise, and give way again once they are mended."""
+        """Problems take room only while there are some. An empty drawing has none worth it."""
         dock, model = self._docks["Problems"], self.document.model
         dock.setWindowTitle(f"Problems ({count})" if count else "Problems")
-        if count and (model.faults or model.boundaries):
-            dock.raise_()
-        elif not dock.visibleRegion().isEmpty():
-            self._docks["Loss"].raise_()
+        dock.setVisible(bool(count and (model.faults or model.boundaries)))
 
     def _dock(self, title: str, widget: QWidget) -> QDockWidget:
         self._docks[title] = dock = QDockWidget(title, self)
@@ -152,22 +167,27 @@ class MainWindow(QMainWindow):
         return dock
 
     def raise_panel(self, title: str) -> None:
-        self._docks[title].show()
-        self._docks[title].raise_()
+        if title in self.tabs.panels:
+            self.tabs.open(title)
+        else:
+            self._docks[title].show()
+            self._docks[title].raise_()
 
     def _restore_layout(self) -> None:
         first_layout = self.saveState()
         self.views.reset.triggered.connect(lambda: self.restoreState(first_layout))
+        self.views.reset.triggered.connect(lambda: self._split.setSizes(_SHARES))
         room = self.screen().availableSize() - QSize(4, 36)  # for the frame and the title bar
         self.resize(QSize(1360, 820).boundedTo(room))
         kept = storage.settings()
         for key, restore in (
             ("geometry", self.restoreGeometry),
-            ("panels", self.restoreState),
+            ("panels", lambda state: self.restoreState(state, _LAYOUT)),
             ("plots", self.area.restoreState),
         ):
             if isinstance(state := kept.value(key), QByteArray):
                 restore(state)
+        self._count_problems(0)
 
     def _restyle(self) -> None:
         self.setStyleSheet(theme.style_sheet())
@@ -199,9 +219,10 @@ class MainWindow(QMainWindow):
             return
         kept = storage.settings()
         kept.setValue("geometry", self.saveGeometry())
-        kept.setValue("panels", self.saveState())
+        kept.setValue("panels", self.saveState(_LAYOUT))
         kept.setValue("plots", self.area.saveState())
         self.hide()
+        self.workspace.watcher.stop()
         close_workers(self)
         self.workspace.recovery.discard()
         self.document.history.blockSignals(True)  # it would signal again as it is destroyed

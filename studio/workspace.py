@@ -13,6 +13,7 @@ from studio.recovery import Recovery
 from studio.results import Results
 from studio.sketcher import Sketcher
 from studio.tasks import Tasks
+from studio.watcher import Watcher
 
 
 class Workspace(QObject):
@@ -22,8 +23,9 @@ class Workspace(QObject):
         super().__init__(window)
         self.window = window  # the parent of dialogs
         self.document = Document(self)
+        self.watcher = Watcher(self.document)
         self.tasks = Tasks(window)
-        self.results = Results(self.document, self)
+        self.results = Results(self.document, self.tasks)
         self.sketcher = Sketcher(self.document, self)
         self.fitter = Fitter(self.document, self.tasks)
         self.recovery = Recovery(self.document, self)

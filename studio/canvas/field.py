@@ -13,6 +13,7 @@ from solver.arrays import Real
 from solver.model import Units
 from solver.plots.chart import ColourScale
 from solver.plots.field import colour_scale, into_sky, lattice, modulus_lattice
+from solver.quantities import QUANTITIES
 from studio import theme
 from studio.canvas.screen import Screen
 from studio.canvas.view import SectionView
@@ -52,7 +53,7 @@ class FieldLayer(QObject):
     @property
     def stale(self) -> bool:
         solved = self.picture is not None and self.picture.quantity != "modulus"
-        return solved and self._results.stale and not self._results.following
+        return solved and self._results.outdated
 
     def set_quantity(self, name: str) -> None:
         self.quantity = name
@@ -61,13 +62,15 @@ class FieldLayer(QObject):
 
     def _update(self) -> None:
         solution, section, screen = self._results.solution, self._sketcher.section, self._view.frame
-        name = self.quantity if solution else "modulus"
+        beneath, name = self._results.beneath, self.quantity if solution else "modulus"
+        if QUANTITIES[name].compares and not beneath:
+            name = "u"
         self._mark()
         source = section if name == "modulus" or not solution else solution.progress
         # A field that is about to be replaced is not worth the solver's time.
         final = name == "modulus" or not (self._results.solving or self._results.following)
         if solution and name != "modulus":
-            read, units = partial(lattice, solution, name), solution.model.units
+            read, units = partial(lattice, solution, name, other=beneath), solution.model.units
         elif section:
             read, units = partial(modulus_lattice, section), section.model.units
         else:
@@ -86,7 +89,9 @@ class FieldLayer(QObject):
         self.shown.emit()
 
     def _mark(self) -> None:
-        self._view.notify("Stale: the model has changed" if self.stale else "")
+        untrained = QUANTITIES[self.quantity].compares and not self._results.beneath
+        note = "No network is trained on this drawing, so u is shown" if untrained else ""
+        self._view.notify("Stale: the model has changed" if self.stale else note)
 
     def paint(self, painter: QPainter, screen: Screen) -> None:
         painter.fillRect(QRectF(0, 0, screen.width, screen.height), QColor(theme.colours().line))

@@ -134,8 +134,8 @@ def _mesh_picture(
                 dot = QPen(pen(colour, width))
                 dot.setCapStyle(Qt.PenCapStyle.RoundCap)
                 painter.setPen(dot)
-                for block in np.array_split(z, len(z) // 500 + 1):
-                    painter.drawPoints(polygon(block))
+                for first in range(0, len(z), 500):
+                    painter.drawPoints(polygon(z[first : first + 500]))
     return screen, image
 
 

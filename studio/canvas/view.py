@@ -113,6 +113,15 @@ class SectionView(Plot):
         sky = 0.14 if model.faults else 0.25  # of the height; a new drawing has room for hills
         self.show_span(middle - half, middle + half, top + sky * 2 * half / shape)
 
+    def keep_faults(self, before: Screen, model: Model) -> None:
+        """Zoom out, if the view has become too low for faults that it showed `before`."""
+        z = np.concatenate([np.zeros(0, complex), *map(outline, model.faults)])
+        screen, lowest = self.frame, z.imag[before.shows(before.pixels(z))].min(initial=np.inf)
+        growth = 1.15 * (screen.top - lowest) / (screen.top - screen.bottom)
+        if screen.height < before.height and growth > 1:
+            middle, half = (screen.left + screen.right) / 2, (screen.right - screen.left) / 2
+            self.show_span(middle - growth * half, middle + growth * half, screen.top)
+
     def zoom(self, factor: float, centre: complex | None = None) -> None:
         """Magnify the view, and bring a point to its middle."""
         screen = self.frame

@@ -1,6 +1,7 @@
 """Tables and figures of the solution, written in the background. A stale one is never written."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,14 +10,18 @@ from PySide6.QtWidgets import QMenu
 
 from solver import editing, export
 from solver.csv_files import write_table
+from solver.files import check_replaceable
 from solver.fitting import compare
 from solver.model.links import input_files
+from solver.model.methods import METHODS
+from solver.quantities import FIGURES
 from solver.solution import Solution
 from studio import dialogs
 from studio.canvas.area import PlotArea
 from studio.commands.base import Commands, command
 from studio.commands.files import file_stem
 from studio.status import percent
+from studio.worker import Cancel
 from studio.workspace import Workspace
 
 _TABLES = "Table (*.csv)"
@@ -38,6 +43,12 @@ class ExportCommands(Commands):
         self.quick.setIconText("Export")
         command(menu, "Surface &Profile (CSV)…", self.profile, "Ctrl+Shift+E", "mdi6.chart-line")
         command(menu, "F&ield on a Grid (CSV)…", self.field, icon="mdi6.grid")
+        history = command(
+            menu, "&Loss History (CSV, PNG)…", self.history, icon="mdi6.chart-line-variant"
+        )
+        menu.aboutToShow.connect(
+            lambda: history.setEnabled(self.results.shown is self.results.training)
+        )
         menu.addSeparator()
         command(menu, "&All Results to a Folder…", self.folder, icon="mdi6.folder-outline")
 
@@ -47,7 +58,10 @@ class ExportCommands(Commands):
 
     def _figure_options(self) -> dict[str, Any]:
         shown = self.area.field.quantity
-        return {"quantity": "u" if shown == "modulus" else shown, "view": self._view()}
+        return {
+            "quantity": "u" if shown == "modulus" or shown not in FIGURES else shown,
+            "view": self._view(),
+        }
 
     def figure(self) -> None:
         options, overlays = self._figure_options(), self.area.profile.overlays()
@@ -70,6 +84,9 @@ class ExportCommands(Commands):
         y = np.linspace(view.bottom, view.top, round(_COLUMNS * screen.height / screen.width) + 1)
         self.write("field", _TABLES, "-field.csv", lambda s, p: export.write_field(s, p, x, y))
 
+    def history(self) -> None:
+        self.write("loss history", f"{_TABLES};;{_FIGURES}", "-loss.csv", export.write_history)
+
     def table(self, read: Callable[[Solution], dict[str, Any]], name: str) -> None:
         self.write("table", _TABLES, f"-{name}.csv", lambda s, p: write_table(read(s), p))
 
@@ -83,28 +100,26 @@ class ExportCommands(Commands):
         if (solution := self._solution()) and (
             folder := dialogs.ask_folder(self.window, "Export all results into a new folder here")
         ):
-            wish = folder / f"{file_stem(self.document.model)}-results"
+            wish = folder / f"{_stem(solution)}-results"
             self._run("results", write, solution, editing.free_path(wish))
 
     def write(self, what: str, kinds: str, ending: str, writer: Writer) -> None:
         """Ask for a file, and write it from the current solution."""
         if solution := self._solution():
-            wish = file_stem(self.document.model) + ending
-            path = dialogs.ask_save(self.window, f"Export the {what}", kinds, wish)
-            if path and path.resolve() in input_files(solution.model):
-                text = f"The model reads {path.name}. Choose another name."
-                dialogs.tell(self.window, "The file is in use", text)
-            elif path:
+            wish = _stem(solution) + ending
+            if path := dialogs.ask_save(self.window, f"Export the {what}", kinds, wish):
                 self._run(what, writer, solution, path)
 
     def _solution(self) -> Solution | None:
-        self.document.check_grids()
+        self.workspace.watcher.check()
         solution = self.results.current
         if solution is None:
             text = "The model has not been solved yet."
             if self.results.stale:
                 text = "The result is stale: the model has changed since it was solved."
-            dialogs.tell(self.window, "Nothing to export", f"{text} Solve it, and export then.")
+            dialogs.tell(
+                self.window, "Nothing to export", f"{text} Train or solve it, and export then."
+            )
         elif not solution.converged:
             error = percent(solution.error_estimate)
             text = f"This result has not converged: its error is about {error} of the slip."
@@ -113,8 +128,20 @@ class ExportCommands(Commands):
         return solution
 
     def _run(self, what: str, writer: Writer, solution: Solution, path: Path) -> None:
-        self.tasks.run(
-            f"Exporting the {what}",
-            lambda _: writer(solution, path),
-            done=lambda _: self.workspace.say(f"Exported {path}"),
-        )
+        method = METHODS[solution.method].phrase
+        self.start(f"{what} by {method}", partial(writer, solution, path), path)
+
+    def start(self, what: str, write: Callable[[], object], path: Path) -> None:
+        """Write in the background, but never over a file that the model reads."""
+        model = self.document.model
+
+        def work(_: Cancel) -> None:
+            check_replaceable(path, input_files(model))
+            write()
+
+        said = f"Exported the {what} to {path}"
+        self.tasks.run(f"Exporting the {what}", work, done=lambda _: self.workspace.say(said))
+
+
+def _stem(solution: Solution) -> str:
+    return f"{file_stem(solution.model)}-{solution.method}"

@@ -3,6 +3,7 @@
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu
 
 import resources
@@ -19,6 +20,8 @@ _RECENT = 8
 
 
 class FileCommands(Commands):
+    introduced = Signal()  # the app has started with an example, for want of a model of the user's
+
     def __init__(self, workspace: Workspace, menu: QMenu, examples: QMenu) -> None:
         super().__init__(workspace)
         command(menu, "&New", self.new, "Ctrl+N", "mdi6.file-outline")
@@ -38,6 +41,7 @@ class FileCommands(Commands):
         last = self._recent()[:1] if not path else []
         if not (last and last[0].is_file() and self.open(last[0])):
             self.open(resources.examples()[0].path)
+            self.introduced.emit()
 
     def _recover(self) -> bool:
         for orphan in recovery.orphans():
@@ -45,7 +49,7 @@ class FileCommands(Commands):
             text = f"Crust Studio closed before the changes to {name} were saved."
             answer = dialogs.ask(self.window, "Recover unsaved work", text, "Recover", "Discard")
             if answer == "Recover":
-                self.document.open(orphan.model, orphan.path)
+                self.document.open(orphan.model, orphan.path, orphan.stored)
                 self.document.history.resetClean()
                 self.workspace.recovery.write(replaces=orphan)
                 return True
@@ -76,6 +80,7 @@ class FileCommands(Commands):
         return False
 
     def save(self) -> bool:
+        self.workspace.watcher.check()
         return self._write(self.document.path) if self.document.path else self.save_as()
 
     def save_as(self) -> bool:
@@ -85,6 +90,19 @@ class FileCommands(Commands):
 
     def _write(self, path: Path) -> bool:
         self.document.interrupted.emit()
+        if path == self.document.path and self.document.overtaken():
+            text = (
+                f"{path.name} has changed on disk since this window read it. Save your version "
+                "under another name, read the file again (Undo brings your version back), or "
+                "overwrite it?"
+            )
+            answers = "Save As…", "Reload", "Overwrite"
+            answer = dialogs.ask(self.window, "Changed on disk", text, *answers)
+            if answer == "Reload":
+                with dialogs.explaining(self.window, "The model cannot be read"):
+                    self.document.reload()
+            if answer != "Overwrite":
+                return answer == "Save As…" and self.save_as()
         with dialogs.explaining(self.window, f"{path.name} could not be saved"):
             # Files in the app's own folders would not travel with the model.
             private = _examples(), storage.home()

@@ -12,6 +12,7 @@ from studio.canvas.area import PlotArea
 from studio.commands.base import Commands, choices, command, remember
 from studio.workspace import Workspace
 
+_FIELDS = tuple(dict.fromkeys([*FIELDS, *quantities.QUANTITIES]))  # comparisons come last
 _SCALES = {1: "True scale", **{n: f"Vertical ×{n}" for n in (2, 3, 5, 10, 20, 50)}}
 
 
@@ -20,7 +21,7 @@ class ViewCommands(Commands):
         super().__init__(workspace)
         self._area, view, field = area, area.section, area.field
         self._units: Units | None = None
-        titles = {name: quantities.title(name) for name in FIELDS}
+        titles = {name: quantities.title(name) for name in _FIELDS}
         self.fields = choices(menu.addMenu("&Field"), titles, field.set_quantity, "{}")
         self.field = widgets.Choice(titles, field.set_quantity)
         self.profile = widgets.Choice({n: titles[n] for n in PROFILES}, area.profile.set_quantity)
@@ -95,7 +96,7 @@ class ViewCommands(Commands):
         self._area.section.label("left", quantities.label("y", new))
         self._area.section.label("bottom", quantities.label("x", new))
         if old != new or self.document.history.count() == 0:
-            for choice, names in ((self.field, FIELDS), (self.profile, PROFILES)):
+            for choice, names in ((self.field, _FIELDS), (self.profile, PROFILES)):
                 for index, name in enumerate(names):
                     choice.setItemText(index, quantities.title(name, new))
 

@@ -1,15 +1,12 @@
 """The Data menu."""
 
-from collections.abc import Callable
 from functools import partial
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QMenu
 
 from solver import editing
-from solver.model.links import input_files
 from studio import dialogs
 from studio.commands.base import Commands, command
 from studio.commands.exports import ExportCommands
@@ -105,10 +102,9 @@ class DataCommands(Commands):
         if result and (
             path := dialogs.ask_save(self.window, "Export the fit's figure", _FIGURES, wish)
         ):
-            if path.resolve() in input_files(result.model):
-                dialogs.tell(self.window, "The file is in use", f"The model reads {path.name}.")
-            else:
-                self._write(lambda: write_fit_figure(result, path, misfit, overlays), path)
+            self._exports.start(
+                "fit", lambda: write_fit_figure(result, path, misfit, overlays), path
+            )
 
     def _export_all(self) -> None:
         from solver.export.fit import write_fit
@@ -117,11 +113,4 @@ class DataCommands(Commands):
         options = {"verify": self.results.verification is not None, "figures": ("png", "pdf")}
         if result and (parent := dialogs.ask_folder(self.window, "Export into a new folder here")):
             folder = editing.free_path(parent / f"{file_stem(result.model)}-fit")
-            self._write(lambda: write_fit(result, folder, misfit, **options), folder)
-
-    def _write(self, write: Callable[[], object], path: Path) -> None:
-        self.tasks.run(
-            "Exporting the fit",
-            lambda _: write(),
-            done=lambda _: self.workspace.say(f"Exported {path}"),
-        )
+            self._exports.start("fit", lambda: write_fit(result, folder, misfit, **options), folder)

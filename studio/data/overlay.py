@@ -47,6 +47,7 @@ class Overlay(QObject):
         for pointer in self.pointers:
             pointer.clicked.connect(self._toggle)
         self._document.opened.connect(self.reveal)
+        self._document.links_changed.connect(self._worker.drop)
         for signal in (self._results.changed, self._document.changed):
             signal.connect(self._update)
         area.profile.changed.connect(self._aim_pointers)
@@ -148,7 +149,7 @@ class Overlay(QObject):
         self._notes.update()
 
     def _paint_notes(self, painter: QPainter, area: QRectF) -> None:
-        stale = self._results.stale and not self._results.following
+        stale = self._results.outdated
         if caption := self.caption:
             colours = theme.colours()
             behind, centre = QColor(colours.base), QPointF(area.center().x(), area.bottom() - 11)

@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QWidget
 
 from solver import editing
 from solver.editing import Ref
@@ -33,7 +33,6 @@ class FitPanel(QWidget):
         self._fitter = fitter = workspace.fitter
         self.report: Report | None = None
         self._shown: object = None
-        self._was_running = False
         self.advice = widgets.Note()
         self.add_fault = widgets.button("Add a Locked Fault at x = 0", self._add_fault)
         self.faults = narrow_list("Fault")
@@ -49,15 +48,11 @@ class FitPanel(QWidget):
         self.status, self.values = widgets.Note(), widgets.Note(colour="text")
         self.values.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.warnings = widgets.Note(colour="warning")
-        outcome = self.status, self.values, self.warnings
-        parts = self.advice, self.add_fault, self.faults, self.choices, self.smoothing, *outcome
-        self._scroll = scroll = QScrollArea(widgetResizable=True)
-        scroll.setFrameShape(QFrame.Shape.NoFrame)
-        scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        scroll.setWidget(widgets.column(*parts, None, margin=8))
-        widgets.fill(
-            QVBoxLayout(self), scroll, widgets.row(self.run, self.details, margin=6), spacing=0
-        )
+        choices = self.advice, self.add_fault, self.choices, self.smoothing
+        outcome = _scrolling(self.status, self.values, self.warnings)
+        controls = widgets.column(self.faults, self.run, self.details, None, margin=8)
+        controls.setFixedWidth(widgets.SIDE)
+        widgets.fill(QHBoxLayout(self), controls, _scrolling(*choices), outcome, spacing=0)
         for signal in (fitter.changed, self._document.selected):
             signal.connect(self._refresh)
 
@@ -94,9 +89,6 @@ class FitPanel(QWidget):
             self._shown = shown
             self._show_choices(document.model)
         result = fitter.current
-        if self._was_running and not fitter.running:  # once the outcome has been laid out
-            QTimer.singleShot(50, self, self._scroll_to_outcome)
-        self._was_running = fitter.running
         self.run.setText("Stop" if fitter.running else "Fit")
         self.details.setEnabled(result is not None)
         status = fitter.status if fitter.running or fitter.refused else ""
@@ -105,8 +97,6 @@ class FitPanel(QWidget):
         self.status.set_colour("error" if fitter.refused else "muted")
         lines = [] if result is None or fitter.running else result.lines()
         warnings = result.warnings if result and lines else ()
-        # Left to wrap in a narrow panel, a value would be parted from its error or its unit.
-        lines[:-1] = [" =\n    ".join(line.rsplit(" = ", 1)) for line in lines[:-1]]
         for label, text in (
             (self.status, status),
             (self.values, "\n".join(lines)),
@@ -114,11 +104,6 @@ class FitPanel(QWidget):
         ):
             label.setText(text)
             label.setVisible(bool(text))
-
-    def _scroll_to_outcome(self) -> None:
-        self._scroll.verticalScrollBar().setValue(
-            (self.values if self.values.text() else self.status).y() - 6
-        )
 
     def _show_choices(self, model: Model) -> None:
         table, ref, names = self._table(), self._document.selection, _names(model)
@@ -159,6 +144,14 @@ class FitPanel(QWidget):
         )
         table = self._table().replace(free=("Main.slip", "Main.locking_depth"))
         self._document.edit(model.replace(fit=table), "Add fault", ref)
+
+
+def _scrolling(*parts: QWidget) -> QScrollArea:
+    scroll = QScrollArea(widgetResizable=True)
+    scroll.setFrameShape(QFrame.Shape.NoFrame)
+    scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    scroll.setWidget(widgets.column(*parts, None, margin=8))
+    return scroll
 
 
 def _names(model: Model) -> list[str]:

@@ -2,19 +2,22 @@
 
 from collections.abc import Callable
 from functools import partial
+from math import inf
 from typing import Any
 
 from solver import editing
 from solver.conversion import convert_units
 from solver.editing import Ref
 from solver.model import Backdrop, Model, Settings, Units
+from solver.model.base import Table
 from solver.model.methods import METHODS
-from solver.model.paper import PaperSettings
+from solver.model.settings import TRAINING
 from studio import dialogs, widgets
 from studio.document import blank
 from studio.forms import Form
 from studio.forms.editors import CheckEditor
 from studio.panels.properties import Page
+from studio.results.training import for_training
 from studio.workspace import Workspace
 
 PICTURES = "Pictures (*.png *.jpg *.jpeg *.bmp *.gif *.tif *.tiff *.webp);;All files (*)"
@@ -74,25 +77,28 @@ class SolverPage(Page):
         method = self.fields.editors["method"]
         for index in range(method.count()):
             method.setItemText(index, METHODS[method.itemText(index)].title)
-        self.paper = Form(PaperSettings)
-        self.paper.editors["weights"].kinds = WEIGHTS
-        self.paper.edited.connect(lambda paper: self.apply(self.item.replace(paper=paper)))
-        self.arrange(self.fields, self.paper)
+        self.heading = widgets.heading()
+        self.networks: dict[str, Form] = {}
+        for table, kind in TRAINING.items():
+            self.networks[table] = form = Form(kind)
+            form.editors["weights"].kinds = WEIGHTS
+            form.edited.connect(partial(self._change_network, table))
+        self.arrange(self.fields, self.heading, *self.networks.values())
+
+    def _change_network(self, table: str, settings: Table) -> None:
+        self.apply(self.item.replace(**{table: settings}))
 
     def refresh(self) -> None:
-        settings = self.item
-        paper = settings.method == "paper"
+        """Under the settings of every method come those of the network that Train would use."""
+        settings, trained = self.item, METHODS[for_training(self.item).method]
         self.fields.show_table(settings)
+        limit = f"{settings.time_limit:g}" if settings.time_limit < inf else "None"
+        self.fields.editors["max_seconds"].setPlaceholderText(limit)
         self.fields.editors["tolerance"].setPlaceholderText(f"{settings.target:g}")
-        for name, shown in (
-            ("seed", paper),
-            ("max_seconds", not paper),
-            ("max_megabytes", not paper),
-        ):
-            self.fields.show_row(name, shown)
-        self.paper.setVisible(paper)
-        self.paper.show_table(settings.paper)
-        self.paper.editors["max_steps"].setPlaceholderText(str(settings.paper.step_limit))
+        self.heading.setText(trained.title)
+        for table, form in self.networks.items():
+            form.setVisible(table == trained.table)
+            form.show_table(getattr(settings, table))
 
 
 class BackdropPage(Page):

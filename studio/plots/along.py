@@ -5,7 +5,8 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from solver import quantities
 from solver.model.schema import describe
@@ -24,16 +25,16 @@ class AlongPanel(QWidget):
 
     export = Signal(object, str)  # a function from the solution to the table, and a name for it
 
-    def __init__(self, workspace: Workspace, *controls: QWidget | None) -> None:
+    def __init__(self, workspace: Workspace, control: QWidget) -> None:
         super().__init__()
         self.document, self.results = workspace.document, workspace.results
         self._worker = Worker(self, rest=0.06)
         self.columns: Columns = {}
-        self.shown = False
         self.view = ChartView()
-        self.save = widgets.icon_button("mdi6.export", self._export, "Export as CSV…")
-        bar = widgets.row(*controls, self.save, margin=3)
-        widgets.fill(QVBoxLayout(self), bar, self.view, spacing=0)
+        self.save = widgets.button("Export as CSV…", self._export)
+        side = widgets.column(control, self.save, None, margin=8)
+        side.setFixedWidth(widgets.SIDE)
+        widgets.fill(QHBoxLayout(self), side, self.view, spacing=0)
         self.results.changed.connect(self.refresh)
 
     def reader(self) -> tuple[object, Callable[[Solution], Columns] | None]:
@@ -43,13 +44,11 @@ class AlongPanel(QWidget):
     def draw(self) -> None:
         raise NotImplementedError
 
-    def set_shown(self, shown: bool) -> None:
-        """A panel behind another's tab counts as visible to Qt, so its dock has to say."""
-        self.shown = shown
+    def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
 
     def refresh(self) -> None:
-        if not self.shown:
+        if not self.isVisible():
             return
         solution, (subject, read) = self.results.solution, self.reader()
         subject = solution and solution.progress, subject
@@ -66,7 +65,7 @@ class AlongPanel(QWidget):
 
     def plot(self, x: str, y: str, quantity: str, x_label: str, empty: str) -> None:
         """Draw one column, which holds values of `quantity`, against another."""
-        columns, stale = self.columns, self.results.stale and not self.results.following
+        columns, stale = self.columns, self.results.outdated
         shown = bool(columns) and bool(np.isfinite(columns[y]).any())
         units = self.document.model.units
         chart = along_chart(columns[x], columns[y], quantity, units, x_label) if shown else Chart()
@@ -83,7 +82,7 @@ class ProbePanel(AlongPanel):
         self._names = list(quantities.COLUMNS)
         titles = {name: quantities.title(name) for name in self._names}
         self.quantity = widgets.Choice(titles, lambda _: self.draw())
-        super().__init__(workspace, self.quantity, None)
+        super().__init__(workspace, self.quantity)
         self.setObjectName("probe")
         self.line: tuple[complex, complex] | None = None
         self.document.opened.connect(lambda: self.set_line(None))
@@ -109,8 +108,8 @@ class ProbePanel(AlongPanel):
 
 class FaultStressPanel(AlongPanel):
     def __init__(self, workspace: Workspace) -> None:
-        self._name = widgets.ElidedLabel()
-        super().__init__(workspace, self._name, None)
+        self._name = widgets.Note(colour="text")
+        super().__init__(workspace, self._name)
         self.setObjectName("fault-stress")
         self._index = 0
         self.view.setToolTip("A positive change drives right-lateral slip.")
@@ -130,7 +129,7 @@ class FaultStressPanel(AlongPanel):
         model = self.document.model
         named = model.faults[self._index : self._index + 1]
         name = (named[0].name or describe("faults", self._index)) if named else "a fault"
-        self._name.setText(f" Shear stress change on {name}")
+        self._name.setText(f"Shear stress change on {name}")
         empty = (
             "The change of shear stress along the selected fault appears here once it is solved."
         )

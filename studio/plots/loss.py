@@ -1,8 +1,10 @@
-"""The history of the solution that is shown."""
+"""The history of the network's training."""
 
-from solver.history import History
+from PySide6.QtGui import QShowEvent
+
 from solver.plots.chart import Chart
 from solver.plots.loss import loss_chart
+from studio.plots.base import LEFT, MARGIN, RIGHT
 from studio.plots.chart import ChartView
 from studio.workspace import Workspace
 
@@ -10,22 +12,27 @@ from studio.workspace import Workspace
 class LossPlot(ChartView):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._results = workspace.results
-        self._history: History | None = None
-        self._results.changed.connect(self._follow)
-        self._show(Chart(), "Nothing has been solved yet.")
+        self._training = workspace.results.training
+        self._drawn: object = None
+        self.plot.getAxis("left").setWidth(LEFT)
+        self.plot.layout.setContentsMargins(MARGIN, 6, RIGHT, 2)
+        workspace.results.changed.connect(self._follow)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow()
 
     def _follow(self) -> None:
-        solution = self._results.solution
-        if solution is None:
-            self._history = None
-            self._show(Chart(), "Nothing has been solved yet.")
-        # A step of a drag has no history of its own, and leaves that of the last solve in view.
-        elif solution.history and solution.history is not self._history:
-            self._history = solution.history
-            self._show(loss_chart(solution), "Solved in closed form, with no loss to train away.")
-
-    def _show(self, chart: Chart, empty: str) -> None:
-        self.draw(chart)
-        self.show_axes(bool(chart.items))
-        self.notify(message="" if chart.items else empty)
+        if not self.isVisible():
+            return
+        solution = self._training.solution
+        if self._drawn != (history := solution and solution.history):
+            self._drawn = history
+            self.draw(loss_chart(solution) if solution else Chart())
+        empty = "Press Train, and the network's loss and error fall here."
+        if self._training.running:
+            empty = "Starting the network…"
+        elif solution:
+            empty = solution.progress.note
+        drawn, earlier = bool(self.chart.items), self._training.current is None
+        self.show_axes(drawn)
+        self.notify("Before the last edit" if drawn and earlier else "", "" if drawn else empty)

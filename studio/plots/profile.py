@@ -38,7 +38,7 @@ class ProfilePlot(Strip):
     def overlays(self) -> list[Profile]:
         """What the solution is compared with."""
         results = self._results
-        preview, check = results.preview, results.verification
+        preview, check = results.beneath, results.verification
         return [
             *([Profile.of(preview, "preview")] if preview else ()),
             *([Profile.of(check.other, "check", check.offset)] if check else ()),
@@ -54,7 +54,7 @@ class ProfilePlot(Strip):
             interrupt=False,
             done=self._receive,
         )
-        if self._stale != (results.stale and not results.following) or not self._profiles:
+        if self._stale != (results.outdated) or not self._profiles:
             self._show()
 
     def _receive(self, profiles: list[Profile]) -> None:
@@ -62,7 +62,7 @@ class ProfilePlot(Strip):
         self._show()
 
     def _show(self) -> None:
-        model, stale = self._document.model, self._results.stale and not self._results.following
+        model, stale = self._document.model, self._results.outdated
         sites = self._sites if self.quantity == "u" else ()
         self.draw(profile_chart(self._profiles, self.quantity, model.units, sites), stale)
         empty = "The profile along the ground appears here once a fault is drawn and solved."

@@ -74,7 +74,7 @@ class ProbeTool(Tool):
             self._panel.set_line(None)
 
     def paint_line(self, painter: QPainter, screen: Screen) -> None:
-        if self._panel.line and (self._panel.shown or self.view.tool is self):
+        if self._panel.line and (self._panel.isVisible() or self.view.tool is self):
             ends = np.array(self._panel.line)
             draw_line(painter, screen.visible(ends), INK, 1.5, dashed=True)
             draw_handles(painter, screen.pixels(ends[:1]), INK)

@@ -23,6 +23,7 @@ from PySide6.QtWidgets import QApplication
 import resources
 import solver
 from solver.editing import Ref
+from solver.solving import configured
 from tests.studio.driving import (
     Answers,
     at,
@@ -37,7 +38,8 @@ from tests.studio.driving import (
     wait_until,
 )
 
-# The real entry point, which says when it has painted its window and when it shows an answer.
+# The real entry point, which says when it shows its window, the preview, the network's first
+# field and its last.
 LAUNCH = """
 import sys, time
 from studio.__main__ import main
@@ -48,9 +50,14 @@ def start(self, path, start=FileCommands.start):
     self.results.changed.connect(lambda: finish(self))
     start(self, path)
 
-def finish(self):
-    if self.results.current and not self.results.solving:
-        print(time.time(), flush=True)
+def finish(self, seen=set()):
+    preview, training = self.results.preview, self.results.training
+    events = preview.current, training.current, training.current and not training.running
+    for index, happened in enumerate(events):
+        if happened and index not in seen:
+            seen.add(index)
+            print(time.time(), flush=True)
+    if len(seen) == len(events):
         self.window.close()
 
 FileCommands.start = start
@@ -69,7 +76,7 @@ def ms(seconds):
 def launch():
     began = time.time()
     run = subprocess.run([sys.executable, "-c", LAUNCH], capture_output=True, text=True, check=True)
-    return [float(line) - began for line in run.stdout.split()[:2]]
+    return [float(line) - began for line in run.stdout.split()[:4]]
 
 
 def run_for(seconds):
@@ -132,19 +139,47 @@ def profile_lag(window):
 
 
 def longest_gap(window, act, seconds=0.0):
-    """The longest time for which the event loop does not turn, from an act until all is done."""
+    """The longest time for which the event loop does not turn, from an act until all is done.
+
+    An act may return a condition at which to end instead.
+    """
     ticks = []
     timer = QTimer(interval=2, timeout=lambda: ticks.append(time.perf_counter()))
-    act()
+    until = act()
     ticks.append(time.perf_counter())
     timer.start()
-    run_for(seconds) if seconds else settle(window)
+    run_for(seconds) if seconds else wait_until(until) if until else settle(window)
     timer.stop()
     return ms(np.diff([*ticks, time.perf_counter()]).max())
 
 
-def stop_time(window, after):
-    push(window, "Solve")
+def field_rate(window, seconds=3.0):
+    """New images of the field in a second, while the network trains."""
+    times = []
+    window.field.shown.connect(note := lambda: times.append(time.perf_counter()))
+    run_for(seconds)
+    window.field.shown.disconnect(note)
+    return f"{len(times) / seconds:.1f} a second; longest wait {ms(np.diff(times).max())}"
+
+
+def training(window, name, model):
+    """At a tolerance that keeps it training for some seconds."""
+    load(window, configured(model, tolerance=1e-4))
+
+    def begin():
+        push(window, "Train")
+        return lambda: window.results.training.current
+
+    row(f"Event-loop gap: starting to train {name}", longest_gap(window, begin), "100 ms")
+    row(f"Event-loop gap: training {name}", longest_gap(window, bool, 3), "100 ms")
+    row(f"Fields shown while training {name}", field_rate(window), "5 a second")
+    stops = [stop_time(window, "Train", after) for after in (0.1, 0.7, 1.3)]
+    row(f"Stop training {name}, longest of three", ms(max(stops)), "300 ms")
+
+
+def stop_time(window, button, after):
+    if not window.results.solving:
+        push(window, button)
     run_for(after)
     assert window.results.solving
     began = time.perf_counter()
@@ -152,7 +187,7 @@ def stop_time(window, after):
     wait_until(lambda: not window.results.solving)
     taken = time.perf_counter() - began
     settle(window)
-    return ms(taken)
+    return taken
 
 
 def strokes(count, rng):
@@ -186,7 +221,7 @@ def measure(window, answers, folder):
     began = time.perf_counter()
     window.document.open(basin)
     row("Open the first model, as SciPy loads", ms(time.perf_counter() - began))
-    row("Event-loop gap: first solve, as PyTorch loads", longest_gap(window, bool), "100 ms")
+    row("Event-loop gap: first solve", longest_gap(window, bool), "100 ms")
 
     fault, x = solver.Fault(points=[(0, 3), (0, -12)], slip=1), np.linspace(-40, 40, 600)
     hills = np.sin(x / 5) + 0.3 * np.sin(1.3 * x) + 0.02 * rng.normal(size=600)
@@ -198,7 +233,7 @@ def measure(window, answers, folder):
     gestures(window, "600 ground points and 200 strokes", heavy)
     solve = partial(push, window, "Solve")
     row("Event-loop gap: solving that model", longest_gap(window, solve), "100 ms")
-    row("Stop that solve", stop_time(window, 0.3), "300 ms")
+    row("Stop that solve", ms(stop_time(window, "Solve", 0.3)), "300 ms")
 
     load(window, "layers")
     row("Profile behind a dragged fault, layers", profile_lag(window), "50 ms")
@@ -210,28 +245,29 @@ def measure(window, answers, folder):
         gap = longest_gap(window, partial(pick, window.exports.menu, title))
         row(f"Event-loop gap: exporting {name}", gap, "100 ms")
 
-    load(window, "paper-2a")
-    row("Event-loop gap: training the paper network", longest_gap(window, solve, 3), "100 ms")
-    push(window, "Stop")
-    settle(window)
-    row("Stop the paper network", stop_time(window, 1), "300 ms")
+    training(window, "the basin, as PyTorch loads", basin)
+    training(window, "the painted example", solver.load(resources.example("painted")))
+    training(window, "the paper network", solver.load(resources.example("paper-2a")))
 
     ten = painted.replace(strokes=strokes(10, rng), solver={"method": "trefftz"})
     load(window, ten)
     result = window.results.current
     state = "converged" if result.converged else "NOT converged"
-    row("Ten soft strokes, by the network", f"{result.seconds:.2f} s, {state}", "3 s")
+    row("Ten soft strokes, by the Trefftz method", f"{result.seconds:.2f} s, {state}", "3 s")
 
 
 def main():
     with tempfile.TemporaryDirectory() as folder:
         os.environ["CRUST_STUDIO_HOME"] = folder
         print("| What | Measured | Aim |\n| --- | --- | --- |")
-        visible, solved = np.median([launch() for _ in range(3)], axis=0)
+        visible, previewed, training, trained = np.median([launch() for _ in range(3)], axis=0)
         row("Window visible", f"{visible:.2f} s", "1.5 s")
-        row("First example solved", f"{solved:.2f} s")
+        row("First example: preview", f"{previewed:.2f} s")
+        row("First example: the network's first field", f"{training:.2f} s")
+        row("First example: trained", f"{trained:.2f} s")
         with own_window(1280, 720) as window:
             answers = Answers()
+            window.results.verifier.set_automatic(False)
             settle(window)
             measure(window, answers, Path(folder))
 

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import QCoreApplication, QEvent, QThread
 from PySide6.QtWidgets import QApplication
 
-from studio import theme
+from studio import storage, theme
 from studio.window import MainWindow
 from tests.studio.driving import Answers, settle
 
@@ -13,6 +13,7 @@ from tests.studio.driving import Answers, settle
 def private_home(tmp_path, monkeypatch):
     """No test reads or writes the real user's settings or recovery files."""
     monkeypatch.setenv("CRUST_STUDIO_HOME", str(tmp_path / "studio-home"))
+    storage.settings().setValue("verify", False)  # or each test would wait for finite elements
     return tmp_path / "studio-home"
 
 

@@ -334,9 +334,9 @@ def test_a_fit_is_shown_without_broken_values_or_clipped_names(window, panel):
 
 
 def test_the_probe_names_rates_as_the_plots_do(window):
-    window.raise_panel("Probe")
     for example, title in (("carrizo", "Velocity u"), ("basin", "Displacement u")):
         load(window, example)
+        window.raise_panel("Probe")
         assert window.probe.quantity.currentText() == title
 
 

@@ -215,7 +215,7 @@ from studio import storage
 application = QApplication([])
 window = MainWindow()
 window.show()
-window.results.live = False
+window.results.set_live(False)
 window.section.fit(window.document.model)
 push(window, "Fault")
 drag(window, 0, -9j)
@@ -241,7 +241,7 @@ def test_work_is_recovered_after_a_kill(open_window, answers, private_home):
     assert window.document.model.faults[0].points[-1] == pytest.approx((0, -9), abs=0.2)
 
     other = open_window()  # a window that is running is not one that has crashed
-    other.files.start(None)
+    other.files.start(resources.example("locked-fault"))
     assert len(answers.seen) == 1
     answers("Discard")
     window.close()

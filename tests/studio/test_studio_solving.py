@@ -1,18 +1,17 @@
 """Live solving, staleness, comparisons, probes, exports and the paper's network."""
 
 import os
-import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QThread
 from PySide6.QtTest import QTest
 
 import solver
 from solver.editing import Ref
-from solver.model.paper import PaperSettings
 from solver.quantities import FIELDS
 from solver.tables import read_columns
+from solver.verification import verify
 from studio.document import blank
 from tests.studio.driving import (
     LEFT,
@@ -39,14 +38,6 @@ def trace_of(window):
     """The x at which the drawn profile jumps."""
     x, u = next(iter(window.profile.lines.values())).getData()
     return x[np.abs(np.diff(u)).argmax()]
-
-
-def test_the_first_launch_shows_an_example_solved(window):
-    window.files.start(None)
-    settle(window)
-    assert window.results.current.converged and window.document.path is None
-    assert "solved in" in window.status.state.text()
-    assert {"FS", "MB-u", "MB-T"} <= set(window.loss.lines)
 
 
 def test_the_profile_follows_a_dragged_fault_and_is_refined_on_release(window):
@@ -114,7 +105,6 @@ def test_a_grid_is_linked_to_a_region_and_read_again_when_it_changes(window, ans
     answers(grid)
     QTest.mouseClick(window.properties.page.grid.browse, LEFT)
     settle(window)
-    window.document.check_grids()
     assert window.results.current.at(9, -5).modulus == pytest.approx(20)
     write(40)
     wait_until(lambda: (now := window.results.current) and now.at(9, -5).modulus > 39)
@@ -256,70 +246,43 @@ def test_the_field_the_figure_and_all_results_are_exported(window, answers, tmp_
         settle(window)
     assert (tmp_path / "field.csv").read_text().startswith("x,y,u,strain_xz")
     assert (tmp_path / "figure.pdf").read_bytes().startswith(b"%PDF")
-    assert (tmp_path / "model-results" / "summary.json").is_file()
+    assert (tmp_path / "model-trefftz-results" / "summary.json").is_file()
 
 
-@pytest.fixture
-def trainer(window):
-    load(window, "paper-1a")
-    window.document.select(Ref("solver"))
-    form = window.properties.page.paper
-    assert set(form.editors) == set(PaperSettings.model_fields)
-    for name, text in (("layers", "2"), ("width", "8"), ("max_steps", "3")):
-        type_into(form.editors[name], text)
+def test_the_window_verifies_by_itself_when_idle_and_gives_way_to_an_edit(window):
+    pick(window.menus["Solve"], "Verify When Idle")
+    load(window, "basin")
+    verifier = window.results.verifier
+    wait_until(lambda: verifier.running)
+    window.document.edit(window.document.model.replace(faults=SURFACE.faults), "Replace the fault")
+    assert not verifier.running and verifier.outcome is None
+    wait_until(lambda: "verified: largest difference" in window.status.state.text())
+    assert verifier.outcome.other.model.faults == SURFACE.faults
+    assert window.results.verification is None  # it is drawn and exported only when asked for
+
+
+def test_a_check_that_does_not_converge_says_so_and_passes_no_verdict(window, monkeypatch):
+    def falling_short(solution, cancelled):
+        check = verify(solution, cancelled)
+        other = replace(check.other, progress=replace(check.other.progress, converged=False))
+        return replace(check, other=other)
+
+    monkeypatch.setattr("studio.results.verifier.verify", falling_short)
+    load(window, SURFACE)
+    push(window, "Verify")
     settle(window)
-    return window
+    assert "could not be verified" in window.status.state.text()
+    assert "did not converge" in window.status.state.text()
 
 
-def test_the_paper_network_trains_only_on_solve_and_goes_on_from_there(trainer, answers, tmp_path):
-    assert trainer.results.solution is None
-    push(trainer, "Solve")
-    settle(trainer)
-    assert {"PDE", "DS-u", "DS-T", "FS", "validation"} <= set(trainer.loss.lines)
-    assert "not converged" in trainer.status.state.text()
-    pick(trainer.menus["Solve"], "Continue")
-    pick(trainer.menus["View"], "Collocation")
-    settle(trainer)
-    assert trainer.results.current.progress.step == 6 and trainer.area.mesh.drawn
-    assert trainer.results.history[0][0] <= 3
-
-    answers(tmp_path / "first")
-    pick(trainer.menus["Solve"], "Save Weights")
-    trainer.document.select(Ref("faults", 0))
-    choose(trainer.properties.page.slip.kind, "Tapered")
-    settle(trainer)
-    assert trainer.results.stale
-    pick(trainer.menus["Solve"], "Train from the Last")
-    settle(trainer)
-    assert trainer.results.current.progress.details["transfer"]
-    answers(tmp_path / "first.safetensors")
-    pick(trainer.menus["Solve"], "Load Weights")
-    push(trainer, "Solve")
-    settle(trainer)
-    assert trainer.results.current.progress.details["transfer"]
-
-
-def start_long_training(window):
-    type_into(window.properties.page.paper.editors["max_steps"], "1000000")
-    push(window, "Solve")
-    wait_until(lambda: window.results.current)
-    assert window.results.solving
-
-
-def test_stop_keeps_the_field_so_far_and_export_says_that_it_has_not_converged(trainer, answers):
-    start_long_training(trainer)
-    push(trainer, "Stop")
-    settle(trainer)
-    assert np.isfinite(trainer.results.current.at(1.0).u).all()
-    assert "Stopped" in trainer.status.state.text()
-    answers("Cancel")
-    push(trainer, "Export")
-    assert "not converged" in answers.seen[0]
-    assert re.search(r"error (.+) of slip", trainer.status.state.text())[1] in answers.seen[0]
-
-
-def test_closing_during_a_solve_ends_its_thread(trainer, answers):
-    start_long_training(trainer)
-    answers("Discard")
-    assert trainer.close()
-    assert not any(thread.isRunning() for thread in trainer.findChildren(QThread))
+def test_a_drag_to_where_the_factorisation_is_too_coarse_is_solved_afresh(window):
+    load(window, "basin")
+    model = window.document.model
+    far = model.replace(faults=[model.faults[0].replace(points=[(24, 0), (24, -0.5)])])
+    assert not window.results.current.with_faults(far.faults).converged
+    window.document.preview(far)
+    settle(window)
+    assert window.document.previewing and window.results.current.converged
+    x = np.linspace(19, 29, 40)
+    assert window.results.current.at(x).u == pytest.approx(solver.solve(far).at(x).u, abs=5e-3)
+    window.document.preview(None)
