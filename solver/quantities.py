@@ -18,8 +18,8 @@ _RATES = {"Displacement": "Velocity", "Strain": "Strain rate", "Stress": "Stress
 class State(NamedTuple):
     """The rock at a row of points, in the model's units. All but the modulus go by component."""
 
-    displacement: Any
-    strain: Any
+    displacement: Any  # u and, with dip-slip, ux and uy
+    strain: Any  # xz and yz and, with dip-slip, xx, yy and xy
     stress: Any  # in MPa
     modulus: Any
 
@@ -35,6 +35,21 @@ class Quantity:
     signed: bool = True  # its colours are centred on zero
     singular: bool = True  # it is unbounded at the tip of a fault with uniform slip
     compares: bool = False  # it takes a second solution, which only the window has
+    in_plane: bool = False  # only dip-slip causes it
+
+
+def _in_plane(part: str, index: int, component: str, profile: str) -> Quantity:
+    """One component of a part of the State, in plane strain."""
+    moves = part == "displacement"
+    return Quantity(
+        part.capitalize(),
+        component,
+        "u" if moves else part,
+        lambda state: getattr(state, part)[index],
+        profile,
+        singular=not moves,
+        in_plane=True,
+    )
 
 
 # Along the free ground the yz components are next to nothing, so their figures show xz there.
@@ -53,6 +68,14 @@ QUANTITIES = {
         signed=False,
         singular=False,
     ),
+    "ux": _in_plane("displacement", 1, "ux", "ux"),
+    "uy": _in_plane("displacement", 2, "uy", "uy"),
+    "strain_xx": _in_plane("strain", 2, "xx", "strain_xx"),
+    "strain_yy": _in_plane("strain", 3, "yy", "strain_yy"),
+    "strain_xy": _in_plane("strain", 4, "xy", "strain_xx"),
+    "stress_xx": _in_plane("stress", 2, "xx", "stress_xx"),
+    "stress_yy": _in_plane("stress", 3, "yy", "stress_xx"),
+    "stress_xy": _in_plane("stress", 4, "xy", "stress_xx"),
     "residual": Quantity("Residual", "", "", None, colour_map="lajolla_r", signed=False),
     "difference": Quantity("Difference in", "u", "u", None, singular=False, compares=True),
 }
@@ -61,6 +84,11 @@ COLUMNS = {name: quantity.value for name, quantity in QUANTITIES.items() if quan
 PROFILES = tuple(name for name, quantity in QUANTITIES.items() if quantity.profile)
 FIGURES = tuple(name for name, quantity in QUANTITIES.items() if not quantity.compares)
 FIELDS = tuple(dict.fromkeys(["modulus", *FIGURES]))  # as menus list them: what is drawn first
+
+
+def columns(dip_slip: bool) -> list[str]:
+    """Those that the tables of a model with or without dip-slip have, after x and y."""
+    return [name for name in COLUMNS if dip_slip or not QUANTITIES[name].in_plane]
 
 
 def check(name: str) -> None:

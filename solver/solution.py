@@ -15,11 +15,12 @@ from solver.arrays import Complex, Real, as_rows, subdivide
 from solver.geometry import Section
 from solver.geometry.frame import SNAP
 from solver.history import History
+from solver.methods import oblique
 from solver.methods.contract import Progress
 from solver.model import Fault, Model, Settings
 from solver.model.units import strain_factor, stress_factor
-from solver.physics import antiplane
-from solver.quantities import COLUMNS, State
+from solver.physics import antiplane, plane_strain
+from solver.quantities import COLUMNS, State, columns
 
 GROUND_MARGIN = 0.01  # fault depths above the ground within which a point is taken on it
 _ON_FAULT = 0.01 * SNAP  # a point this near a fault is on it
@@ -36,6 +37,12 @@ class Samples(SimpleNamespace):
     def __init__(self, model: Model | None = None, /, **columns: Real) -> None:
         super().__init__(**columns)
         self.model = model  # whose files an export must not replace
+
+    def __getattr__(self, name: str) -> Real:
+        """Without dip-slip nothing moves in the plane, so those columns are zero."""
+        if name not in COLUMNS:
+            raise AttributeError(name)
+        return 0.0 * self.u
 
     def replace(self, **columns: Real) -> "Samples":
         return Samples(self.model, **vars(self) | columns)
@@ -161,7 +168,7 @@ class Solution:
         """
         start = perf_counter()
         section = self.section.with_faults(faults)
-        progress = self.progress.field.respond(section)
+        progress = oblique.respond(self.progress.field, section)
         seconds = perf_counter() - start
         return Solution(section, self.settings, progress, seconds) if progress else None
 
@@ -180,18 +187,22 @@ class Solution:
         offset = self._across_faults(inside)
         on_fault = np.flatnonzero(offset)
         sides = section.in_rock(np.append(inside + offset, inside[on_fault] - offset[on_fault]))
-        displacement, (gradient,) = self.progress.field.evaluate(sides)
+        displacement, gradient = self.progress.field.evaluate(sides)
         modulus = section.modulus(sides)
         gradient = gradient * (section.largest_slip / section.frame.length * strain_factor(units))
-        strain = antiplane.strain(gradient)
-        stress = antiplane.stress(modulus * stress_factor(units), gradient)
+        megapascals = modulus * stress_factor(units)
+        strain = [*antiplane.strain(gradient[0])]
+        stress = [*antiplane.stress(megapascals, gradient[0])]
+        if dip_slip := self.model.has_dip_slip:
+            strain += plane_strain.strain(gradient[1:])
+            stress += plane_strain.stress(megapascals, section.poisson(sides), gradient[1:])
         state = State(displacement * section.largest_slip, strain, stress, modulus)
-        columns = {name: np.full(z.shape, np.nan) for name in COLUMNS}
-        for name, value in COLUMNS.items():
-            values = np.array(value(state))
+        found = {name: np.full(z.shape, np.nan) for name in columns(dip_slip)}
+        for name, column in found.items():
+            values = np.array(COLUMNS[name](state))
             values[on_fault] = (values[on_fault] + values[len(inside) :]) / 2
-            columns[name][rock] = values[: len(inside)]
-        return Samples(self.model, x=x, y=y, **columns)
+            column[rock] = values[: len(inside)]
+        return Samples(self.model, x=x, y=y, **found)
 
     @cached_property
     def _fault_segments(self) -> tuple[Any, shapely.STRtree, Complex]:

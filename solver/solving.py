@@ -15,6 +15,7 @@ from solver.budget import Budget, Cancelled, OutOfTime
 from solver.errors import InputError
 from solver.geometry import build
 from solver.history import Recorder
+from solver.methods import oblique
 from solver.methods.contract import Job, Progress
 from solver.model import Model, Settings
 from solver.model.methods import METHODS
@@ -77,13 +78,17 @@ def rounds(
     A method may start from `previous`. Raises InputError if the model cannot be solved.
     """
     model = configured(model, **settings)
+    if model.has_dip_slip and not (method := METHODS[model.solver.method]).dip_slip:
+        able = " or ".join(f'"{name}"' for name, other in METHODS.items() if other.dip_slip)
+        cause = f"This model has dip-slip, and {method.phrase} can solve strike-slip only."
+        raise InputError(f"{cause} Use the method {able}.", source=model.source.path)
     run = load_method(model.solver.method)
     budget, last = Budget(model.solver.time_limit, cancelled), None
     recorder = Recorder(previous.history if previous else ())
     try:
         section = build(model, model.solver.target, budget.check)
         job = Job(section, model.solver, budget, previous.progress.field if previous else None)
-        for progress in run(job):
+        for progress in oblique.run(run, job):
             seconds = budget.spent
             last = Solution(
                 section, model.solver, progress, seconds, recorder.add(progress, seconds)

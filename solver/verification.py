@@ -19,7 +19,7 @@ _BESIDE = np.outer([-1, 1], np.geomspace(2e-4, 1, 24)).ravel()  # in fault depth
 @dataclass(frozen=True, eq=False)
 class Verification:
     other: Solution  # by the method that `solver.model.methods` names as the check
-    difference: float  # the largest in u along the ground, as a share of the largest slip
+    difference: float  # the largest in u, ux or uy along the ground, as a share of the largest slip
     x: float  # where it is, in the model's lengths
     allowed: float  # the sum of the two tolerances
     offset: float  # added to the other's u before comparing; the paper's network has no datum
@@ -48,12 +48,13 @@ def verify(solution: Solution, cancelled: Callable[[], bool] = bool) -> Verifica
     other = last[0]
 
     x = ground_stations(solution.section)
-    gap = solution.at(x).u - other.at(x).u
+    ours, theirs = solution.at(x), other.at(x)
+    gap = np.array([getattr(ours, name) - getattr(theirs, name) for name in ("u", "ux", "uy")])
     offset = 0.0
     if not METHODS[solution.method].whole_half_plane:
-        x, gap = x[np.isfinite(gap)], gap[np.isfinite(gap)]
+        x, gap = x[np.isfinite(gap[0])], gap[:1, np.isfinite(gap[0])]
         offset = float(gap.max() + gap.min()) / 2
-    gap = np.abs(gap - offset) / (solution.section.largest_slip or 1)
+    gap = np.abs(gap - offset).max(axis=0) / (solution.section.largest_slip or 1)
     worst = gap.argmax()
     return Verification(
         other, float(gap[worst]), float(x[worst]), tolerance + other_tolerance, offset

@@ -8,12 +8,9 @@ from numpy.typing import ArrayLike
 from solver.files import Destination, writing
 from solver.model import Model
 from solver.model.links import input_files
-from solver.quantities import COLUMNS
+from solver.quantities import columns
 from solver.solution import Samples, Solution
 
-_COLUMNS = ["x", "y", *COLUMNS]
-# x needs the extra digits to tell the two sides of a fault apart.
-_ROW = ",".join(["%.12g"] * 2 + ["%.8g"] * (len(_COLUMNS) - 2)) + "\n"
 _BLOCK = 50_000  # rows that are evaluated at a time
 _LINES = 4_000  # and formatted, which holds up the window's thread
 
@@ -43,10 +40,13 @@ def write_samples(samples: Samples, path: Destination) -> None:
 
 def _write_blocks(blocks: Iterable[Samples], path: Destination, model: Model | None) -> None:
     inputs = input_files(model) if model else []
+    names = ["x", "y", *columns(bool(model and model.has_dip_slip))]
+    # x needs the extra digits to tell the two sides of a fault apart.
+    row = ",".join(["%.12g"] * 2 + ["%.8g"] * (len(names) - 2)) + "\n"
     with writing(path, inputs) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-        file.write(",".join(_COLUMNS) + "\n")
+        file.write(",".join(names) + "\n")
         for samples in blocks:
-            table = np.stack([getattr(samples, name).ravel() for name in _COLUMNS], axis=1) + 0.0
+            table = np.stack([getattr(samples, name).ravel() for name in names], axis=1) + 0.0
             for first in range(0, len(table), _LINES):
                 rows = table[first : first + _LINES]
-                file.write(_ROW * len(rows) % tuple(rows.ravel().tolist()))
+                file.write(row * len(rows) % tuple(rows.ravel().tolist()))

@@ -10,7 +10,7 @@ from solver.geometry.curves import Curve, continued, distinct, self_crossing
 from solver.geometry.findings import Y_IS_UP, Findings
 from solver.model import formula, limits
 from solver.model.grid import read_grid
-from solver.model.schema import Boundary, Fault, Grid, Line, Material, Model
+from solver.model.schema import SLIPS, Boundary, Fault, Grid, Line, Material, Model
 from solver.model.units import Units
 
 Cause = tuple[str, tuple[float, float] | None]
@@ -71,6 +71,12 @@ def line_causes(line: Line) -> Iterator[Cause]:
         yield "is closed, so it has no start or end to continue.", first
     elif isinstance(line, Fault) and z[0] == z[-1]:
         yield "ends where it starts, at {at}. A fault cannot be a loop.", first
+    elif rising := [
+        line.points[end]
+        for end, way in ((0, line.start), (-1, line.end))
+        if way == "straight" and Curve.of(line).heading(end).imag > 1e-6
+    ]:
+        yield f"continues straight from {{at}}, where it points up. {Y_IS_UP}", rising[0]
     else:
         z = Curve.of(line).outline
         size = np.abs(z - z[0]).max()
@@ -91,34 +97,40 @@ def _turning_back(line: Line) -> str:
 
 def _slip_causes(fault: Fault) -> Iterator[Cause]:
     first = fault.points[0] if fault.points else None
-    if isinstance(fault.slip, str):
-        yield from _formula_causes("slip", fault.slip, formula.SLIP_VARIABLES, first)
-    elif isinstance(fault.slip, tuple):
-        t = [row[0] for row in fault.slip]
-        if len(t) < 2 or abs(t[0]) > 1e-9 or abs(t[-1] - 1) > 1e-9:
-            yield ": the slip table must run from t = 0 to t = 1.", first
-        elif (np.diff(t) <= 0).any():
-            row = (np.diff(t) <= 0).argmax() + 2
-            yield f": t must increase down the slip table, but does not in row {row}.", first
+    for key in SLIPS:
+        if isinstance(slip := getattr(fault, key), str):
+            yield from _formula_causes(key, slip, formula.SLIP_VARIABLES, first)
+        elif isinstance(slip, tuple):
+            t = [row[0] for row in slip]
+            if len(t) < 2 or abs(t[0]) > 1e-9 or abs(t[-1] - 1) > 1e-9:
+                yield f": the {key} table must run from t = 0 to t = 1.", first
+            elif (np.diff(t) <= 0).any():
+                row = (np.diff(t) <= 0).argmax() + 2
+                yield f": t must increase down the {key} table, but does not in row {row}.", first
 
 
 def _material_causes(material: Material, first: bool, units: Units | None) -> Iterator[Cause]:
-    at, modulus = material.at, material.modulus
+    at = material.at
     if first and at is not None:
         yield 'must have no "at": the first material fills all that no other claims.', at
     if not first and at is None:
         yield 'needs "at", a point inside its region.', None
-    if isinstance(modulus, str) and modulus.lower().endswith((".csv", ".txt", ".xlsx")):
-        yield f': write a grid file as modulus = {{ grid = "{modulus}" }}.', at
-    elif isinstance(modulus, str):
-        yield from _formula_causes("modulus", modulus, formula.MODULUS_VARIABLES, at)
-    elif isinstance(modulus, Grid):
-        try:
-            read_grid(modulus.grid, units)
-        except InputError as error:
-            yield f": modulus grid {error}", at
-    elif modulus <= 0:
-        yield f": the modulus must be positive, not {modulus:g}.", at
+    for key in ("modulus", "poisson"):
+        value = getattr(material, key)
+        if isinstance(value, str) and value.lower().endswith((".csv", ".txt", ".xlsx")):
+            yield f': write a grid file as {key} = {{ grid = "{value}" }}.', at
+        elif isinstance(value, str):
+            yield from _formula_causes(key, value, formula.MODULUS_VARIABLES, at)
+        elif isinstance(value, Grid):
+            try:
+                read_grid(value.grid, units, key)
+            except InputError as error:
+                yield f": {key} grid {error}", at
+        elif key == "modulus" and value <= 0:
+            yield f": the modulus must be positive, not {value:g}.", at
+        elif key == "poisson" and not 0 <= value <= limits.POISSON:
+            hint = " Is that Vp/Vs?" if 1.4 < value < 10 else ""
+            yield f": Poisson's ratio must be from 0 to {limits.POISSON}, not {value:g}.{hint}", at
 
 
 def _formula_causes(

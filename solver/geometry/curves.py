@@ -38,6 +38,12 @@ class Curve:
     def at(self, s: Real) -> Complex:
         return self._spline(s) if self._spline else np.interp(s, self.knots, self.points)
 
+    def heading(self, end: int) -> complex:
+        """The unit vector in which the curve leaves its first (0) or its last (-1) point."""
+        inner = self.knots[end] + 1e-7 * (self.knots[-2 if end else 1] - self.knots[end])
+        way = self.points[end] - (self.at(inner) if self.smooth else self.points[-2 if end else 1])
+        return complex(way / abs(way))
+
     @cached_property
     def outline(self) -> Complex:
         """A polyline that is good enough to draw and to measure."""
@@ -104,12 +110,18 @@ def distinct(z: Complex) -> Complex:
 def continued(z: Complex, line: Line, left: float, bottom: float, right: float) -> Complex:
     """A polyline with the line's endless parts drawn as far as the sides of a box."""
 
-    def beyond(point: complex, way: str | None) -> list[complex]:
-        x, y = point.real, point.imag
+    def beyond(end: int, way: str | None) -> list[complex]:
+        x, y = z[end].real, z[end].imag
+        if way == "straight":
+            heading = Curve.of(line).heading(end)
+            dx, dy, side = heading.real, min(heading.imag, 0), right if heading.real > 0 else left
+            if abs(dy * (side - x)) < abs(dx * (bottom - y)):
+                return [complex(side, y + dy / dx * (side - x))]
+            return [complex(x + dx / dy * (bottom - y) if dx else x, bottom)]
         ends = {"left": complex(left, y), "right": complex(right, y), "down": complex(x, bottom)}
         return [ends[way]] if way else []
 
-    return np.concatenate([beyond(z[0], line.start), z, beyond(z[-1], line.end)])
+    return np.concatenate([beyond(0, line.start), z, beyond(-1, line.end)])
 
 
 def self_crossing(z: Complex) -> complex | None:

@@ -2,17 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import shapely
 
 from solver.arrays import Complex, Real, arc_lengths, as_complex, as_rows
-from solver.geometry.curves import continued
+from solver.geometry.curves import Curve, continued
 from solver.geometry.findings import Findings
 from solver.geometry.frame import SNAP, Frame, GroundLine
 from solver.model import formula
-from solver.model.schema import Fault
+from solver.model.schema import SLIPS, Fault
 
 _DENSE = (1 - np.cos(np.linspace(0, np.pi, 1025))) / 2  # slip varies fastest near the ends
 
@@ -29,6 +29,8 @@ class FaultLine:
     vertices: Complex
     stations: Real  # distances along the polyline, those of the vertices among them
     slip: Real  # at the stations and linear between them; a share of Section.largest_slip
+    dip_slip: Real  # the same; positive is reverse
+    reverse: Complex  # the jump for unit dip_slip at each piece's start and end: two rows
     t: Real  # the model file's t at the stations
     ends: tuple[str, str]  # each is "tip", "trace" (on the ground) or "endless"
 
@@ -40,20 +42,25 @@ class FaultLine:
         z[np.searchsorted(self.stations, along).clip(max=len(z) - 1)] = self.vertices
         return z
 
+    @cached_property
+    def jump(self) -> Complex:
+        """ux + i uy on the left less that on the right, at each piece's start and end: two rows."""
+        return self.reverse * np.stack([self.dip_slip[:-1], self.dip_slip[1:]])
+
     def ends_of_kind(self, *kinds: str) -> list[complex]:
         return [
             self.vertices[i] for i, kind in zip((0, -1), self.ends, strict=True) if kind in kinds
         ]
 
 
-def slip_at(fault: Fault, t: Real, z: Complex, depth: Real) -> Real:
-    """A fault's slip in the model's units, at points given in the model's lengths."""
-    if isinstance(fault.slip, str):
-        law = formula.parse(fault.slip, formula.SLIP_VARIABLES)
+def slip_at(fault: Fault, t: Real, z: Complex, depth: Real, key: str = "slip") -> Real:
+    """A fault's slip or dip_slip in the model's units, at points given in the model's lengths."""
+    if isinstance(slip := getattr(fault, key), str):
+        law = formula.parse(slip, formula.SLIP_VARIABLES)
         return law(t=t, x=z.real, y=z.imag, depth=np.maximum(depth, 0))
-    if isinstance(fault.slip, tuple):
-        return np.interp(t, *np.transpose(fault.slip))
-    return np.full(len(t), fault.slip)
+    if isinstance(slip, tuple):
+        return np.interp(t, *np.transpose(slip))
+    return np.full(len(t), slip)
 
 
 def fault_lines(
@@ -70,38 +77,69 @@ def fault_lines(
     after = [along[-1] + abs(whole[-1] - listed[-1])] if fault.end else []
     s = np.concatenate([before, along, after])
 
-    def slip(at: Real) -> Real:
+    def slip(key: str, at: Real) -> Real:
         at = at.clip(0, along[-1])
         z = np.interp(at, along, listed)
-        return slip_at(fault, at / along[-1], frame.unscaled(z), ground.depth(z) * frame.length)
+        return slip_at(
+            fault, at / along[-1], frame.unscaled(z), ground.depth(z) * frame.length, key
+        )
 
-    lines = []
+    lines, laws = [], {key: partial(slip, key) for key in SLIPS}
     for part, z in _parts_in_rock(s, whole, ground):
-        stations = part
-        if isinstance(fault.slip, tuple):
-            stations = np.array(fault.slip)[:, 0] * along[-1]
-        elif isinstance(fault.slip, str):
-            low, high = part[[0, -1]].clip(0, along[-1])
-            dense = low + (high - low) * _DENSE
-            values = _nudged(slip, dense)
-            if (wrong := _unbounded(slip, dense, values)) is not None:
-                place = frame.position(complex(np.interp(wrong, s, whole)))
-                findings.add("faults", index, ": the slip is not a finite number at {at}.", place)
-                return []
-            stations = _simplified(dense, values, error)
+        bends = [part[:0]]  # distances along the fault at which a slip's slope changes
+        for key, law in laws.items():
+            if isinstance(given := getattr(fault, key), tuple):
+                bends.append(np.array(given)[:, 0] * along[-1])
+            elif isinstance(given, str):
+                low, high = part[[0, -1]].clip(0, along[-1])
+                dense = low + (high - low) * _DENSE
+                values = _nudged(law, dense)
+                if (wrong := _unbounded(law, dense, values)) is not None:
+                    place = frame.position(complex(np.interp(wrong, s, whole)))
+                    cause = f": the {key} is not a finite number at {{at}}."
+                    findings.add("faults", index, cause, place)
+                    return []
+                bends.append(_simplified(dense, values, error))
         if not fault.listed_downward:
             part, z = part[::-1], z[::-1]
         distance = arc_lengths(z)
-        offsets = np.abs(stations[(stations > part.min()) & (stations < part.max())] - part[0])
-        clear = np.abs(
-            offsets - distance[np.searchsorted(distance, offsets - SNAP).clip(max=len(z) - 1)]
-        )
-        stations = np.union1d(distance, offsets[clear > SNAP])
+        stations = _stations(distance, part, np.concatenate(bends))
         at = np.interp(stations, distance, part)
         ends = _end_kind(z[0], frame, ground), _end_kind(z[-1], frame, ground)
-        t = (at / along[-1]).clip(0, 1)
-        lines.append(FaultLine(index, z, stations, _nudged(slip, at), t, ends))
+        strike, dip = (_nudged(law, at) for law in laws.values())
+        reverse = _reverse_sense(fault, s, whole, at)
+        lines.append(
+            FaultLine(index, z, stations, strike, dip, reverse, (at / along[-1]).clip(0, 1), ends)
+        )
     return lines
+
+
+def _stations(distance: Real, part: Real, bends: Real) -> Real:
+    """The vertices' distances along a part, and those of the bends that lie between them."""
+    offsets = np.sort(np.abs(bends[(bends > part.min()) & (bends < part.max())] - part[0]))
+    offsets = offsets[np.diff(offsets, prepend=-1) > SNAP]
+    nearest = distance[np.searchsorted(distance, offsets - SNAP).clip(max=len(distance) - 1)]
+    return np.union1d(distance, offsets[np.abs(offsets - nearest) > SNAP])
+
+
+def _reverse_sense(fault: Fault, s: Real, z: Complex, at: Real) -> Complex:
+    """The jump for unit reverse slip, at the two ends of each piece between the distances `at`.
+
+    The hanging wall moves toward the fault's higher end. Along a spline the direction turns
+    smoothly, since a jump that turned at each vertex would put a dislocation there.
+    """
+    chords, curve = np.diff(z) / np.diff(s), Curve.of(fault)
+    ends = np.stack([at[:-1], at[1:]])
+    piece = (np.searchsorted(s, ends.mean(axis=0)) - 1).clip(0, len(chords) - 1)
+    tangent = np.tile(chords[piece], (2, 1))
+    if curve.smooth and fault.dip_slip != 0:
+        listed = slice(bool(fault.start), len(s) - bool(fault.end))
+        smooth = np.gradient(z[listed], s[listed])
+        smooth[[0, -1]] = -curve.heading(0), curve.heading(-1)
+        on_spline = (piece >= listed.start) & (piece < listed.stop - 1)
+        tangent[:, on_spline] = np.interp(ends[:, on_spline], s[listed], smooth)
+    # Seen from the higher end, the hanging wall is on the left if it is on the +x side.
+    return tangent / np.abs(tangent) * (-1 if fault.listed_downward == fault.hangs_right else 1)
 
 
 def _nudged(slip: Callable[[Real], Real], at: Real) -> Real:

@@ -1,7 +1,11 @@
-"""The shear modulus of one material, with the paint over it, at scaled points."""
+"""The shear modulus of one material, with the paint over it, at scaled points.
+
+Poisson's ratio nu is kept in the same way, as the factor 1 / (1 - nu) by which it stiffens the rock
+in plane strain. That is positive, so all that checks and resolves a modulus serves it too.
+"""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +16,7 @@ from solver.budget import Check, never_stop
 from solver.geometry.findings import ABOVE_GROUND, Findings
 from solver.geometry.frame import SNAP, Frame, GroundLine
 from solver.geometry.laws import FORMULA_RANGE, FormulaLaw
-from solver.model import formula, paint
+from solver.model import formula, limits, paint
 from solver.model.grid import read_grid
 from solver.model.schema import Grid, Stroke
 
@@ -65,6 +69,7 @@ class RegionMaker:
     faults: Complex  # the scaled points from which a formula's range is measured
     findings: Findings
     check: Check
+    key: str = "modulus"  # or "poisson", which paint leaves as it is
 
     def regions(self, polygons: Any, materials: Sequence[int]) -> tuple[Region, ...]:
         shapely.prepare(polygons)
@@ -72,7 +77,7 @@ class RegionMaker:
         first = shapely.get_coordinates(shapely.get_point(shapely.get_exterior_ring(polygons), 0))
         shapely.intersects_xy(polygons, np.tile(first[:, 0], (3, 1)), first[:, 1])
         laws = {m: self._law(m, polygons[np.equal(materials, m)]) for m in sorted(set(materials))}
-        strokes = self.findings.model.strokes
+        strokes = self.findings.model.strokes if self.key == "modulus" else ()
         dabs = [self.frame.scaled(paint.dabs(stroke)[0][::2]) for stroke in strokes]
         painted = np.sort(np.concatenate([np.zeros(0, complex), *dabs]))
         corners = self.frame.scaled(as_complex([paint.extent(stroke) for stroke in strokes]))
@@ -90,13 +95,13 @@ class RegionMaker:
     def _law(self, material: int, polygons: Any) -> tuple[Law | float, Complex]:
         """A material's modulus, and its landmarks in order of x."""
         model, frame = self.findings.model, self.frame
-        modulus, none = model.materials[material].modulus, np.zeros(0, complex)
+        modulus, none = getattr(model.materials[material], self.key), np.zeros(0, complex)
         if isinstance(modulus, str):
             return self._formula_law(modulus, material, polygons), none
         if not isinstance(modulus, Grid):
-            return modulus, none
+            return modulus if self.key == "modulus" else 1 / (1 - modulus), none
         self.check()
-        grid = read_grid(modulus.grid, model.units)
+        grid = read_grid(modulus.grid, model.units, self.key)
         # Under such a grid the rock would take its lowest row, and the rest would be ignored.
         in_air = frame.scaled(1j * grid.y)[0].imag > self.ground.top - SNAP
         if in_air and np.ptp(grid.log_modulus, axis=1).any():
@@ -105,14 +110,22 @@ class RegionMaker:
         return GridLaw(grid, frame), np.sort(frame.scaled(bends))
 
     def _formula_law(self, text: str, material: int, polygons: Any) -> FormulaLaw | float:
-        parsed = formula.parse(text, formula.MODULUS_VARIABLES)
+        given = parsed = formula.parse(text, formula.MODULUS_VARIABLES)
+        name, rule = "the modulus", "finite and positive"
+        if self.key == "poisson":
+            name, rule = "Poisson's ratio", f"from 0 to {limits.POISSON}"
+            # The root is no number wherever the ratio is out of that range.
+            nu, middle = f"({text})", limits.POISSON / 2
+            text = f"1 / (1 - {nu}) + 0 * sqrt({middle + 1e-9} - abs({nu} - {middle}))"
+            parsed = formula.parse(text, formula.MODULUS_VARIABLES)
         unchecked = FormulaLaw.around(self.faults, parsed, self.frame, self.ground)
         law, wrong = unchecked.checked(polygons, self.check)
         if len(wrong):
             at = wrong[[np.abs(wrong).argmin()]]
+            value = replace(law, formula=given).raw(at)[0]
             cause = (
-                f": the modulus is {law.raw(at)[0]:.4g} at {{at}}. It must be finite and "
-                f"positive out to {FORMULA_RANGE} fault depths; min() and max() can level it off."
+                f": {name} is {value:.4g} at {{at}}. It must be {rule} "
+                f"out to {FORMULA_RANGE} fault depths; min() and max() can level it off."
             )
             self.findings.add("materials", material, cause, self.frame.position(at[0]))
             return 1.0

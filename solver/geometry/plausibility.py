@@ -13,7 +13,7 @@ from solver.geometry.faults import slip_at
 from solver.geometry.findings import Y_IS_UP, Findings
 from solver.model import formula, plausible
 from solver.model.grid import read_grid
-from solver.model.schema import Fault, Grid, Material, Model
+from solver.model.schema import SLIPS, Fault, Grid, Material, Model
 from solver.model.units import Units
 
 _ALONG = np.linspace(0, 1, 33)  # where a slip formula is sampled
@@ -22,7 +22,7 @@ _ALONG = np.linspace(0, 1, 33)  # where a slip formula is sampled
 def check_plausible(model: Model, findings: Findings) -> None:
     """For a model whose objects are each sound. Without units, any size is plausible."""
     for index, fault in enumerate(model.faults):
-        if "down" in (fault.start, fault.end) and _drawn_in_air(fault, model):
+        if {"down", "straight"} & {fault.start, fault.end} and _drawn_in_air(fault, model):
             cause = f"has no point below the ground. {Y_IS_UP}"
             findings.add("faults", index, cause, fault.points[0])
     if model.units:
@@ -42,8 +42,9 @@ def _sizes(
     model: Model, units: Units
 ) -> Iterator[tuple[str, int, str, str, tuple[float, float] | None]]:
     for index, fault in enumerate(model.faults if units.per_year else ()):
-        cause = plausible.rate(_largest_slip(fault), units.slip)
-        yield "faults", index, "the slip", cause, fault.points[0]
+        for key in SLIPS:
+            cause = plausible.rate(_largest_slip(fault, key), units.slip)
+            yield "faults", index, f"the {key}", cause, fault.points[0]
     moduli = [_typical_modulus(material, model) for material in model.materials]
     for index, modulus in enumerate(moduli):
         cause = plausible.modulus(modulus, units.modulus)
@@ -63,14 +64,14 @@ def _sizes(
         )
 
 
-def _largest_slip(fault: Fault) -> float:
-    if isinstance(fault.slip, tuple):
-        return max((slip for _, slip in fault.slip), key=abs)
-    if not isinstance(fault.slip, str):
-        return fault.slip
+def _largest_slip(fault: Fault, key: str) -> float:
+    if isinstance(given := getattr(fault, key), tuple):
+        return max((slip for _, slip in given), key=abs)
+    if not isinstance(given, str):
+        return given
     curve = Curve.of(fault)
     z = curve.at(_ALONG * curve.knots[-1])
-    slip = np.abs(slip_at(fault, _ALONG, z, -z.imag))
+    slip = np.abs(slip_at(fault, _ALONG, z, -z.imag, key))
     return float(slip[np.isfinite(slip)].max(initial=0))
 
 

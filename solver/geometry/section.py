@@ -7,7 +7,7 @@ from functools import cached_property, partial
 import numpy as np
 import shapely
 
-from solver.arrays import Complex, Index, Real, as_complex, as_rows
+from solver.arrays import Complex, Index, Mask, Real, as_complex, as_rows
 from solver.budget import Check, never_stop
 from solver.errors import InputError, Problem
 from solver.geometry import checks, far_box, regions
@@ -22,7 +22,7 @@ from solver.geometry.modulus import Region, RegionMaker
 from solver.geometry.plausibility import check_plausible
 from solver.geometry.sampling import Sampler, ground_line, has_splines
 from solver.model import limits
-from solver.model.schema import Fault, Model
+from solver.model.schema import SLIPS, Fault, Model
 
 _SLIP_SHARE = 0.2  # of the tolerance: the largest error of a slip formula as a table
 
@@ -38,6 +38,27 @@ class Section:
     regions: tuple[Region, ...]
     largest_slip: float  # in the model's unit; 0 if nothing slips
     sampler: Sampler
+    poisson_regions: tuple[Region, ...]  # with dip-slip, the same regions with 1 / (1 - nu)
+    in_plane: bool = False  # a method is to solve for ux and uy, and not for u
+
+    @property
+    def property_regions(self) -> tuple[Region, ...]:
+        """The regions, once for each property of the rock that the problem depends on."""
+        return self.regions + self.poisson_regions * self.in_plane
+
+    @cached_property
+    def varying(self) -> Mask:
+        """For each region, whether any of those properties varies within it."""
+        uniform = np.array([region.uniform for region in self.property_regions])
+        return ~uniform.reshape(-1, len(self.regions)).all(axis=0)
+
+    @property
+    def is_half_space(self) -> bool:
+        """Whether the ground is level and the rock uniform, so that closed forms are exact."""
+        if self.varying.any() or not self.ground.level:
+            return False
+        values = np.reshape([r.base for r in self.property_regions], (-1, len(self.regions)))
+        return bool((values == values[:, :1]).all())
 
     @property
     def tolerance(self) -> float:
@@ -47,7 +68,9 @@ class Section:
     @property
     def sampling_error(self) -> float:
         """What polylines in place of splines and slip formulas may add to the error in u."""
-        tabulated = any(isinstance(fault.slip, str) for fault in self.model.faults)
+        tabulated = any(
+            isinstance(getattr(f, key), str) for f in self.model.faults for key in SLIPS
+        )
         return self.tolerance * (0.2 * has_splines(self.model) + _SLIP_SHARE * tabulated)
 
     @property
@@ -112,6 +135,15 @@ class Section:
             for k, region in enumerate(self.regions)
         ]
         return np.array([r.base if r.uniform else 0.0 for r in self.regions]), np.array(alike)
+
+    def poisson(self, z: Complex, region: Index | None = None) -> Real:
+        """Poisson's ratio at scaled points, in a model with dip-slip."""
+        region = self.region_of(z) if region is None else region
+        return (1 - 1 / self._for_poisson.modulus(z, region)).clip(0, limits.POISSON)
+
+    @cached_property
+    def _for_poisson(self) -> "Section":
+        return replace(self, regions=self.poisson_regions)
 
     def with_faults(self, faults: Sequence[Fault]) -> "Section":
         """Other faults in the same rock and the same frame."""
@@ -186,8 +218,10 @@ def assemble(
     polygons = regions.divide(ground, boundaries, reach, findings, check)
     regions.check_boundaries(polygons, boundaries, frame, ground, findings, check)
     owners = regions.assign_materials(polygons, frame, findings)
-    made = RegionMaker(frame, ground, span, findings, check).regions(polygons, owners)
-    return Section(model, frame, ground, faults, made, slip, sampler)
+    maker = RegionMaker(frame, ground, span, findings, check)
+    made = maker.regions(polygons, owners)
+    poisson = replace(maker, key="poisson").regions(polygons, owners) if model.has_dip_slip else ()
+    return Section(model, frame, ground, faults, made, slip, sampler, poisson)
 
 
 def _frame(
@@ -200,7 +234,8 @@ def _frame(
         z = np.append(z, curve.at(np.linspace(0, curve.knots[-1], 65)))
         depth = relief.depth(z)
         if depth.max() > curve.knots[-1] / limits.EXTENT:
-            locked = "down" in (fault.start, fault.end) and depth.min() > 0.05 * depth.max()
+            endless = {"down", "straight"} & {fault.start, fault.end}
+            locked = endless and depth.min() > 0.05 * depth.max()
             depths.append(depth.min() if locked else depth.max())
             buried.append(z[depth >= 0])
     # A drawing with no fault in the rock has no fault depth, but can still be shown.
@@ -244,5 +279,6 @@ def _faults(
         if not parts and len(findings.problems) == known:
             findings.add("faults", index, ABOVE_GROUND, findings.model.faults[index].points[0])
         lines += parts
-    largest = max((float(np.abs(line.slip).max()) for line in lines), default=0.0)
-    return tuple(replace(line, slip=line.slip / (largest or 1)) for line in lines), largest
+    largest = max((float(np.hypot(f.slip, f.dip_slip).max()) for f in lines), default=0.0)
+    unit = largest or 1
+    return tuple(replace(f, slip=f.slip / unit, dip_slip=f.dip_slip / unit) for f in lines), largest

@@ -1,4 +1,4 @@
-"""Modulus given on a rectilinear grid."""
+"""A property of the rock, given on a rectilinear grid."""
 
 from functools import lru_cache
 from pathlib import Path
@@ -53,27 +53,34 @@ def _hermite(knots: Real, x: Real) -> tuple[list[Index], list[tuple[Real, Real]]
     return [low, high], [(1 - rise, bulge * (1 - t)), (rise, -bulge * t)]
 
 
-def read_grid(path: Path, units: Units | None) -> ModulusGrid:
-    """Read a table with the columns x, y and modulus. It is read again only if it changes."""
+def read_grid(path: Path, units: Units | None, key: str = "modulus") -> ModulusGrid:
+    """Read a table with the columns x, y and `key`. It is read again only if it changes.
+
+    For "poisson" the grid holds 1 / (1 - nu), which is positive as a modulus is.
+    """
     status = file_status(path)
-    return _read(path, units, status.st_mtime_ns, status.st_size)
+    return _read(path, units, key, status.st_mtime_ns, status.st_size)
 
 
 @lru_cache(maxsize=8)
-def _read(path: Path, units: Units | None, *_version: int) -> ModulusGrid:
+def _read(path: Path, units: Units | None, key: str, *_version: int) -> ModulusGrid:
     from solver.tables import read_columns  # pandas is slow to import, and most models lack a grid
 
-    names = ("x", "y", "modulus")
-    wanted = {name: unit_of(name, units) for name in names} if units else None
+    names = ("x", "y", key)
+    wanted = {name: unit_of(name, units) for name in names if name != "poisson"} if units else None
     table = read_columns(path, names, units=wanted)
     for axis in "xy":  # a script's 0.30000000000000004 is the same line of the grid as its 0.3
         table[axis] = table[axis].round(12 - int(np.log10(table[axis].abs().max() or 1)))
     table = table.drop_duplicates()
     if len(table) > limits.GRID_CELLS:
         raise InputError(f"the grid is over the limit of {limits.GRID_CELLS:,} cells.", source=path)
+    values, outside = table[key], (table[key] <= 0, "the modulus must be positive")
+    if key == "poisson":
+        outside = ~values.between(0, limits.POISSON), f"poisson must be from 0 to {limits.POISSON}"
+        values = 1 / (1 - values)
     for wrong, cause in (
-        (table["modulus"] <= 0, "the modulus must be positive"),
-        (table.duplicated(["x", "y"]), "this x and y already have another modulus"),
+        outside,
+        (table.duplicated(["x", "y"]), f"this x and y already have another {key}"),
     ):
         if wrong.any():
             raise InputError(f"line {wrong.idxmax()}: {cause}.", source=path)
@@ -85,5 +92,5 @@ def _read(path: Path, units: Units | None, *_version: int) -> ModulusGrid:
         cause = f"the grid is not rectilinear: no row has x = {x[short]:.12g}, y = {gap:.12g}."
         raise InputError(cause, source=path)
     log_modulus = np.empty((len(x), len(y)))
-    log_modulus[column, row] = np.log(table["modulus"])
+    log_modulus[column, row] = np.log(values)
     return ModulusGrid(x, y, log_modulus)

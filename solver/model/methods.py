@@ -14,6 +14,7 @@ class Method:
     trains: bool = False  # it learns over many steps, so it is too slow to follow edits
     table: str | None = None  # of [solver], which holds the settings of its training
     whole_half_plane: bool = True  # otherwise it answers only in a window around the fault
+    dip_slip: bool = False  # it solves plane strain too
     moves_faults: bool = False  # its solution answers for faults in other places, without a solve
     checked_by: MethodName = "fem"  # a method that shares none of its mathematics
     tolerance: float = 1e-3  # the defaults of the [solver] table
@@ -21,8 +22,8 @@ class Method:
 
 
 METHODS: dict[str, Method] = {
-    "auto": Method("Automatic", "the default method"),
-    "trefftz": Method("Trefftz", "the Trefftz method", moves_faults=True),
+    "auto": Method("Automatic", "the default method", dip_slip=True),
+    "trefftz": Method("Trefftz", "the Trefftz method", dip_slip=True, moves_faults=True),
     "network": Method("Neural network", "the neural network", trains=True, table="network"),
     "paper": Method(
         "Paper network",

@@ -7,7 +7,7 @@ problems.
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Discriminator, Field, InstanceOf, Tag
 
@@ -29,9 +29,11 @@ from solver.model.settings import Settings
 from solver.model.units import Units
 
 FORMAT = 2
+SLIPS = ("slip", "dip_slip")  # the keys of a fault's two components
 
 Points = Annotated[tuple[Point, ...], Field(max_length=limits.CURVE_POINTS)]
-Direction = Annotated[Literal["down", "left", "right"], any_case("down", "left", "right")]
+_Direction = Literal["down", "left", "right", "straight"]
+Direction = Annotated[_Direction, any_case(*get_args(_Direction))]
 # Even a formula for a pure number has x, y and depth in the model's lengths.
 Formula = Annotated[str, Field(max_length=limits.FORMULA_CHARACTERS), Dimension("")]
 
@@ -49,7 +51,8 @@ def _kind(value: Any) -> str:
 
 _Scalar = Annotated[Number, Tag("<number>")] | Annotated[Formula, Tag("<formula>")]
 Slip = Annotated[_Scalar | Annotated[Points, Tag("<table>")], Discriminator(_kind), SLIP]
-Modulus = Annotated[_Scalar | Annotated[Grid, Tag("<table>")], Discriminator(_kind), MODULUS]
+_Property = Annotated[_Scalar | Annotated[Grid, Tag("<table>")], Discriminator(_kind)]
+Modulus = Annotated[_Property, MODULUS]
 
 
 class Ground(Table):
@@ -68,7 +71,14 @@ class Line(Table):
 
 
 class Fault(Line):
-    slip: Slip
+    slip: Slip = 0.0  # along the strike; positive is right-lateral
+    dip_slip: Slip = 0.0  # positive is reverse
+
+    @property
+    def hangs_right(self) -> bool:
+        """Whether the hanging wall is on the +x side of the chord, or above a level one."""
+        (x0, _), (x1, _) = (self.points[0], self.points[-1])[:: 1 if self.listed_downward else -1]
+        return x1 >= x0
 
     @property
     def listed_downward(self) -> bool:
@@ -85,6 +95,7 @@ class Material(Table):
     name: str = ""
     at: Point | None = None
     modulus: Modulus
+    poisson: _Property = 0.25  # Poisson's ratio, which only dip-slip feels
 
 
 class Stroke(Table):
@@ -126,6 +137,10 @@ class Model(Table):
     fit: Fit | None = None
     solver: Settings = Settings()
     source: InstanceOf[Source] = Field(Source(), exclude=True, repr=False)
+
+    @property
+    def has_dip_slip(self) -> bool:
+        return any(fault.dip_slip != 0 for fault in self.faults)
 
 
 _SINGULAR = {

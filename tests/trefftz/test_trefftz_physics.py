@@ -6,12 +6,12 @@ import pytest
 from solver import Model, Solution, solve
 from solver.geometry import build
 from solver.geometry.corners import Corners
+from solver.methods.trefftz.adaptivity.guess import first_boxes
+from solver.methods.trefftz.antiplane import AntiplaneLoad, AntiplaneSpace
 from solver.methods.trefftz.estimate import Estimator
 from solver.methods.trefftz.field import TrefftzField
 from solver.methods.trefftz.layout import Layout
-from solver.methods.trefftz.layout.guess import first_boxes
 from solver.methods.trefftz.layout.patches import cut
-from solver.methods.trefftz.load import Load
 from solver.methods.trefftz.operator import Operator
 from solver.verification import ground_stations
 from tests.hard_sections import FAMILIES
@@ -184,9 +184,9 @@ def test_one_layout_serves_other_moduli():
         return build(model(fault((0, 0), (1, -10)), inside=inside, boundaries=[layer(4)]))
 
     first, second = section(5), section(8)
-    boxes, _ = first_boxes(Load(first), Corners(first), 1000, bool)
-    operator = Operator(Layout(cut(first, boxes.frozen(), bool)), second, bool)
-    load = Load(second)
+    boxes, _ = first_boxes(AntiplaneLoad(first), Corners(first), 1000, bool)
+    operator = Operator(AntiplaneSpace(Layout(cut(first, boxes.frozen(), bool)), second, bool))
+    load = AntiplaneLoad(second)
     progress = TrefftzField(Estimator(operator, Corners(second)), load, load).progress()
     found = Solution(second, second.model.solver, progress, 0.0).at(X).u
     assert (

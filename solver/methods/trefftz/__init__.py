@@ -1,27 +1,29 @@
 """The Trefftz discontinuous Galerkin method: polynomials on patches, and one linear solve.
 
-It solves the equations of `solver.physics.antiplane` as u = u_slip + w. The closed form u_slip
-(`solver.physics.dislocation`) carries the jump across the faults, so w is continuous. The rock is
-cut into patches, and on each patch w is a polynomial that is in equilibrium by itself (a Trefftz
-function). The polynomials are joined weakly, by Nitsche's method: w is the one for which
+It solves the equations of `solver.physics.antiplane`, or of `plane_strain`, as u = u_slip + w. The
+closed form u_slip carries the jump across the faults, so that w need not. The rock is cut into
+patches, and on each patch w is a polynomial that is in equilibrium by itself (a Trefftz function).
+The polynomials are joined weakly, by Nitsche's method: w is the one for which
 
     a(w, v) = -a(u_slip, v)    for every such v, where
 
-    a(w, v) = sum over patches of the integral of  mu grad w . grad v
-            + sum over faces of the integral of    penalty [w] [v] - {mu dw/dn} [v] - {mu dv/dn} [w]
+    a(w, v) = sum over patches of the integral of  stress(w) . strain(v)
+            + sum over faces of the integral of    penalty [w] [v] - {T(w)} [v] - {T(v)} [w]
 
-A face is the side that two patches share, [w] is the jump across it, and {...} is a weighted mean
-of its two sides. [u_slip] counts as zero. The ground needs no term, since zero traction is the
-form's natural condition. Stocker (2022, doi:10.21105/joss.04135) introduces this family of methods.
+A face is the side that two patches share, and [w] is the jump across it. T is the traction, which
+in antiplane strain is mu dw/dn, and {T} is a weighted mean of its two sides. The slip itself does
+not count in [u_slip]. The ground needs no term, since zero traction is the form's natural
+condition. Stocker (2022, doi:10.21105/joss.04135) introduces this family of methods.
 
-A round has four steps, and each can be used again without those before it:
+A round has these steps. Other faults need only the last two again, and other moduli the last four.
 
-    layout      the patches and their Gauss points           from the drawing
-    operator    the matrix of a(w, v), factorised            for the moduli (`interior`, `cholesky`)
-    solve       the right-hand side, and w                   for the faults (`load`)
-    estimate    the error in u, and where it arises
+    layout      the patches and their Gauss points
+    space       the polynomials in equilibrium in each patch (`antiplane` or `plane_strain`)
+    operator    the matrix of a(w, v), factorised by `cholesky`
+    solve       the right-hand side for the faults (`load`), and w
+    estimate    the error in u, from the `residuals`
 
-Where the error is too large, `refinement` cuts the patches smaller for another round.
+Where the error is too large, `adaptivity` cuts the patches smaller for another round.
 """
 
 from collections.abc import Iterator
@@ -31,14 +33,16 @@ from itertools import count
 from solver.budget import OutOfTime
 from solver.geometry.corners import Corners
 from solver.methods.contract import Job, Progress
+from solver.methods.trefftz.adaptivity.guess import first_boxes
+from solver.methods.trefftz.adaptivity.refinement import refine
+from solver.methods.trefftz.antiplane import AntiplaneLoad, AntiplaneSpace
 from solver.methods.trefftz.estimate import Estimator
 from solver.methods.trefftz.field import HalfSpaceField, TrefftzField
 from solver.methods.trefftz.layout import Layout
-from solver.methods.trefftz.layout.guess import first_boxes
 from solver.methods.trefftz.layout.patches import Patches, cut
 from solver.methods.trefftz.load import Load
 from solver.methods.trefftz.operator import Operator
-from solver.methods.trefftz.refinement import refine
+from solver.methods.trefftz.plane_strain import PlaneLoad, PlaneSpace
 from solver.threads import one_blas_thread
 
 # Megabytes at a round's peak, as measured: for a patch, a segment, and one in varying rock.
@@ -49,10 +53,11 @@ _STALLED = 8  # rounds in which the error must halve
 
 
 def run(job: Job) -> Iterator[Progress]:
-    progress = HalfSpaceField(job.section).progress()
+    load = PlaneLoad(job.section) if job.section.in_plane else AntiplaneLoad(job.section)
+    progress = HalfSpaceField(load).progress()
     try:
         if not progress.converged:
-            for progress, final in _rounds(job):
+            for progress, final in _rounds(job, load):
                 if final:
                     break
                 yield replace(progress, converged=False)
@@ -72,10 +77,11 @@ def _stopped(progress: Progress, limit: str) -> Progress:
     return replace(progress, note=note)
 
 
-def _rounds(job: Job) -> Iterator[tuple[Progress, bool]]:
+def _rounds(job: Job, load: Load) -> Iterator[tuple[Progress, bool]]:
     """Each round's result, and whether there is nothing left to improve."""
     section, budget, megabytes = job.section, job.budget, job.settings.max_megabytes
-    load, corners = Load(section), Corners(section)
+    space, corners = PlaneSpace if section.in_plane else AntiplaneSpace, Corners(section)
+    megabytes /= space.components**2  # the sizes below are for one component
     with one_blas_thread():
         most = int(megabytes / _PATCH_MEGABYTES)
         boxes, singular_points = first_boxes(load, corners, most, job.checkpoint)
@@ -85,11 +91,11 @@ def _rounds(job: Job) -> Iterator[tuple[Progress, bool]]:
         began = budget.spent
         patches = None if boxes.full else cut(section, boxes.frozen(), job.checkpoint)
         if not patches or (size := _megabytes(patches)) > megabytes:
-            raise _Limit(f"its memory budget of {megabytes:g} MB")
+            raise _Limit(f"its memory budget of {job.settings.max_megabytes:g} MB")
         if errors and _TIME_MARGIN * size * seconds_per_megabyte > budget.left:
             raise OutOfTime
         with one_blas_thread():
-            operator = Operator(Layout(patches), section, job.checkpoint)
+            operator = Operator(space(Layout(patches), section, job.checkpoint))
             field = TrefftzField(Estimator(operator, corners), load, load)
             excess = field.excess()
         progress = replace(field.progress(), step=step)

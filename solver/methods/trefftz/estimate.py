@@ -89,13 +89,13 @@ class Estimator:
 
     def __call__(self, response: Response, load: Load) -> Estimate:
         section, residuals = load.section, self.norms.residuals(response)
-        local = np.abs(residuals.force[:, 0]) + np.abs(residuals.jump[:, 0])
+        local = residuals.force[:, 0] + residuals.jump[:, 0]
         on_faces = (local * self._face_weights).max(axis=1)
         in_patches = residuals.interior[:, 0] * self._patch_weights
         in_patches *= np.linalg.norm(in_patches) / (in_patches.max() + 1e-300)  # they add at random
         products = self.norms.energy_norms(residuals) * self._adjoint
         fixed = section.sampling_error + section.far_box_error
-        fixed += _DETAIL_SHARE * section.tolerance * bool(self.operator.varying)
+        fixed += _DETAIL_SHARE * section.tolerance * bool(self.operator.space.varying)
         return Estimate(residuals, local, on_faces, in_patches, products, fixed)
 
     def _unit_forces(self) -> Real:
@@ -111,4 +111,5 @@ class Estimator:
         force[chosen, np.arange(_UNIT_FORCES)] = 1
         force[ground[[0, -1]]] -= 0.5
         force[ground] /= length[ground, None]
-        return faces.sides(force[faces.face, :, None] * on_ground[:, None])
+        traction = faces.sides(force[faces.face, :, None] * on_ground[:, None])
+        return np.kron(np.eye(self.operator.space.components), traction)  # along each component

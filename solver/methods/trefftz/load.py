@@ -1,20 +1,25 @@
-"""The faults as a load on w: the forces that u_slip leaves unbalanced."""
+"""The faults as a load: where their slip changes, and the closed form u_slip."""
 
+from abc import ABC, abstractmethod
 from collections import defaultdict
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy.spatial import KDTree
 
 from solver.arrays import Complex, Mask, Real, as_rows, ragged_range
 from solver.geometry import Section
+from solver.geometry.faults import FaultLine
 from solver.geometry.laws import steepness
+from solver.methods.contract import Motion
 from solver.methods.trefftz.layout.quadrature import Faces, slope_rule
-from solver.physics.dislocation import SlipField
 
-_OFFSETS = 0.004 * np.sinh(np.linspace(-8, 8, 40))  # out to six fault depths
 CORNER_SIZE = 0.003  # strain is infinite at a corner, so within this distance it is let be
+_STRAIN_REACH = 6.0  # fault depths from a fault's end, within which strain on the ground is judged
+_OFFSETS = 0.004 * np.sinh(np.linspace(-8, 8, 40))  # graded out to that distance
 _PLATE = 0.3  # r |grad u| at its largest in a plate, from the series of images for one layer
+_SLIP_STEP = 0.02  # slip that changes along a fault is lumped in steps of this size
 
 
 def allowed_strain_error(tolerance: float) -> float:
@@ -22,37 +27,52 @@ def allowed_strain_error(tolerance: float) -> float:
     return 0.015 * (tolerance / 1e-3) ** 0.5
 
 
-class Load:
+class Load(ABC):
     def __init__(self, section: Section) -> None:
         self.section = section
-        self.lines = [line for line in section.faults if line.slip.any()]
-        self.slip = SlipField(section, jumps=False)
-        # Where faults join, only the slip that they do not hand on to each other makes a tip.
-        self.tips: dict[complex, float] = defaultdict(float)
+        self.lines = [line for line in section.faults if self.jumps(line).any()]
+        # A tip is where the jump changes at once. Faults that join may hand it on to each other.
+        self.tips: dict[complex, Any] = defaultdict(float)
         for line in self.lines:
-            for end, kind in zip((0, -1), line.ends, strict=True):
-                if kind == "tip":
-                    self.tips[complex(line.vertices[end])] += line.slip[end] * (-1 if end else 1)
+            for z, step in zip(*self._steps(line), strict=True):
+                self.tips[complex(z)] += step
         traces = [z for line in self.lines for z in line.ends_of_kind("trace")]
         self.ends = np.array([*self.tips, *traces] or [0], complex)
 
-    def gradient(self, z: Complex) -> Complex:
-        """Of u_slip at a row of points, nearly: it only ever multiplies a change in modulus."""
-        return self._rough_slip.gradient(z)
+    @staticmethod
+    @abstractmethod
+    def jumps(line: FaultLine) -> Any:
+        """In the displacement, at the start and at the end of each piece of a fault: two rows."""
 
-    @cached_property
-    def _rough_slip(self) -> SlipField:
-        return SlipField(self.section, jumps=False, error=2 * self.section.tolerance)
+    @abstractmethod
+    def motion(self, z: Complex) -> Motion:
+        """u_slip at a row of points."""
+
+    @abstractmethod
+    def strain_size(self, z: Complex) -> Real:
+        """Roughly the size of u_slip's strain at a row of points."""
+
+    @abstractmethod
+    def stress_function(self, z: Complex) -> Any:
+        """A continuous function whose change along a curve gives u_slip's force on that curve."""
+
+    def _steps(self, line: FaultLine) -> tuple[Complex, Any]:
+        """A fault's buried ends, and its corners at which the jump turns."""
+        start, end = self.jumps(line)
+        step = np.append(start, 0) - np.append(0, end)
+        found = step != 0
+        found[[0, -1]] = [kind == "tip" for kind in line.ends]
+        return line.points[found], step[found]
 
     @cached_property
     def slip_changes(self) -> tuple[Complex, Real]:
         """Where the slip changes, in short stretches or at a tip, and by how much."""
         parts = [(np.zeros(0, complex), np.zeros(0))]
         for line in self.lines:
-            z, change = line.points, np.abs(np.diff(line.slip))
-            tips = [end for end, kind in zip((0, -1), line.ends, strict=True) if kind == "tip"]
-            parts.append((z[tips], 2 * np.abs(line.slip[tips])))  # a sudden change counts double
-            counts = np.ceil(change / 0.02).astype(int)
+            z, change = line.points, np.abs(np.subtract(*self.jumps(line)))
+            tips, steps = self._steps(line)
+            parts.append((tips, 2 * np.abs(steps)))  # a sudden change counts double
+            counts = np.ceil(change / _SLIP_STEP).astype(int)
             piece, k = ragged_range(counts)
             middles = z[piece] + np.diff(z)[piece] * (k + 0.5) / counts[piece]
             parts.append((middles, change[piece] / counts[piece]))
@@ -83,19 +103,19 @@ class Load:
     def _strain_scale(self) -> float:
         x = np.sort((self.ends.real[:: len(self.ends) // 4 + 1, None] + _OFFSETS).ravel())
         z = x + 1j * self.section.ground.height(x)
-        square = np.abs(self.gradient(z)) ** 2 * _relevance(self.distance(z))
+        square = self.strain_size(z) ** 2 * _relevance(self.distance(z))
         return float(np.trapezoid(square, x)) + 1e-6
 
-    def flux(self, faces: Faces, loaded: Mask) -> Real:
-        """The normal derivative of u_slip at the points of the `loaded` rows of faces.
+    def along_faces(self, faces: Faces, loaded: Mask) -> tuple[Any, Any]:
+        """The stress function at the points of the `loaded` rows, and its slope along the faces.
 
-        It comes from differences of the conjugate, which are exact forces even beside a tip.
+        The slopes come from its differences, so they add up to exact forces even beside a tip.
         """
         segment = np.flatnonzero(loaded[faces.segment_row])
         length = np.abs(faces.end - faces.start)[segment]
         vertices, ends = np.unique([faces.start[segment], faces.end[segment]], return_inverse=True)
         ends = ends.reshape(2, -1)
-        # The conjugate is infinite at a tip. Any value there conserves force, if all share it.
+        # The function is infinite at a tip. Any value there conserves force, if all share it.
         core = np.full(len(vertices), np.inf)
         np.minimum.at(core, ends.ravel(), 0.01 * np.tile(length, 2))
         for tip in self.tips:
@@ -104,19 +124,19 @@ class Load:
         z = np.empty(faces.counts.sum(), complex)
         z[faces.items] = faces.z
         used = np.repeat(loaded[faces.segment_row], faces.counts)
-        values = self.slip.conjugate(np.append(vertices, z[used]))
-        conjugate, flux = np.zeros((2, len(z)))
-        conjugate[used] = values[len(vertices) :]
+        values = self.stress_function(np.append(vertices, z[used]))
+        at_points, slope = np.zeros((2, len(z)), values.dtype)
+        at_points[used] = values[len(vertices) :]
         counts, first = faces.counts[segment], (np.cumsum(faces.counts) - faces.counts)[segment]
         for count in set(counts.tolist()):
             chosen = counts == count
             points = first[chosen, None] + np.arange(count)
             start, end = values[ends[:, chosen, None]]
-            along = np.concatenate([start, conjugate[points], end], axis=1)
-            flux[points] = (start - along) @ slope_rule(count) / length[chosen, None]
-        return flux[faces.items]
+            along = np.concatenate([start, at_points[points], end], axis=1)
+            slope[points] = (along - start) @ slope_rule(count) / length[chosen, None]
+        return at_points[faces.items], slope[faces.items]
 
 
 def _relevance(distance: Real) -> Real:
     """How much strain on the ground counts, by distance from a fault's end: it is read close by."""
-    return (distance < 6) * (1 + 1 / (distance + CORNER_SIZE))
+    return (distance < _STRAIN_REACH) * (1 + 1 / (distance + CORNER_SIZE))

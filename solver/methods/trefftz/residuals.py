@@ -10,7 +10,6 @@ import numpy as np
 
 from solver.arrays import Real
 from solver.methods.trefftz.layout.quadrature import ORDER
-from solver.methods.trefftz.monomials import TESTS, J
 from solver.methods.trefftz.operator import Operator
 from solver.methods.trefftz.solve import Response
 
@@ -22,7 +21,7 @@ _MOST_LAYERS = 64  # through which that support is followed
 
 @dataclass(frozen=True, eq=False)
 class Residuals:
-    """Each has the shape (rows, loads, points), but for `interior`, which is (patches, loads)."""
+    """Their sizes, of shape (rows, loads, points), but `interior` is (patches, loads)."""
 
     jump: Real
     strain: Real  # the unbalanced traction over the stiffness
@@ -39,7 +38,7 @@ class ResidualNorms:
         self.size = length[:rows].copy()  # of the smaller patch beside each row
         self.size[: faces.inner] = np.minimum(length[: faces.inner], length[rows:])
         self._share = _effective_share(operator)
-        stiffness = operator.modulus * self._share[faces.patch, None]
+        stiffness = operator.space.modulus * self._share[faces.patch, None]
         own, other = stiffness[:rows], faces.opposite(stiffness)[:rows]
         # A force on a face meets its two sides in parallel, and a jump meets them in series.
         self._parallel, self._series = own + other, own * other / (own + other)
@@ -47,9 +46,12 @@ class ResidualNorms:
     def residuals(self, response: Response) -> Residuals:
         faces = self._operator.layout.faces
         rows, inner = len(faces.z), faces.inner
-        jump, strain = np.zeros_like(response.value[:rows]), response.traction[:rows].copy()
-        jump[:inner] = response.value[:inner] - response.value[rows:]
-        strain[:inner] += response.traction[rows:]
+        value, traction = (
+            v.reshape(len(v), -1, ORDER) for v in (response.value, response.traction)
+        )
+        jump, strain = np.zeros_like(value[:rows]), traction[:rows].copy()
+        jump[:inner] = value[:inner] - value[rows:]
+        strain[:inner] += traction[rows:]
         strain /= self._parallel[:, None]
         # The force from the start of its face to each point, less half of the face's total.
         force = strain * faces.weight[:, None]
@@ -58,21 +60,23 @@ class ResidualNorms:
         before = np.cumsum(running[:, :, -1], axis=0) - running[:, :, -1]
         before -= (np.cumsum(by_face, axis=0) - by_face / 2)[faces.face]
         running += before[:, :, None] - force / 2
-        return Residuals(jump, strain, running, self._interior(response))
+        shape = rows, -1, self._operator.space.components, ORDER
+        sizes = (_length(vectors.reshape(shape)) for vectors in (jump, strain, running))
+        return Residuals(*sizes, self._interior(response))
 
     def _interior(self, response: Response) -> Real:
         """The error in u that the residual inside each patch may cause there."""
-        patches, varying = self._operator.layout.patches, self._operator.varying
+        patches, varying = self._operator.layout.patches, self._operator.space.varying
         error = np.zeros(response.coefficients.shape[:2])
         if varying and response.moments is not None:
             rows, moments = varying.patch, np.abs(response.moments)
             # A force that changes across a slender patch is met by its whole length. One that does
             # not change across it stretches the patch like a bar.
-            across = (patches.half_width / patches.half_length)[rows, None] * moments.max(axis=2)
-            along = moments[:, :, J[TESTS:] == 0].max(axis=2) / self._share[rows, None]
-            mean = self._operator.mean_modulus[rows, None]
+            across = patches.aspect[rows, None] * moments.max(axis=2)
+            along = moments[:, :, varying.lengthwise].max(axis=2) / self._share[rows, None]
+            mean = self._operator.space.mean_modulus[rows, None]
             softer = np.sqrt(
-                mean * varying.least_modulus[:, None]
+                mean * self._operator.space.least_modulus[:, None]
             )  # u changes most where it is soft
             error[rows] = _MOMENT * np.maximum(across / mean, along / softer)
             error[rows] += response.quadrature_error / mean
@@ -85,7 +89,7 @@ class ResidualNorms:
         total = np.einsum("rlp,rp->rl", residuals.force**2, self._parallel * weight)
         total += np.einsum("rlp,rp->rl", residuals.jump**2, self._series * weight)
         size = np.maximum(faces.length, self.size[first] / 2)
-        inside = residuals.interior**2 * self._operator.mean_modulus[:, None]
+        inside = residuals.interior**2 * self._operator.space.mean_modulus[:, None]
         return np.sqrt(np.concatenate([np.add.reduceat(total, first) / size[:, None], inside]))
 
     def mean_squares(self, residuals: Residuals) -> dict[str, float]:
@@ -104,14 +108,22 @@ class ResidualNorms:
         return {name: float(np.vdot(v, v) / v.size) for name, v in terms.items() if v.size}
 
 
+def _length(vectors: Real) -> Real:
+    return np.sqrt(np.einsum("rlcp,rlcp->rlp", vectors, vectors))
+
+
 def _effective_share(operator: Operator) -> Real:
     """The share of its modulus with which each patch resists a force that varies along it.
 
-    A slender patch resists only in proportion to its width, and by what lies behind its long sides.
+    A slender patch resists little by itself, and otherwise by what lies behind its long sides.
     So a stiff plate on soft rock gives way, however many layers it has.
     """
-    patches, faces, modulus = operator.layout.patches, operator.layout.faces, operator.mean_modulus
-    own = _SLENDER * modulus * patches.half_width / patches.half_length
+    patches, faces, modulus = (
+        operator.layout.patches,
+        operator.layout.faces,
+        operator.space.mean_modulus,
+    )
+    own = modulus * (_SLENDER * patches.aspect) ** operator.space.slenderness
     first = faces.first_rows[faces.first_rows < faces.inner]
     pair = np.stack([faces.patch[first], faces.patch[len(faces.z) + first]])
     contact = faces.length[: len(first)] / (2 * patches.half_length[pair])

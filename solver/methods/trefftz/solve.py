@@ -7,11 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from solver.arrays import Mask, Real
+from solver.arrays import Real
 from solver.methods.trefftz.interior import ParticularSolution
-from solver.methods.trefftz.layout import Layout
-from solver.methods.trefftz.load import Load
 from solver.methods.trefftz.operator import Operator
+from solver.methods.trefftz.space import Source
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,26 +18,23 @@ class Response:
     """w for some loads, and what it leaves unbalanced. The second axis is the load."""
 
     coefficients: Real  # (patches, loads, monomials)
-    value: Real  # of w, at the points of the sides
+    value: Real  # on the sides, but for the part of u_slip that is the same across a face
     traction: Real  # outward, less what is applied
     moments: Real | None  # of the residual in each varying patch
     quadrature_error: Real | float  # in each varying patch, times the modulus
 
 
-def solve(operator: Operator, load: Load) -> Response:
+def solve(operator: Operator, source: Source) -> Response:
     """The response to the faults."""
-    faces, varying = operator.layout.faces, operator.varying
-    flux = faces.sides(load.flux(faces, _loaded_rows(operator.layout)), -1)[:, None]
-    traction, value, particular = flux * operator.modulus[:, None], np.zeros_like(flux), None
+    faces, varying, particular = operator.layout.faces, operator.space.varying, source.particular
+    value, traction = source.value[:, None].copy(), source.traction[:, None].copy()
     # In uniform rock, the work of u_slip's stress is that of its traction on the patch's sides.
     force = traction.copy()
-    if varying:
-        side = varying.side
-        particular = varying.particular_solution(
-            load, flux[side, 0], operator.modulus[side], operator.unit
-        )
-        force[side], value[side] = 0, particular.value
-        traction[side] += particular.traction
+    if varying and particular:
+        own_value, own_traction = varying.on_sides(particular.coefficients)
+        value[varying.side] += own_value
+        traction[varying.side] += own_traction
+        force[varying.side] = 0
     share, jump = operator.share[:, None], value - faces.opposite(value)
     mean_traction = share * traction - faces.opposite(share * traction)
     force += operator.penalty[:, None] * jump - mean_traction
@@ -54,19 +50,9 @@ def solve_adjoint(operator: Operator, traction: Real) -> Response:
     return _response(operator, work, np.zeros_like(traction), -traction, None)
 
 
-def _loaded_rows(layout: Layout) -> Mask:
-    """Between two patches of the same uniform rock, u_slip is in balance as it is."""
-    patches, faces = layout.patches, layout.faces
-    rows, region = len(faces.z), patches.region[faces.patch]
-    loaded = patches.varying[faces.patch[:rows]]
-    loaded[: faces.inner] |= region[: faces.inner] != region[rows:]
-    loaded[faces.inner :] = True
-    return loaded
-
-
 def _work(operator: Operator, density: Real, functions: Real) -> Real:
     """The integral around each patch of each load's density times each of its basis functions."""
-    return operator.by_patch((density * operator.layout.faces.side_weight[:, None]) @ functions.mT)
+    return operator.space.by_patch((density * operator.space.weight[:, None]) @ functions.mT)
 
 
 def _response(
@@ -80,7 +66,7 @@ def _response(
     amplitudes = operator.factors.solve(right_hand_side.mT).mT
     coefficients, by_side = amplitudes @ operator.basis, amplitudes[operator.layout.faces.patch]
     moments = None
-    if varying := operator.varying:
+    if varying := operator.space.varying:
         if particular:
             coefficients[varying.patch] += particular.coefficients
         moments = varying.residual_moments(coefficients[varying.patch], particular)

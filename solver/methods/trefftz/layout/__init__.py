@@ -1,7 +1,6 @@
 """The layout: the patches and their Gauss points. It suits any moduli and any faults.
 
-A tree of `boxes` cuts the regions into `patches`. Its first `guess` comes from the drawing, and
-from the `detail` in the modulus. `quadrature` places the points.
+A tree of `boxes` cuts the regions into `patches`. `quadrature` places the points.
 """
 
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from solver.arrays import Mask
+from solver.arrays import Index, Mask
 from solver.methods.trefftz.layout.patches import Patches
 from solver.methods.trefftz.layout.quadrature import Faces, Interior, face_points, interior_points
 
@@ -25,6 +24,20 @@ class Layout:
     @cached_property
     def interior(self) -> Interior:
         return interior_points(self.patches)
+
+    @cached_property
+    def varying_patches(self) -> Index:
+        return np.flatnonzero(self.patches.varying)
+
+    @cached_property
+    def varying_sides(self) -> Index:
+        """In the order of their patches."""
+        order = np.argsort(self.faces.patch, kind="stable")
+        return order[self.patches.varying[self.faces.patch[order]]]
+
+    @cached_property
+    def uniform_sides(self) -> Index:
+        return np.flatnonzero(~self.patches.varying[self.faces.patch])
 
     @cached_property
     def in_section(self) -> Mask:

@@ -35,7 +35,15 @@ class Patches:
 
     @cached_property
     def varying(self) -> np.ndarray:
-        return np.array([not region.uniform for region in self.section.regions])[self.region]
+        return self.section.varying[self.region]
+
+    @cached_property
+    def halves(self) -> Real:
+        return np.stack([self.half_length, self.half_width])
+
+    @cached_property
+    def aspect(self) -> Real:
+        return self.half_width / self.half_length
 
     def local(self, vectors: Complex, patch: Index) -> tuple[Real, Real]:
         """Rows of vectors in the coordinates of each row's patch."""

@@ -13,8 +13,8 @@ from solver.arrays import Complex, Real, as_complex, as_rows
 from solver.geometry import Section
 from solver.geometry.corners import Corners
 from solver.geometry.faults import FaultLine
+from solver.methods.trefftz.adaptivity.detail import resolve_modulus
 from solver.methods.trefftz.layout.boxes import SMALLEST, Boxes, Spot, Tree, spots_at
-from solver.methods.trefftz.layout.detail import resolve_modulus
 from solver.methods.trefftz.load import CORNER_SIZE, Load, allowed_strain_error
 
 _LONG_EDGE = 0.3  # a level or upright side of a region from this length attracts the cuts
@@ -41,7 +41,7 @@ def first_boxes(
 
     sources = list(_sources(load, section.tolerance))
     boxes.refine([*sources, *_bends(corners, load)])
-    for region in section.regions:
+    for region in section.property_regions:
         if not region.uniform:
             resolve_modulus(boxes, region, load, checkpoint)
     return boxes, np.append(corners.z, [complex(s.x, s.y) for s in sources if s.corner])
@@ -61,8 +61,8 @@ def _bends(corners: Corners, load: Load) -> Iterator[Spot]:
     if not len(z):
         return
     section, distance, sharp = load.section, load.distance(z), np.arange(len(z)) < len(corners.z)
-    depth, gradient = section.ground.depth(z), load.gradient(z - 1e-3j * (distance < 1e-3))
-    strength = bend * (np.abs(gradient).clip(max=30) + 0.1 * load.steepness(z))
+    depth, strain = section.ground.depth(z), load.strain_size(z - 1e-3j * (distance < 1e-3))
+    strength = bend * (strain.clip(max=30) + 0.1 * load.steepness(z))
     allowed = (section.tolerance - section.sampling_error) * (
         1 + _BURIED_GAIN * np.clip(depth / 0.1, 0, 1)
     )
@@ -108,7 +108,9 @@ def _sources(load: Load, tolerance: float) -> Iterator[Spot]:
         yield from _around_tip(z, abs(slip), outline, section, finer)
     for line in load.lines:
         middle = complex(line.vertices[len(line.vertices) // 2 - 1 :][:2].mean())
-        if np.ptp(line.slip) > 0.3 and abs(middle) < 100 and not _uniform_at(middle, section):
+        jumps = load.jumps(line)
+        varies = max(np.ptp(jumps.real), np.ptp(jumps.imag)) > 0.3
+        if varies and abs(middle) < 100 and not _uniform_at(middle, section):
             yield Spot(middle.real, middle.imag, 0.4 * finer)
         for end, kind in zip((0, -1), line.ends, strict=True):
             if kind == "trace":
@@ -129,8 +131,10 @@ def _around_trace(line: FaultLine, end: int, load: Load, finer: float) -> Iterat
     z = complex(line.vertices[end])
     if not load.section.ground.level:
         step = min(0.02, line.stations[-1])
-        inside = np.interp(abs(line.stations[end] - step), line.stations, line.slip)
-        cost = ((inside - line.slip[end]) / step) ** 2 * load.strain_weight(np.array([z]))[0]
+        jumps = load.jumps(line)
+        slip = np.append(jumps[0], jumps[1, -1])
+        inside = np.interp(abs(line.stations[end] - step), line.stations, slip)
+        cost = (abs(inside - slip[end]) / step) ** 2 * load.strain_weight(np.array([z]))[0]
         yield Spot(z.real, z.imag, np.clip(0.07 / (cost + 1e-30), 0.002, 0.4).item() * finer, True)
     elif not _uniform_at(z, load.section):
         yield Spot(z.real, z.imag, 0.1 * finer, True)
@@ -153,5 +157,4 @@ def _around_tip(
 
 
 def _uniform_at(z: complex, section: Section) -> bool:
-    regions = section.regions
-    return all(r.uniform for r in regions) or regions[section.region_of(np.array([z]))[0]].uniform
+    return not (section.varying.any() and section.varying[section.region_of(np.array([z]))[0]])

@@ -4,9 +4,9 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from solver.arrays import Complex, as_rows
+from solver.methods.trefftz.adaptivity.marking import Excess
 from solver.methods.trefftz.layout.boxes import Boxes, spots_at
 from solver.methods.trefftz.layout.patches import Patches
-from solver.methods.trefftz.marking import Excess
 
 _NEARLY = 0.5  # patches with this excess are refined too, or they would cost another round
 

@@ -1,0 +1,103 @@
+"""A model with dip-slip, by any method.
+
+Motion along the strike (antiplane strain) and within the section (plane strain) do not touch, so
+oblique slip is two problems side by side. A method is given one of them at a time.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from solver.arrays import Complex, Real
+from solver.geometry import Section
+from solver.methods.contract import Field, Job, Motion, Progress
+
+
+@dataclass(frozen=True, eq=False)
+class ObliqueField(Field):
+    """Its components are u, ux and uy."""
+
+    antiplane: Field | None  # None if nothing slips along the strike
+    plane: Field
+
+    def evaluate(self, z: Complex) -> Motion:
+        still = Motion(np.zeros((1, len(z))), np.zeros((1, 2, len(z))))
+        along = self.antiplane.evaluate(z) if self.antiplane else still
+        return Motion(*map(np.concatenate, zip(along, self.plane.evaluate(z), strict=True)))
+
+    def residual(self, z: Complex) -> Real:
+        along = self.antiplane.residual(z) if self.antiplane else 0.0
+        return np.hypot(along, self.plane.residual(z))
+
+    def cells(self) -> Complex:
+        return self.plane.cells()
+
+    def collocation_points(self) -> Complex:
+        return self.plane.collocation_points()
+
+
+def run(method: Callable[[Job], Iterator[Progress]], job: Job) -> Iterator[Progress]:
+    """The two problems take turns, so that both are seen to improve."""
+    previous = _parts(job.previous)
+    running = {
+        in_plane: method(replace(job, section=section, previous=previous[in_plane]))
+        for in_plane, section in _problems(job.section).items()
+    }
+    if True not in running:
+        yield from running[False]
+        return
+    latest: dict[bool, Progress] = {}
+    while running:
+        advanced = False
+        for in_plane, records in list(running.items()):
+            if record := next(records, None):
+                latest[in_plane], advanced = record, True
+            if not record or record.converged:
+                del running[in_plane]
+        if advanced:
+            yield _combined(latest)
+
+
+def respond(field: Field, section: Section) -> Progress | None:
+    """The answer for other faults in the same rock, if `field` has what that needs."""
+    fields, answers = _parts(field), {}
+    for in_plane, part in _problems(section).items():
+        known = fields[in_plane]
+        if not (answer := known and known.respond(part)):
+            return None
+        answers[in_plane] = answer
+    return _combined(answers) if True in answers else answers[False]
+
+
+def _problems(section: Section) -> dict[bool, Section]:
+    """By whether it is in the plane."""
+    if not section.model.has_dip_slip:
+        return {False: section}
+    along = {False: section} if any(line.slip.any() for line in section.faults) else {}
+    return along | {True: replace(section, in_plane=True)}
+
+
+def _parts(field: Field | None) -> dict[bool, Field | None]:
+    if isinstance(field, ObliqueField):
+        return {False: field.antiplane, True: field.plane}
+    return {False: field, True: None}
+
+
+def _combined(records: dict[bool, Progress]) -> Progress:
+    along, plane = records.get(False), records[True]
+    if not along:
+        return replace(plane, field=ObliqueField(None, plane.field))
+    losses = Counter(plane.losses)
+    losses.update(along.losses)
+    return replace(
+        plane,
+        step=max(along.step, plane.step),
+        field=ObliqueField(along.field, plane.field),
+        losses=dict(losses),
+        error_estimate=max(along.error_estimate, plane.error_estimate),
+        converged=along.converged and plane.converged,
+        note=along.note if plane.converged and not along.converged else plane.note,
+        details={**plane.details, "antiplane": {"method": along.method, **along.details}},
+    )

@@ -1,0 +1,128 @@
+"""The Trefftz method's polynomials and load for antiplane strain (`solver.physics.antiplane`).
+
+In uniform rock the polynomials in equilibrium are the harmonic ones: the real and imaginary parts
+of (s + i aspect t)^k, where the aspect is the patch's width over its length.
+"""
+
+from collections.abc import Callable
+from functools import cached_property
+from math import comb
+
+import numpy as np
+
+from solver.arrays import Complex, Index, Real, as_rows
+from solver.geometry import Section
+from solver.geometry.faults import FaultLine
+from solver.methods.contract import Motion
+from solver.methods.trefftz import monomials
+from solver.methods.trefftz.interior import VaryingPatches
+from solver.methods.trefftz.layout import Layout
+from solver.methods.trefftz.load import Load
+from solver.methods.trefftz.monomials import COUNT, DEGREE, I, J
+from solver.methods.trefftz.space import Source, Space
+from solver.physics import antiplane
+from solver.physics.dislocation import SlipField
+
+_HARMONICS = 2 * DEGREE + 1
+_HARMONIC = np.maximum(2 * (I + J) - 1 + J % 2, 0)  # the one harmonic that a monomial is part of
+_BINOMIAL = np.array([comb(i + j, j) * (-1) ** (j // 2) for i, j in zip(I, J, strict=True)])
+
+
+class AntiplaneLoad(Load):
+    @staticmethod
+    def jumps(line: FaultLine) -> Real:
+        return np.stack([line.slip[:-1], line.slip[1:]])
+
+    def motion(self, z: Complex) -> Motion:
+        u, gradient = self._exact(z)
+        return Motion(u[None], as_rows(gradient).T[None])
+
+    def strain_size(self, z: Complex) -> Real:
+        return np.abs(self.rough.gradient(z))
+
+    def stress_function(self, z: Complex) -> Real:
+        return self._without_jumps.conjugate(z)
+
+    @cached_property
+    def rough(self) -> SlipField:
+        """Quicker, and good enough where its gradient only multiplies a change in the modulus."""
+        return SlipField(self.section, jumps=False, error=2 * self.section.tolerance)
+
+    @cached_property
+    def _exact(self) -> SlipField:
+        return SlipField(self.section)
+
+    @cached_property
+    def _without_jumps(self) -> SlipField:
+        return SlipField(self.section, jumps=False)
+
+
+class AntiplaneSpace(Space):
+    components, rigid, slenderness = 1, 1, 1
+
+    def __init__(self, layout: Layout, section: Section, checkpoint: Callable[[], None]) -> None:
+        super().__init__(layout, section, checkpoint)
+        patches, faces = layout.patches, layout.faces
+        # At each point of a side: s and t, and the same two parts of mu n. The derivative along
+        # mu n is the traction.
+        place = patches.coordinates(faces.sides(faces.z), faces.patch)
+        outward = patches.local(faces.sides(faces.normal, -1) * self.modulus, faces.patch)
+        frames = np.stack([*place, *outward])
+        if patches.varying.any():
+            moments = self._moments(self._inside, slice(None), 2 * DEGREE - 2)
+            halves = patches.halves[:, layout.varying_patches]
+            stiffness = monomials.slope_products(moments, halves, 0, 0)
+            stiffness += monomials.slope_products(moments, halves, 1, 1)
+            on_sides = monomials.values_and_slopes(*frames[:, layout.varying_sides])
+            self.varying = VaryingPatches(layout, *on_sides, stiffness)
+            self._uneven = self._uneven_rows(self._inside)
+        checkpoint()
+        basis = np.zeros((len(patches), _HARMONICS, COUNT))
+        squares = monomials.powers(patches.aspect**2)
+        basis[:, _HARMONIC, np.arange(COUNT)] = _BINOMIAL * squares[J // 2].T
+        sides = layout.uniform_sides
+        self._complete(basis, _harmonics(*frames[:, sides], patches.aspect[faces.patch[sides]]))
+
+    def source(self, load: Load) -> Source:
+        assert isinstance(load, AntiplaneLoad)
+        faces, particular = self.layout.faces, None
+        # du_slip/dn is minus the derivative of its conjugate along the face.
+        flux = faces.sides(-load.along_faces(faces, self._loaded_rows())[1], -1)
+        traction = flux * self.modulus
+        if varying := self.varying:
+            work, level = self._work_inside(load)
+            by_side = level[np.searchsorted(varying.patch, faces.patch[varying.side]), None]
+            work += varying.work_on_sides(by_side * flux[varying.side])
+            error = self._quadrature_error(load, level)
+            particular = varying.particular_solution(work, traction[varying.side], error)
+        return Source(np.zeros_like(flux), traction, particular, lambda z, _: load.motion(z))
+
+    def _work_inside(self, load: AntiplaneLoad) -> tuple[Real, Real]:
+        """The integral of (mu - level) grad u_slip . grad of each monomial, and the levels."""
+        points, rows = self.layout.interior, self._uneven
+        gradient = load.rough.gradient(points.z[rows].ravel()).reshape(points.z[rows].shape)
+        level = self._at_steepest(self._inside, rows, np.abs(gradient))
+        stress = antiplane.stress(self._inside[rows] - level[self._owner[rows], None], gradient)
+        parts = self.layout.patches.local(stress, points.patch[rows])
+        return monomials.work(*(self._moments(part, rows, DEGREE - 1) for part in parts)), level
+
+    def motion(self, values: Real, slopes: Complex, patch: Index) -> Motion:
+        return Motion(values, np.stack([slopes.real, slopes.imag], axis=1))
+
+    def stress(self, z: Complex, region: Index, gradient: Real) -> Real:
+        return antiplane.stress(self.section.modulus(z, region), gradient)
+
+
+def _harmonics(s: Real, t: Real, ds: Real, dt: Real, aspect: Real) -> Real:
+    """The values, then the derivatives along (ds, dt), of shape (2, rows, harmonics, points)."""
+    aspect = np.repeat(aspect, s.shape[1]).reshape(s.shape)
+    z, step = s + 1j * (aspect * t), ds + 1j * (aspect * dt)
+    result = np.empty((_HARMONICS, 2, *s.shape))
+    result[0, 0], result[0, 1] = 1, 0
+    power = np.stack([z, step])  # z^k, and its derivative
+    for k in range(1, DEGREE + 1):
+        result[2 * k - 1] = power.real
+        np.divide(power.imag, aspect, out=result[2 * k])
+        np.multiply(power[0], (k + 1) * step, out=power[1])
+        power[0] *= z
+    return result.transpose(1, 2, 0, 3)

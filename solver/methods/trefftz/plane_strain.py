@@ -1,0 +1,195 @@
+"""The Trefftz method's polynomials and load for plane strain (`solver.physics.plane_strain`).
+
+A polynomial's two components lie along its patch's own axes, s and t. On the sides they are turned
+to x and y. Each patch takes u_slip for its own Poisson's ratio, so that u_slip is in equilibrium
+there. Between two patches that leaves a known jump in u_slip, which w must cancel.
+"""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from solver.arrays import Complex, Index, Real, as_rows
+from solver.geometry import Section
+from solver.geometry.faults import FaultLine
+from solver.geometry.frame import SNAP
+from solver.methods.contract import Motion
+from solver.methods.trefftz import monomials, plane_basis
+from solver.methods.trefftz.interior import VaryingPatches
+from solver.methods.trefftz.layout import Layout
+from solver.methods.trefftz.load import Load
+from solver.methods.trefftz.monomials import DEGREE
+from solver.methods.trefftz.space import Source, Space
+from solver.physics import plane_strain
+from solver.physics.edge_dislocation import DipSlipField, share_of_f
+
+
+class PlaneLoad(Load):
+    @staticmethod
+    def jumps(line: FaultLine) -> Complex:
+        return line.jump
+
+    def motion(self, z: Complex, poisson: Real | None = None) -> Motion:
+        """By default for Poisson's ratio under the origin, as if the rock were uniform."""
+        poisson = self.section.poisson(np.array([-0.5j])) if poisson is None else poisson
+        potentials = self.exact(z)
+        return Motion(as_rows(potentials.displacement(poisson)).T, potentials.gradient(poisson))
+
+    def strain_size(self, z: Complex) -> Real:
+        return np.linalg.norm(plane_strain.strain(self.rough(z).gradient(0.25)), axis=0)
+
+    def stress_function(self, z: Complex) -> Complex:
+        return self.exact(z, slopes=False).f
+
+    @cached_property
+    def exact(self) -> DipSlipField:
+        return DipSlipField(self.section)
+
+    @cached_property
+    def rough(self) -> DipSlipField:
+        """Quicker, and good enough where its strain only multiplies a change in the moduli."""
+        return DipSlipField(self.section, error=self.section.tolerance / 2)
+
+
+class PlaneSpace(Space):
+    components, rigid, slenderness = 2, plane_basis.RIGID, 3  # a slender patch bends
+
+    def __init__(self, layout: Layout, section: Section, checkpoint: Callable[[], None]) -> None:
+        super().__init__(layout, section, checkpoint)
+        patches, faces = layout.patches, layout.faces
+        z = faces.sides(faces.z)
+        self._poisson = self._sampled(section.poisson, z, faces.patch)  # on the sides
+        self._mean_poisson = self.by_patch(self._poisson[:, 0]) / np.bincount(faces.patch)
+        self._normal = faces.sides(faces.normal, -1)
+        turned = self._normal * patches.heading[faces.patch, None].conj()
+        frames = np.stack([*patches.coordinates(z, faces.patch), turned.real, turned.imag])
+        if patches.varying.any():
+            points = layout.interior
+            self._poisson_inside = self._sampled(section.poisson, points.z, points.patch)
+            on_sides = self._monomials_on_sides(layout.varying_sides, frames)
+            self.varying = VaryingPatches(layout, *on_sides, self._monomial_stiffness())
+            self._uneven = self._uneven_rows(self._inside, 1 - self._poisson_inside)
+        checkpoint()
+        basis = plane_basis.displacements(self._mean_poisson, patches.aspect)
+        self._complete(basis, self._basis_on_sides(layout.uniform_sides, frames))
+
+    def _basis_on_sides(self, sides: Index, frames: Real) -> Real:
+        patches, patch = self.layout.patches, self.layout.faces.patch[sides]
+        s, t, *normal = frames[:, sides]
+        powers = monomials.values(s, t * patches.aspect[patch, None])
+        fields = plane_basis.fields(powers, self._mean_poisson[patch])
+        scale = self.modulus[sides] / patches.half_length[patch, None]
+        traction = plane_strain.traction(fields[2:], [n * scale for n in normal])
+        return np.stack([self._turned(*pair, patch) for pair in (fields[:2], traction)]).swapaxes(
+            1, 2
+        )
+
+    def _monomials_on_sides(self, sides: Index, frames: Real) -> tuple[Real, Real]:
+        patch, modulus = self.layout.faces.patch[sides], self.modulus[sides]
+        s, t, *normal = frames[:, sides]
+        value = monomials.values(s, t)
+        along, across = np.tensordot(monomials.DERIVATIVES, value, 1)
+        length, width = self.layout.patches.halves[:, patch, None]
+        gradient, nothing, zero = (along / length, across / width), (0.0, 0.0), np.zeros_like(value)
+        tractions = [
+            plane_strain.traction(plane_strain.stress(modulus, self._poisson[sides], both), normal)
+            for both in ((gradient, nothing), (nothing, gradient))
+        ]
+        value, traction = (
+            np.concatenate([self._turned(*pair, patch) for pair in pairs])
+            for pairs in ([(value, zero), (zero, value)], tractions)
+        )
+        return value, traction
+
+    def _turned(self, along: Real, across: Real, patch: Index) -> Real:
+        """Vectors in their patches' axes, as x for each row of points and then y."""
+        heading = np.repeat(self.layout.patches.heading[patch, None], along.shape[-1], axis=1)
+        cosine, sine = heading.real.copy(), heading.imag.copy()
+        return np.concatenate([along * cosine - across * sine, along * sine + across * cosine], -1)
+
+    def _monomial_stiffness(self) -> Real:
+        """`plane_strain.virtual_work`, written out for each pair of components."""
+        lame = plane_strain.lame(self._inside, self._poisson_inside)
+        mu, lam = (self._moments(m, slice(None), 2 * DEGREE - 2) for m in (self._inside, lame))
+        halves = self.layout.patches.halves[:, self.layout.varying_patches]
+
+        def integral(moments: Real, first: int, second: int) -> Real:
+            return monomials.slope_products(moments, halves, first, second)
+
+        mixed = integral(lam, 0, 1) + integral(mu, 1, 0)
+        return np.block(
+            [
+                [integral(lam + 2 * mu, 0, 0) + integral(mu, 1, 1), mixed],
+                [mixed.mT, integral(lam + 2 * mu, 1, 1) + integral(mu, 0, 0)],
+            ]
+        )
+
+    def source(self, load: Load) -> Source:
+        assert isinstance(load, PlaneLoad)
+        faces, poisson, particular = self.layout.faces, self._mean_poisson.copy(), None
+        if varying := self.varying:
+            work, level, poisson[varying.patch] = self._work_inside(load)
+        f, slope = load.along_faces(faces, self._loaded_rows())
+        share = share_of_f(poisson)[faces.patch, None]
+        for_unit_modulus = faces.sides(slope, -1) * (-2j * share)
+        traction = for_unit_modulus * self.modulus
+        if varying:
+            side = varying.side
+            traction[side] += self._traction_of_poisson(load, poisson)
+            by_side = level[np.searchsorted(varying.patch, faces.patch[side]), None]
+            work += varying.work_on_sides(_parts(by_side * for_unit_modulus[side]))
+            error = self._quadrature_error(load, level)
+            particular = varying.particular_solution(work, _parts(traction[side]), error)
+        value = _parts(-share * faces.sides(f))
+        return Source(value, _parts(traction), particular, lambda z, k: load.motion(z, poisson[k]))
+
+    def _traction_of_poisson(self, load: PlaneLoad, poisson: Real) -> Complex:
+        """What a Poisson's ratio other than the patch's own adds on the varying patches' sides."""
+        faces, side = self.layout.faces, self.layout.varying_sides
+        own, modulus, normal = (
+            poisson[faces.patch[side], None],
+            self.modulus[side],
+            self._normal[side],
+        )
+        excess = plane_strain.lame(modulus, self._poisson[side]) - plane_strain.lame(modulus, own)
+        used = np.abs(excess) > 1e-9 * modulus
+        # A fault may lie along the side, so the point is taken just inside the patch.
+        potentials = load.rough((faces.sides(faces.z)[side] - SNAP * normal)[used])
+        excess[used] *= np.trace(potentials.gradient(np.broadcast_to(own, used.shape)[used]))
+        return excess * used * normal
+
+    def _work_inside(self, load: PlaneLoad) -> tuple[Real, Real, Real]:
+        """That of u_slip's stress, less its stress in level rock; and the levels of mu and nu."""
+        points, rows, patches = self.layout.interior, self._uneven, self.layout.patches
+        potentials, shape = load.rough(points.z[rows].ravel()), points.z[rows].shape
+        steepness = (np.abs(potentials.phi_slope.real) + np.abs(potentials.f_slope)).reshape(shape)
+        rock = self._inside, self._poisson_inside
+        levels = [self._at_steepest(values, rows, steepness) for values in rock]
+        level = [np.broadcast_to(values[self._owner[rows], None], shape) for values in levels]
+        gradient = potentials.gradient(level[1].ravel()).reshape(2, 2, *shape)
+        stress = np.subtract(
+            plane_strain.stress(*(values[rows] for values in rock), gradient),
+            plane_strain.stress(*level, gradient),
+        )
+        work, heading = [], patches.heading[points.patch[rows], None]
+        for axis in (heading, 1j * heading):
+            x, y = plane_strain.traction(stress, (axis.real, axis.imag))
+            parts = patches.local(x + 1j * y, points.patch[rows])
+            work.append(monomials.work(*(self._moments(part, rows, DEGREE - 1) for part in parts)))
+        return np.concatenate(work, axis=1), *levels
+
+    def motion(self, values: Real, slopes: Complex, patch: Index) -> Motion:
+        heading = self.layout.patches.heading[patch]
+        turn = np.array([[heading.real, -heading.imag], [heading.imag, heading.real]])
+        slopes = (turn * slopes).sum(axis=1)
+        return Motion((turn * values).sum(axis=1), np.stack([slopes.real, slopes.imag], axis=1))
+
+    def stress(self, z: Complex, region: Index, gradient: Real) -> Real:
+        rock = self.section.modulus(z, region), self.section.poisson(z, region)
+        xx, yy, xy = plane_strain.stress(*rock, gradient)
+        return np.array([[xx, xy], [xy, yy]])
+
+
+def _parts(vectors: Complex) -> Real:
+    return np.concatenate([vectors.real, vectors.imag], axis=-1)

@@ -1,0 +1,155 @@
+"""What the operator and the solve need to know of a physics: its polynomials and its load.
+
+`antiplane` and `plane_strain` each fill this in. An array over the patches' sides has a last axis
+that runs over the Gauss points of one component, and then over those of the next.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from solver.arrays import Complex, Index, Mask, Real
+from solver.geometry import Section
+from solver.methods.contract import Motion
+from solver.methods.trefftz import monomials
+from solver.methods.trefftz.interior import ParticularSolution, VaryingPatches
+from solver.methods.trefftz.layout import Layout
+from solver.methods.trefftz.layout.quadrature import sum_rows
+from solver.methods.trefftz.load import Load
+
+_BLOCK = 12_000  # points between checks for Stop, since paint can be slow to evaluate
+_EVEN = 1e-6  # rock that varies by less than this share within a patch is taken as uniform there
+_SLIP_QUADRATURE = 0.02  # the error for each unit of change in slip; set on random sections
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """u_slip as a load on w."""
+
+    value: Real  # on the sides: the part of u_slip that may differ between two patches
+    traction: Real  # on the sides, outward
+    particular: ParticularSolution | None
+    motion: Callable[[Complex, Index], Motion]  # of u_slip, at points of the given patches
+
+
+class Space(ABC):
+    """The polynomials that are in equilibrium in each patch. Moduli are divided by `unit`."""
+
+    components: int
+    rigid: int  # the first so many basis functions are rigid motions
+    slenderness: int  # a slender patch's least stiffness falls as this power of width over length
+    varying: VaryingPatches | None = None
+    basis: Real  # (patches, functions, monomials)
+    stiffness: Real  # between the basis functions, within each patch
+    _uniform: Real  # the values, then the tractions, of the basis on the sides of uniform patches
+
+    def __init__(self, layout: Layout, section: Section, checkpoint: Callable[[], None]) -> None:
+        """`section` gives the moduli. Its regions must be those that the layout was cut from."""
+        self.layout, self.section, self.checkpoint = layout, section, checkpoint
+        faces = layout.faces
+        self.weight = np.tile(faces.side_weight, self.components)
+        modulus = self._sampled(section.modulus, faces.sides(faces.z), faces.patch)
+        self.unit = modulus.max()
+        self.modulus = modulus / self.unit  # on the sides
+        self.mean_modulus = self.by_patch((self.modulus * faces.side_weight).sum(axis=1))
+        self.mean_modulus /= self.by_patch(faces.side_weight.sum(axis=1))
+        if layout.patches.varying.any():
+            points = layout.interior
+            self._inside = self._sampled(section.modulus, points.z, points.patch) / self.unit
+            self._owner = np.searchsorted(layout.varying_patches, points.patch)
+            self._first = np.flatnonzero(np.diff(self._owner, prepend=-1))  # row of each patch
+            self.least_modulus = np.minimum.reduceat(self._inside.min(axis=1), self._first)
+            s, t = layout.patches.coordinates(points.z, points.patch)
+            self._powers = [monomials.powers(v, 2 * monomials.DEGREE - 2) for v in (s, t)]
+
+    @abstractmethod
+    def source(self, load: Load) -> Source: ...
+
+    @abstractmethod
+    def motion(self, values: Real, slopes: Complex, patch: Index) -> Motion:
+        """From a polynomial's components, and their gradients as x + iy, to the section's axes."""
+
+    @abstractmethod
+    def stress(self, z: Complex, region: Index, gradient: Real) -> Real:
+        """The stress at points, by component and then direction."""
+
+    def by_patch(self, values: Real) -> Real:
+        """The sum over each patch's sides."""
+        return sum_rows(values, self.layout.faces.patch, len(self.layout.patches))
+
+    def on_sides(self, change: Real) -> Real:
+        """The values, then the tractions, of the combinations `change` of the basis functions."""
+        faces, uniform = self.layout.faces, self.layout.uniform_sides
+        result = np.empty((2, len(faces.patch), change.shape[1], self.weight.shape[1]))
+        result[:, uniform] = change[faces.patch[uniform]] @ self._uniform
+        if varying := self.varying:
+            coefficients = change[varying.patch] @ self.basis[varying.patch]
+            result[0, varying.side], result[1, varying.side] = varying.on_sides(coefficients)
+        return result
+
+    def _complete(self, basis: Real, uniform: Real) -> None:
+        """Take the basis of uniform rock, and correct it in the patches that vary."""
+        self.basis, self._uniform, sides = basis, uniform, self.layout.uniform_sides
+        # Betti's identity gives the stiffness of functions in equilibrium from the sides alone.
+        by_side = (uniform[0] * self.weight[sides, None]) @ uniform[1].mT
+        self.stiffness = sum_rows(by_side, self.layout.faces.patch[sides], len(basis))
+        if varying := self.varying:
+            rows = varying.patch
+            basis[rows], self.stiffness[rows] = varying.trefftz_basis(basis[rows], self.rigid)
+
+    def _sampled(self, law: Callable[[Complex, Index], Real], z: Complex, patch: Index) -> Real:
+        """A property of the rock, at rows of points that each lie in one patch."""
+        parts = []
+        for rows in np.array_split(np.arange(len(z)), z.size // _BLOCK + 1):
+            self.checkpoint()
+            parts.append(law(z[rows], self.layout.patches.region[patch[rows], None]))
+        return np.concatenate(parts)
+
+    def _moments(self, density: Real, rows: Index | slice, degree: int) -> Real:
+        """The integrals over each varying patch of a density times s^i t^j, up to a degree."""
+        s, t = (powers[rows, : degree + 1] for powers in self._powers)
+        weighted = s * (density * self.layout.interior.weight[rows])[:, None]
+        return sum_rows(weighted @ t.mT, self._owner[rows], len(self._first))
+
+    def _uneven_rows(self, *properties: Real) -> Index:
+        """Of the interior points. Where the rock is even after all, u_slip does no extra work."""
+        change = sum(
+            np.abs(p / p[self._first, 0][self._owner, None] - 1).max(axis=1) for p in properties
+        )
+        return np.flatnonzero(np.bincount(self._owner, change)[self._owner] > _EVEN)
+
+    def _at_steepest(self, values: Real, rows: Index, steepness: Real) -> Real:
+        """Each varying patch's *level*: the rock's property where u_slip is steepest.
+
+        u_slip is in equilibrium in uniform rock of that level, so only the difference from it does
+        work inside the patch. That takes the pole of a fault's tip out of the integrand.
+        """
+        order = np.argsort(steepness.max(axis=1))
+        level = values[self._first, 0]
+        level[self._owner[rows[order]]] = values[rows[order], steepness.argmax(axis=1)[order]]
+        return level
+
+    def _quadrature_error(self, load: Load, level: Real) -> Real:
+        """The error in u, times the modulus, where a fault runs between the Gauss points.
+
+        Across a fault, grad u_slip jumps by the slope of the slip. And the level takes out the pole
+        of only one tip in a patch.
+        """
+        patches, (z, change) = self.layout.patches, load.slip_changes
+        levels = np.zeros(len(patches))
+        levels[self.layout.varying_patches] = level
+        patch = patches.locate(z)
+        excess = self.section.modulus(z, patches.region[patch]) / self.unit - levels[patch]
+        error = np.bincount(patch, _SLIP_QUADRATURE * change * np.abs(excess), len(patches))
+        return error[self.layout.varying_patches]
+
+    def _loaded_rows(self) -> Mask:
+        """Between two patches of the same uniform rock, u_slip is in balance as it is."""
+        patches, faces = self.layout.patches, self.layout.faces
+        rows, region = len(faces.z), patches.region[faces.patch]
+        loaded = patches.varying[faces.patch[:rows]]
+        loaded[: faces.inner] |= region[: faces.inner] != region[rows:]
+        loaded[faces.inner :] = True
+        return loaded
