@@ -50,7 +50,7 @@ class Section:
     def varying(self) -> Mask:
         """For each region, whether any of those properties varies within it."""
         uniform = np.array([region.uniform for region in self.property_regions])
-        return ~uniform.reshape(-1, len(self.regions)).all(axis=0)
+        return np.asarray(~uniform.reshape(-1, len(self.regions)).all(axis=0))
 
     @property
     def is_half_space(self) -> bool:
@@ -136,10 +136,10 @@ class Section:
         ]
         return np.array([r.base if r.uniform else 0.0 for r in self.regions]), np.array(alike)
 
-    def poisson(self, z: Complex, region: Index | None = None) -> Real:
+    def poisson(self, z: Complex, region: Index | None = None, check: Check = never_stop) -> Real:
         """Poisson's ratio at scaled points, in a model with dip-slip."""
         region = self.region_of(z) if region is None else region
-        return (1 - 1 / self._for_poisson.modulus(z, region)).clip(0, limits.POISSON)
+        return (1 - 1 / self._for_poisson.modulus(z, region, check)).clip(0, limits.POISSON)
 
     @cached_property
     def _for_poisson(self) -> "Section":

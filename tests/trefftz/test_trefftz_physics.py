@@ -85,9 +85,8 @@ def test_a_buried_fault_gives_the_textbook_strain_and_stress():
 @pytest.mark.parametrize("contrast", [0.01, 0.3, 100])
 def test_a_fault_in_a_layer_matches_the_series_of_images(contrast):
     """Rybicki's solution, for a fault 10 km deep in a layer 15 km thick."""
-    drawn = model(
-        fault((0, 0), (0, -10)), inside=[((3, -1), 30 * contrast)], boundaries=[layer(15)]
-    )
+    rock = {"modulus": 3, "inside": [((3, -1), 3 * contrast)], "boundaries": [layer(15)]}
+    drawn = model(fault((0, 0), (0, -10)), **rock)
     m = np.arange(1, 3000)[:, None]
     images = np.arctan((10 + 30 * m) / X) + np.arctan((10 - 30 * m) / X)
     exact = (np.arctan(10 / X) + (((contrast - 1) / (contrast + 1)) ** m * images).sum(0)) / np.pi

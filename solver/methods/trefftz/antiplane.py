@@ -4,13 +4,13 @@ In uniform rock the polynomials in equilibrium are the harmonic ones: the real a
 of (s + i aspect t)^k, where the aspect is the patch's width over its length.
 """
 
-from collections.abc import Callable
 from functools import cached_property
 from math import comb
 
 import numpy as np
 
 from solver.arrays import Complex, Index, Real, as_rows
+from solver.budget import Check
 from solver.geometry import Section
 from solver.geometry.faults import FaultLine
 from solver.methods.contract import Motion
@@ -60,7 +60,7 @@ class AntiplaneLoad(Load):
 class AntiplaneSpace(Space):
     components, rigid, slenderness = 1, 1, 1
 
-    def __init__(self, layout: Layout, section: Section, checkpoint: Callable[[], None]) -> None:
+    def __init__(self, layout: Layout, section: Section, checkpoint: Check) -> None:
         super().__init__(layout, section, checkpoint)
         patches, faces = layout.patches, layout.faces
         # At each point of a side: s and t, and the same two parts of mu n. The derivative along
@@ -81,7 +81,7 @@ class AntiplaneSpace(Space):
         squares = monomials.powers(patches.aspect**2)
         basis[:, _HARMONIC, np.arange(COUNT)] = _BINOMIAL * squares[J // 2].T
         sides = layout.uniform_sides
-        self._complete(basis, _harmonics(*frames[:, sides], patches.aspect[faces.patch[sides]]))
+        self._complete(basis, _harmonics(frames[:, sides], patches.aspect[faces.patch[sides]]))
 
     def source(self, load: Load) -> Source:
         assert isinstance(load, AntiplaneLoad)
@@ -113,8 +113,9 @@ class AntiplaneSpace(Space):
         return antiplane.stress(self.section.modulus(z, region), gradient)
 
 
-def _harmonics(s: Real, t: Real, ds: Real, dt: Real, aspect: Real) -> Real:
+def _harmonics(frames: Real, aspect: Real) -> Real:
     """The values, then the derivatives along (ds, dt), of shape (2, rows, harmonics, points)."""
+    s, t, ds, dt = frames
     aspect = np.repeat(aspect, s.shape[1]).reshape(s.shape)
     z, step = s + 1j * (aspect * t), ds + 1j * (aspect * dt)
     result = np.empty((_HARMONICS, 2, *s.shape))

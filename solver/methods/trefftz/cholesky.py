@@ -4,7 +4,6 @@ SciPy's sparse solver knows neither the symmetry nor the blocks, and takes three
 it only orders the patches, which are then eliminated in supernodes by dense LAPACK.
 """
 
-from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -13,6 +12,7 @@ from scipy.sparse import csc_array
 from scipy.sparse.linalg import splu
 
 from solver.arrays import Index, Real
+from solver.budget import Check
 
 _CALLS, _COPY = 150, 2  # the costs of a supernode and of moving a block, in products of two blocks
 _upper_pairs = cache(np.triu_indices)
@@ -25,7 +25,7 @@ class Cholesky:
         coupling: Real,
         left: Index,
         right: Index,
-        checkpoint: Callable[[], None],
+        checkpoint: Check,
     ) -> None:
         """The system has a `diagonal` block for each patch and a `coupling` block for each pair."""
         count, size = diagonal.shape[:2]

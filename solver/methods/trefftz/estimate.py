@@ -2,7 +2,7 @@
 
 The estimate is a sum of three parts.
 
-    near      the largest residual at or just under the ground
+    near      the largest residual at or just under the ground, and that at its two far ends
     remote    by reciprocity (a dual-weighted residual estimate): the problem is also solved for a
               unit force on the ground, and the error in u under that force is the sum, over all
               faces and patches, of the products of the two solutions' residuals
@@ -52,11 +52,12 @@ class Estimate:
     on_faces: Real  # how much of it reaches the ground, by row
     in_patches: Real  # the same for the residual inside each patch
     products: Real  # for each face and then each patch, by unit force
+    at_ends: float  # the residual at the ground's far ends, which set the free constant
     fixed: float
 
     @property
     def near(self) -> float:
-        return float(max(self.on_faces.max(), self.in_patches.max()))
+        return float(max(self.on_faces.max(), self.in_patches.max()) + self.at_ends)
 
     @property
     def remote(self) -> float:
@@ -82,6 +83,10 @@ class Estimator:
         self._face_weights = _NEAR_SAFETY * safety[:, None] * attenuation
         width = 2 * patches.half_width
         self._patch_weights = width / (width + (2 * ground.depth(patches.centre) - width).clip(0))
+        # The faces on the ground, from left to right.
+        self._first_rows, x = faces.first_rows, np.where(layout.on_ground, faces.z.real, -np.inf)
+        x = np.maximum.reduceat(x.max(axis=1), faces.first_rows)
+        self._ground = np.argsort(x)[np.isinf(x).sum() :]
         adjoint = self.norms.residuals(solve_adjoint(operator, self._unit_forces()))
         self._adjoint = _REMOTE_SAFETY * self.norms.energy_norms(adjoint)
         by_face = np.maximum.reduceat(safety, faces.first_rows)
@@ -94,17 +99,18 @@ class Estimator:
         in_patches = residuals.interior[:, 0] * self._patch_weights
         in_patches *= np.linalg.norm(in_patches) / (in_patches.max() + 1e-300)  # they add at random
         products = self.norms.energy_norms(residuals) * self._adjoint
+        at_ends = float(
+            np.maximum.reduceat(on_faces, self._first_rows)[self._ground[[0, -1]]].mean()
+        )
         fixed = section.sampling_error + section.far_box_error
         fixed += _DETAIL_SHARE * section.tolerance * bool(self.operator.space.varying)
-        return Estimate(residuals, local, on_faces, in_patches, products, fixed)
+        return Estimate(residuals, local, on_faces, in_patches, products, at_ends, fixed)
 
     def _unit_forces(self) -> Real:
         """Tractions on stretches of ground, each balanced by half a unit at each far end."""
         faces, on_ground = self.operator.layout.faces, self.operator.layout.on_ground
         length = np.bincount(faces.face, (faces.weight * on_ground).sum(axis=1))
-        ground = np.flatnonzero(length)
-        x = np.where(on_ground, faces.z.real, -np.inf).max(axis=1)
-        ground = ground[np.argsort(np.maximum.reduceat(x, faces.first_rows)[ground])]
+        ground = self._ground
         # Even steps through the faces gather the forces where the patches are small.
         chosen = ground[(len(ground) * np.linspace(0.25, 0.75, _UNIT_FORCES)).astype(int)]
         force = np.zeros((len(length), _UNIT_FORCES))

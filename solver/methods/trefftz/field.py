@@ -1,6 +1,7 @@
 """u = u_slip + w as a field that can be evaluated anywhere."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -96,7 +97,7 @@ class TrefftzField(HalfSpaceField):
         z, patch = self._section.in_rock(z[used]), faces.patch[faces.inner + rows]
         of_slip, of_w = (m(z, patch).gradient[0, 0] for m in (self._slip_motion, self._w))
         whole, part = (weight[used] @ strain**2 + 1e-300 for strain in (of_slip, of_slip + of_w))
-        return float(np.clip(part / whole, 1e-14, 1))
+        return float(part / whole)
 
     def _motion(self, z: Complex, patch: Index | None = None) -> Motion:
         patch = self._layout.patches.locate(z) if patch is None else patch
@@ -145,5 +146,7 @@ class TrefftzField(HalfSpaceField):
 
     def collocation_points(self) -> Complex:
         layout = self._layout
-        sets = [layout.faces, layout.interior] if layout.patches.varying.any() else [layout.faces]
+        sets: list[Any] = (
+            [layout.faces, layout.interior] if layout.patches.varying.any() else [layout.faces]
+        )
         return np.concatenate([points.z[points.weight > 0] for points in sets])

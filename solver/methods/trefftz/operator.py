@@ -12,7 +12,7 @@ from solver.methods.trefftz.layout.quadrature import sum_rows
 from solver.methods.trefftz.space import Space
 
 _PENALTY_MARGIN = 1.2  # over the least penalty that provably keeps the matrix positive definite
-_STIFFEST = 1e8  # a face over its patches: half of the digits for the spring, half for rounding
+_STIFFEST = 1e6  # a face over its patches, so that the spring gives by a millionth of the motion
 _RIDGE = 1e-12  # on a sliver some basis functions can hardly be told apart; this holds them still
 
 

@@ -5,12 +5,13 @@ to x and y. Each patch takes u_slip for its own Poisson's ratio, so that u_slip 
 there. Between two patches that leaves a known jump in u_slip, which w must cancel.
 """
 
-from collections.abc import Callable
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from solver.arrays import Complex, Index, Real, as_rows
+from solver.budget import Check
 from solver.geometry import Section
 from solver.geometry.faults import FaultLine
 from solver.geometry.frame import SNAP
@@ -55,7 +56,7 @@ class PlaneLoad(Load):
 class PlaneSpace(Space):
     components, rigid, slenderness = 2, plane_basis.RIGID, 3  # a slender patch bends
 
-    def __init__(self, layout: Layout, section: Section, checkpoint: Callable[[], None]) -> None:
+    def __init__(self, layout: Layout, section: Section, checkpoint: Check) -> None:
         super().__init__(layout, section, checkpoint)
         patches, faces = layout.patches, layout.faces
         z = faces.sides(faces.z)
@@ -81,7 +82,7 @@ class PlaneSpace(Space):
         fields = plane_basis.fields(powers, self._mean_poisson[patch])
         scale = self.modulus[sides] / patches.half_length[patch, None]
         traction = plane_strain.traction(fields[2:], [n * scale for n in normal])
-        return np.stack([self._turned(*pair, patch) for pair in (fields[:2], traction)]).swapaxes(
+        return np.stack([self._turned(pair, patch) for pair in (fields[:2], traction)]).swapaxes(
             1, 2
         )
 
@@ -97,13 +98,14 @@ class PlaneSpace(Space):
             for both in ((gradient, nothing), (nothing, gradient))
         ]
         value, traction = (
-            np.concatenate([self._turned(*pair, patch) for pair in pairs])
+            np.concatenate([self._turned(pair, patch) for pair in pairs])
             for pairs in ([(value, zero), (zero, value)], tractions)
         )
         return value, traction
 
-    def _turned(self, along: Real, across: Real, patch: Index) -> Real:
+    def _turned(self, vectors: Any, patch: Index) -> Real:
         """Vectors in their patches' axes, as x for each row of points and then y."""
+        along, across = vectors
         heading = np.repeat(self.layout.patches.heading[patch, None], along.shape[-1], axis=1)
         cosine, sine = heading.real.copy(), heading.imag.copy()
         return np.concatenate([along * cosine - across * sine, along * sine + across * cosine], -1)
@@ -169,15 +171,15 @@ class PlaneSpace(Space):
         level = [np.broadcast_to(values[self._owner[rows], None], shape) for values in levels]
         gradient = potentials.gradient(level[1].ravel()).reshape(2, 2, *shape)
         stress = np.subtract(
-            plane_strain.stress(*(values[rows] for values in rock), gradient),
-            plane_strain.stress(*level, gradient),
+            plane_strain.stress(self._inside[rows], self._poisson_inside[rows], gradient),
+            plane_strain.stress(level[0], level[1], gradient),
         )
         work, heading = [], patches.heading[points.patch[rows], None]
         for axis in (heading, 1j * heading):
             x, y = plane_strain.traction(stress, (axis.real, axis.imag))
             parts = patches.local(x + 1j * y, points.patch[rows])
             work.append(monomials.work(*(self._moments(part, rows, DEGREE - 1) for part in parts)))
-        return np.concatenate(work, axis=1), *levels
+        return np.concatenate(work, axis=1), levels[0], levels[1]
 
     def motion(self, values: Real, slopes: Complex, patch: Index) -> Motion:
         heading = self.layout.patches.heading[patch]

@@ -55,14 +55,14 @@ class ResidualNorms:
         strain /= self._parallel[:, None]
         # The force from the start of its face to each point, less half of the face's total.
         force = strain * faces.weight[:, None]
-        running = (force.reshape(-1, ORDER) @ _RUNNING_SUM).reshape(force.shape)
+        running: Real = (force.reshape(-1, ORDER) @ _RUNNING_SUM).reshape(force.shape)
         by_face = np.add.reduceat(running[:, :, -1], faces.first_rows)
         before = np.cumsum(running[:, :, -1], axis=0) - running[:, :, -1]
         before -= (np.cumsum(by_face, axis=0) - by_face / 2)[faces.face]
         running += before[:, :, None] - force / 2
         shape = rows, -1, self._operator.space.components, ORDER
-        sizes = (_length(vectors.reshape(shape)) for vectors in (jump, strain, running))
-        return Residuals(*sizes, self._interior(response))
+        jump, strain, running = (_length(v.reshape(shape)) for v in (jump, strain, running))
+        return Residuals(jump, strain, running, self._interior(response))
 
     def _interior(self, response: Response) -> Real:
         """The error in u that the residual inside each patch may cause there."""

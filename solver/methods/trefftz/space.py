@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from solver.arrays import Complex, Index, Mask, Real
+from solver.budget import Check
 from solver.geometry import Section
 from solver.methods.contract import Motion
 from solver.methods.trefftz import monomials
@@ -19,7 +20,6 @@ from solver.methods.trefftz.layout import Layout
 from solver.methods.trefftz.layout.quadrature import sum_rows
 from solver.methods.trefftz.load import Load
 
-_BLOCK = 12_000  # points between checks for Stop, since paint can be slow to evaluate
 _EVEN = 1e-6  # rock that varies by less than this share within a patch is taken as uniform there
 _SLIP_QUADRATURE = 0.02  # the error for each unit of change in slip; set on random sections
 
@@ -45,7 +45,7 @@ class Space(ABC):
     stiffness: Real  # between the basis functions, within each patch
     _uniform: Real  # the values, then the tractions, of the basis on the sides of uniform patches
 
-    def __init__(self, layout: Layout, section: Section, checkpoint: Callable[[], None]) -> None:
+    def __init__(self, layout: Layout, section: Section, checkpoint: Check) -> None:
         """`section` gives the moduli. Its regions must be those that the layout was cut from."""
         self.layout, self.section, self.checkpoint = layout, section, checkpoint
         faces = layout.faces
@@ -99,13 +99,11 @@ class Space(ABC):
             rows = varying.patch
             basis[rows], self.stiffness[rows] = varying.trefftz_basis(basis[rows], self.rigid)
 
-    def _sampled(self, law: Callable[[Complex, Index], Real], z: Complex, patch: Index) -> Real:
+    def _sampled(
+        self, law: Callable[[Complex, Index, Check], Real], z: Complex, patch: Index
+    ) -> Real:
         """A property of the rock, at rows of points that each lie in one patch."""
-        parts = []
-        for rows in np.array_split(np.arange(len(z)), z.size // _BLOCK + 1):
-            self.checkpoint()
-            parts.append(law(z[rows], self.layout.patches.region[patch[rows], None]))
-        return np.concatenate(parts)
+        return law(z, self.layout.patches.region[patch, None], self.checkpoint)
 
     def _moments(self, density: Real, rows: Index | slice, degree: int) -> Real:
         """The integrals over each varying patch of a density times s^i t^j, up to a degree."""
@@ -142,7 +140,9 @@ class Space(ABC):
         levels[self.layout.varying_patches] = level
         patch = patches.locate(z)
         excess = self.section.modulus(z, patches.region[patch]) / self.unit - levels[patch]
-        error = np.bincount(patch, _SLIP_QUADRATURE * change * np.abs(excess), len(patches))
+        error: np.ndarray = np.bincount(
+            patch, _SLIP_QUADRATURE * change * np.abs(excess), len(patches)
+        )
         return error[self.layout.varying_patches]
 
     def _loaded_rows(self) -> Mask:

@@ -1,12 +1,13 @@
 """Cutting boxes until the modulus in each is smooth enough for its neurons."""
 
-from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import shapely
 from numpy.polynomial import chebyshev
 
 from solver.arrays import Complex, Index, Real, ragged_range
+from solver.budget import Check
 from solver.geometry.laws import FORMULA_RANGE, FormulaLaw, cell_range, steepness
 from solver.geometry.modulus import Region
 from solver.methods.trefftz.layout.boxes import Boxes
@@ -25,11 +26,9 @@ _FIT = np.linalg.inv(_BASIS)
 _TAIL = _BASIS[:, DEGREE - 2 :] @ _FIT[DEGREE - 2 :]  # what a polynomial of low degree leaves
 
 
-def resolve_modulus(
-    boxes: Boxes, region: Region, load: Load, checkpoint: Callable[[], None]
-) -> None:
+def resolve_modulus(boxes: Boxes, region: Region, load: Load, checkpoint: Check) -> None:
     allowed = 3 * load.section.tolerance
-    marks = np.log(region.modulus(region.landmarks))
+    marks = np.log(region.modulus(region.landmarks, checkpoint))
     corners = np.reshape(region.polygon.bounds, (2, 2))
     pending = boxes.leaves()
     while len(pending) and not boxes.full:
@@ -41,7 +40,9 @@ def resolve_modulus(
         if not met.any():
             pending = waiting
             continue
-        errors = _Samples(bounds[met].reshape(-1, 4).T, region, load).errors(marks, allowed)
+        errors = _Samples(bounds[met].reshape(-1, 4).T, region, load, checkpoint).errors(
+            marks, allowed
+        )
         rough = errors.max(axis=0) > allowed
         cuts = zip(pending[met][rough].tolist(), errors.argmax(axis=0)[rough].tolist(), strict=True)
         halves = [half for box, axis in cuts for half in boxes.halve(box, axis)]
@@ -51,8 +52,9 @@ def resolve_modulus(
 class _Samples:
     """ln(modulus) on a lattice in each of some boxes, whose bounds are cut off at the ground."""
 
-    def __init__(self, bounds: Real, region: Region, load: Load) -> None:
-        self._region, self._load = region, load
+    def __init__(self, bounds: Real, region: Region, load: Load, check: Check) -> None:
+        self._region, self._load, self._check = region, load, check
+        self._modulus = partial(region.modulus, check=check)
         x0, y0, x1, y1 = bounds
         x = x0[:, None] + (x1 - x0)[:, None] * _NODES
         height = load.section.ground.height(x[:, 1:-1])
@@ -60,7 +62,7 @@ class _Samples:
         self._lattices = x[:, :, None] + 1j * (y0[:, None] + (y1 - y0)[:, None] * _NODES)[:, None]
         self._z = self._lattices[:, 1:-1, 1:-1].copy()
         self._depth = height[:, :, None] - self._z.imag
-        self._values = np.log(region.modulus(self._z))
+        self._values = np.log(self._modulus(self._z))
         self._bounds, self._sizes = np.stack([x0, y0, x1, y1]), np.stack([x1 - x0, y1 - y0])
 
     def errors(self, marks: Real, allowed: float) -> Real:
@@ -83,7 +85,7 @@ class _Samples:
         averaged = remote & (np.maximum(*turns) > _OSCILLATING)
         errors *= np.where(averaged, 1, np.maximum(np.maximum(1, contrast - 1), slender) * caution)
         # However far out, no polynomial can follow a modulus that grows or decays too far in a box.
-        corners = np.log(self._region.modulus(self._lattices[:, :: _SAMPLES + 1, :: _SAMPLES + 1]))
+        corners = np.log(self._modulus(self._lattices[:, :: _SAMPLES + 1, :: _SAMPLES + 1]))
         trends = np.stack([np.ptp(corners, axis=axis).max(axis=1) for axis in (1, 2)])
         errors[(trends > _STEEPEST) & (trends[::-1] < 1) & ~averaged] = np.inf
 
@@ -106,20 +108,22 @@ class _Samples:
         box, mark = _within(region.landmarks, *self._bounds[:, boxes])
         at, true = region.landmarks[mark], marks[mark]
         if isinstance(law := region.base, FormulaLaw) and len(boxes):
-            bare = law(self._z[boxes]) if region.strokes else np.exp(self._values[boxes])
+            bare = (
+                law(self._z[boxes], self._check) if region.strokes else np.exp(self._values[boxes])
+            )
             low, high = cell_range(bare[:, _NEAREST[:, None], _NEAREST])
             # The search takes the gradient to be that of a half-space, and in a plate it is more.
             middles = self._z[boxes, _SAMPLES // 2, _SAMPLES // 2]
             ratio = steepness(self._load.distance(middles)) / self._load.steepness(middles)
             tolerance = self._load.section.tolerance * max(ratio.min(), 0.01)
             owner, found, _ = law.surprises(
-                self._lattices[boxes], 0.99 * low, 1.01 * high, tolerance
+                self._lattices[boxes], 0.99 * low, 1.01 * high, tolerance, self._check
             )
             if len(owner):
                 inside = shapely.intersects_xy(region.polygon, found.real, found.imag)
                 owner, found = owner[inside], found[inside]
                 box, at = np.append(box, owner), np.append(at, found)
-                true = np.append(true, np.log(region.modulus(found)))
+                true = np.append(true, np.log(self._modulus(found)))
         return boxes[box], at, true
 
     def _miss(self, box: Index, at: Complex, true: Real, contrast: Real) -> Real:
@@ -136,7 +140,7 @@ class _Samples:
         """The longer of the sides along which the modulus changes at each point."""
         x, y, at = self._z[box, :, 0].real, self._z[box, 0].imag, at[:, None]
         lines = np.stack([x + 1j * at.imag, at.real + 1j * y])
-        change = np.abs(np.log(self._region.modulus(lines)) - true[:, None]).max(axis=2)
+        change = np.abs(np.log(self._modulus(lines)) - true[:, None]).max(axis=2)
         return np.where(change > 0.2 * change[::-1], self._sizes[:, box], 0).argmax(axis=0)
 
 

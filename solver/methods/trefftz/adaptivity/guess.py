@@ -4,12 +4,13 @@ Sizes are in fault depths. They were tuned for speed on random sections at a tol
 mainly save rounds: the error estimate checks each result.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 import shapely
 
 from solver.arrays import Complex, Real, as_complex, as_rows
+from solver.budget import Check
 from solver.geometry import Section
 from solver.geometry.corners import Corners
 from solver.geometry.faults import FaultLine
@@ -29,7 +30,7 @@ _CORNER_STRAIN = 0.012  # the squared error in strain for each unit of box and o
 
 
 def first_boxes(
-    load: Load, corners: Corners, most: int, checkpoint: Callable[[], None]
+    load: Load, corners: Corners, most: int, checkpoint: Check
 ) -> tuple[Boxes, Complex]:
     """At most about `most` boxes, and the points at which w is singular."""
     section = load.section

@@ -17,6 +17,8 @@ from solver.methods.trefftz.load import CORNER_SIZE, Load, allowed_strain_error
 _NEAR_SHARE = 0.6  # of the tolerance, that the near part may take however large the remote part is
 _INSIDE = 1.8  # tolerances allowed for a residual inside the rock
 _CONFINED = 0.05  # the residual at a singular point never vanishes; it is let be within this size
+_SPREAD = 1.4  # a plate's slight strain is spread widely, so its mean square hides a local error
+_LEAST_STRAIN = 1e-7  # of u_slip's in the mean square; a plate has less past a contrast of 10,000
 _SMALLER_SIDE = 0.3  # the share of a face's excess that falls on the much smaller of its patches
 _OVERSHOOT = 0.4  # a sum is cut to this share of its allowance, so that one round is enough
 _MOST_GAIN = 0.03  # but to no less than this share of itself
@@ -58,6 +60,7 @@ def excess(estimator: Estimator, estimate: Estimate, load: Load, strain_share: f
     outer, strain = slice(faces.inner, None), np.zeros(len(local))
     weight = faces.weight[outer] * load.strain_weight(faces.z[outer])
     strain[outer] = (weight * estimate.residuals.strain[outer, 0] ** 2).sum(axis=1)
+    strain_share = np.clip(strain_share**_SPREAD, _LEAST_STRAIN, 1)
     strain *= (size > CORNER_SIZE) / (strain_share * allowed_strain_error(tolerance) ** 2)
     if strain.sum() > 1:
         by_row = np.maximum(by_row, _largest_terms(strain, 1 / strain.sum()))

@@ -1,13 +1,14 @@
 """A k-d tree of boxes over the whole section, fine near chosen spots and coarse far from them."""
 
 from bisect import bisect
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from math import asinh, sinh
 from typing import NamedTuple
 
 import numpy as np
 
 from solver.arrays import Complex, Index, Real
+from solver.budget import Check
 
 SMALLEST = 2e-8  # no box is cut below this size
 _MANY = 50  # spots that take long enough to be worth a check for Stop
@@ -36,7 +37,7 @@ class Boxes:
         top: float,
         guides: Sequence[list[float]],
         most: int,
-        checkpoint: Callable[[], None],
+        checkpoint: Check,
     ) -> None:
         """`guides` are the sorted x of upright edges and y of level ones, which cuts prefer."""
         self._guides, self._most, self._checkpoint = guides, most, checkpoint

@@ -1,6 +1,5 @@
 """Patches: the connected pieces of rock that lie in one box and one region."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,6 +8,7 @@ import numpy as np
 import shapely
 
 from solver.arrays import Complex, Index, Real, as_complex, as_rows
+from solver.budget import Check
 from solver.geometry import Section
 from solver.geometry.adjacency import Segments, shared_segments
 from solver.methods.trefftz.layout.boxes import Tree
@@ -86,7 +86,7 @@ class Patches:
         return shapely.STRtree(self.polygons)
 
 
-def cut(section: Section, tree: Tree, checkpoint: Callable[[], None]) -> Patches:
+def cut(section: Section, tree: Tree, checkpoint: Check) -> Patches:
     cuts = shapely.multilinestrings(shapely.linestrings(tree.cuts()))
     noded = shapely.union(section.outlines, cuts, grid_size=_GRID)
     checkpoint()

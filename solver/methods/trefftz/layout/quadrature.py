@@ -86,7 +86,7 @@ class Faces:
     @cached_property
     def length(self) -> Real:
         """Of each face."""
-        return np.bincount(self.face, self.weight.sum(axis=1))
+        return np.add.reduceat(self.weight.sum(axis=1), self.first_rows)
 
     @cached_property
     def first_rows(self) -> Index:
