@@ -177,7 +177,7 @@ def _parts_in_rock(s: Real, z: Complex, ground: GroundLine) -> list[tuple[Real, 
         line = shapely.linestrings(as_rows(z))
         met = shapely.get_coordinates(shapely.intersection(line, ground.line))
         cuts = s[0] + shapely.line_locate_point(line, shapely.points(met))
-        new = np.abs(cuts[:, None] - s).min(axis=1) > SNAP
+        new = np.searchsorted(s, cuts - SNAP) == np.searchsorted(s, cuts + SNAP, side="right")
         order = np.argsort(np.append(s, cuts[new]))
         s, z = np.append(s, cuts[new])[order], np.append(z, as_complex(met)[new])[order]
     buried = ground.depth((z[1:] + z[:-1]) / 2) > SNAP / 2

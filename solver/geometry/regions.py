@@ -13,6 +13,7 @@ from solver.geometry.frame import SNAP, Frame, GroundLine
 from solver.model import limits
 
 GAP = 1e-3  # a boundary that stops this many fault depths short of a curve is carried on to it
+_SNAPPED = 200  # points between checks, since GEOS holds each against every vertex of a line
 
 
 def divide(
@@ -69,11 +70,16 @@ def _joined(lines: Any, reach: float, check: Check) -> Any:
     line, point = shapely.STRtree(points).query(lines, predicate="dwithin", distance=SNAP)
     line, point = line[line != owner[point]], point[line != owner[point]]
     for k in np.unique(line):
-        check()
         # Snap to the others as they now stand, or two near vertices would swap places.
         others = shapely.get_coordinates(lines[np.unique(owner[point[line == k]])])
-        near = others[shapely.dwithin(lines[k], shapely.points(others), SNAP)]
-        lines[k] = shapely.snap(lines[k], shapely.multipoints(near), SNAP)
+        own = shapely.get_coordinates(lines[k])
+        others = shapely.points(others[~np.isin(as_complex(others), as_complex(own))])
+        shapely.prepare(lines[k])
+        near = others[shapely.dwithin(lines[k], others, SNAP)]
+        for first in range(0, len(near), _SNAPPED):
+            check()
+            targets = shapely.multipoints(near[first : first + _SNAPPED])
+            lines[k] = shapely.snap(lines[k], targets, SNAP)
 
     last = np.flatnonzero(np.diff(owner, append=-1))
     ends = np.concatenate([last[:-1] + 1, last[1:]])

@@ -91,7 +91,8 @@ def ground_line(model: Model, relief: Relief, allowance: Allowance, frame: Frame
             [c.points[i] for c in (*model.faults, *model.boundaries) for i in (0, -1)]
         )
         x = ends.real[np.abs(relief.depth(ends)) < GAP * frame.length]
-        x = np.unique(x[np.abs(x[:, None] - z.real).min(axis=1) > SNAP * frame.length])
+        before, after = (np.searchsorted(z.real, x + k * SNAP * frame.length) for k in (-1, 1))
+        x = np.unique(x[before == after])
         z = np.sort(np.append(z, x + 1j * relief.height(x)))
     z = frame.scaled(z)
     z = np.concatenate([[complex(-frame.reach, z[0].imag)], z, [complex(frame.reach, z[-1].imag)]])

@@ -6,32 +6,34 @@ Find u, with the given jumps across the faults, such that for every continuous v
 
 The ground and the far box are free of traction, which in this form needs no term. `w.modulus` is mu
 at the Gauss points, and `w.gradient` is there the gradient of a field that is already known.
-Another physics is another `WeakForm`, made from its own virtual work.
+Another physics brings its own virtual work.
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from skfem import BilinearForm, Functional, LinearForm
 
+from solver.budget import Check
 from solver.physics import antiplane
 
-
-class WeakForm(NamedTuple):
-    stiffness: BilinearForm  # a(u, v)
-    internal_force: LinearForm  # a(known, v)
-    energy: Functional  # a(known, known), which is twice the strain energy
-
-    @classmethod
-    def of(cls, work: Callable[[Any, Any, Any], Any]) -> "WeakForm":
-        """From the virtual work in unit area: a function of w and the gradients of u and v."""
-        return cls(
-            BilinearForm(lambda u, v, w: work(w, u.grad, v.grad)),
-            LinearForm(lambda v, w: work(w, np.asarray(w.gradient), v.grad)),
-            Functional(lambda w: work(w, np.asarray(w.gradient), np.asarray(w.gradient))),
-        )
+VirtualWork = Callable[[Any, Any, Any], Any]  # in unit area, from w and the gradients of u and v
 
 
-# np.asarray spares the copy that scikit-fem makes of every product with one of its own fields.
-ANTIPLANE = WeakForm.of(lambda w, u, v: antiplane.virtual_work(np.asarray(w.modulus), u, v))
+def antiplane_work(w: Any, gradient: Any, test_gradient: Any) -> Any:
+    # np.asarray spares the copy that scikit-fem makes of every product with one of its own fields.
+    return antiplane.virtual_work(np.asarray(w.modulus), gradient, test_gradient)
+
+
+class WeakForm:
+    """a(u, v), a(known, v), and a(known, known), which is twice the strain energy."""
+
+    def __init__(self, virtual_work: VirtualWork, check: Check) -> None:
+        def work(w: Any, gradient: Any, test_gradient: Any) -> Any:
+            check()  # an assembly calls this once for each pair of shape functions
+            return virtual_work(w, np.asarray(gradient), np.asarray(test_gradient))
+
+        self.stiffness = BilinearForm(lambda u, v, w: work(w, u.grad, v.grad))
+        self.internal_force = LinearForm(lambda v, w: work(w, w.gradient, v.grad))
+        self.energy = Functional(lambda w: work(w, w.gradient, w.gradient))

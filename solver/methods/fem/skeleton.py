@@ -136,6 +136,7 @@ def _noded(segments: Complex, near: float, check: Check) -> tuple[Complex, Index
         lines = shapely.linestrings(as_rows(points[pieces]))
         tree = shapely.STRtree(lines)
         piece, point = _touching(points, pieces, tree, near)
+        check()
         if len(piece):
             pieces, parent = split(points, pieces, piece, point)
             source = source[parent]

@@ -12,7 +12,7 @@ from solver.geometry import Section
 from solver.methods.fem import modulus
 from solver.methods.fem.elements import CUBIC, QUARTIC, ThinTriangleMapping, nodes, shape_functions
 from solver.methods.fem.field import MeshField
-from solver.methods.fem.forms import ANTIPLANE
+from solver.methods.fem.forms import WeakForm, antiplane_work
 from solver.methods.fem.jump import Jump
 from solver.methods.fem.mesh import SIDES
 from solver.methods.fem.system import Ordering, System
@@ -36,13 +36,14 @@ class SolutionPair:
         self._x = mesh.mapped(nodes(QUARTIC)).real.ravel()[self._ground]
         self._ends = self._ground[[self._x.argmin(), self._x.argmax()]]
         jump, mapping = Jump(mesh), ThinTriangleMapping(mesh, moduli.quartic.values.mean(axis=1))
+        form = WeakForm(antiplane_work, budget.check)
 
         def solved(element: Element, sampled: modulus.Sampled) -> tuple[System, Real, float]:
             basis = Basis(
                 mesh.topology, element, mapping, quadrature=sampled.rule, disable_doflocs=True
             )
             budget.check()
-            system = System(ANTIPLANE, basis, sampled.values, ordering, budget)
+            system = System(form, basis, sampled.values, ordering, budget)
             accuracy = _SOLVE_ACCURACY * section.tolerance
             return system, *system.equilibrium(jump.field(element), accuracy)
 

@@ -13,8 +13,9 @@ from solver.methods.fem.forms import WeakForm
 from solver.methods.fem.mesh import Mesh
 
 _MOST_CORRECTIONS = 8  # of iterative refinement; the second is usually too small to matter
-# Measured with SuperLU on meshes of 1,000 to 100,000 triangles, and rounded up.
-_OPERATIONS_PER_ASSEMBLY = 500  # on the vertices, for each triangle, that take as long as assembly
+# Measured with SuperLU on meshes of 2,000 to 35,000 triangles, and rounded up.
+_LEAST_COST = 0.7  # of a factorisation, in assemblies
+_OPERATIONS_PER_ASSEMBLY = 800  # on the vertices, for each triangle, that take as long as assembly
 MEGABYTES_PER_TRIANGLE, _MEGABYTES_PER_ENTRY = 0.02, 5e-4  # the entries of the vertices' factors
 
 
@@ -33,7 +34,7 @@ class Ordering:
         self._rank = factors.perm_c
         self.megabytes = MEGABYTES_PER_TRIANGLE * len(mesh) + _MEGABYTES_PER_ENTRY * factors.nnz
         operations = (np.diff(factors.L.indptr) ** 2.0).sum() / len(mesh)
-        self.cost = 1 + operations / _OPERATIONS_PER_ASSEMBLY  # a factorisation, in assemblies
+        self.cost = _LEAST_COST + operations / _OPERATIONS_PER_ASSEMBLY  # in assemblies
 
     def of(self, basis: Basis) -> Index:
         """The unknowns in order. Those of a side or a triangle go before its first vertex."""
