@@ -72,7 +72,13 @@ def _hint(asked: Question) -> str:
         return f"Add --column {asked.key}=COLUMN, or --{asked.option} NUMBER."
     if asked.key:
         flag = f"--{asked.option.removesuffix('s')} {asked.key}="
-        return f"Add {flag}{answers}, whichever is true." if answers else ""
+        if not answers:
+            return f"If the file has such a column, add {flag}COLUMN."
+        return (
+            f"Add {flag}{answers}, whichever is true."
+            if "|" in answers
+            else f"If so, add {flag}{answers}."
+        )
     return f"Add --{asked.option} {answers}." if answers else ""
 
 

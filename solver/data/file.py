@@ -1,7 +1,6 @@
 """A file whose columns have roles: their values and units, and the rows that cannot be used."""
 
 import math
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -18,6 +17,8 @@ from solver.units import UNITS, factor
 # How the causes begin of rows that are left out although nothing is wrong with them.
 REPEATED, SWITCHED_OFF, OUTSIDE = "it repeats", "it is switched off", "it lies outside the table"
 _NO = ("", "0", "0.0", "no", "n", "false", "f", "off", "-")
+_OFF = (*_NO, "inactive", "disabled", "deleted", "removed", "excluded", "rejected", "unused", "bad")
+_FLAGS = ("flag", "mask", "status", "qc")
 _MISALIGNED = 0.25  # the share of rows that may have too many fields, or too few
 _FOOTNOTES = 1_000  # characters at the end of a file
 
@@ -69,16 +70,16 @@ class DataFile:
                 )
 
     def which_column(self, key: str, text: str) -> Question:
-        """The answers are the columns that it could be: those of its name, or else any free one."""
-        free = [c for c in self.unused() if self.table.layout.numeric[c]]
-        role, headings = self.kind.role(key), self.table.headings
-        named = [c for c in free if headings and role.named_by(headings[c].key)]
+        """Only columns that are named for the role are offered as answers."""
+        free, role, table = self.unused(), self.kind.role(key), self.table
+        named = [c for c in free if table.headings and role.named_by(table.headings[c].key)]
         if len(named) > 1 and key not in self.columns:
-            text, free = f'{len(named)} columns could be "{role.title}".', named
-        labels = [self.table.label(column) for column in free]
-        if len(set(labels)) < len(labels) or not headings:
-            labels = [str(column + 1) for column in free]
-        return Question(text, self.path, "columns", key, labels)
+            text = f'{len(named)} columns could be "{role.title}": '
+            text += ", ".join(map(table.label, named)) + "."
+            return Question(text, self.path, "columns", key, [str(c + 1) for c in named])
+        if free and table.headings:
+            text += f" The other columns are: {', '.join(map(table.label, free))}."
+        return Question(text, self.path, "columns", key)
 
     def which_unit(self, measure: str, text: str, answers: Sequence[str] = ()) -> Question:
         return Question(text, self.path, "units", measure, answers or self.kind.measures[measure])
@@ -151,7 +152,8 @@ class DataFile:
         self, rows: pd.DataFrame, needed: Iterable[str], *tests: tuple[pd.Series, str]
     ) -> tuple[pd.DataFrame, pd.Series]:
         """The sound rows, and why other lines are not. A test is true of the rows that fail it."""
-        misaligned = self.table.misaligned(max(self.columns.values()) if self.kind.ragged else None)
+        last_needed = max(self.columns.values()) if self.kind.trailing else None
+        misaligned = self.table.misaligned(last_needed)
         causes = [misaligned, *self._switched_off()]
         causes += [self.table.unreadable(self.columns[key]) for key in needed]
         causes += [pd.Series(cause, rows.index[wrong], dtype=str) for wrong, cause in tests]
@@ -167,19 +169,24 @@ class DataFile:
         return rows.drop(skipped.index), first_causes([skipped, others.astype(str)])
 
     def _switched_off(self) -> Iterator[pd.Series]:
-        for column in self.unused() if not self.answered & {"use", "exclude"} else ():
-            switches = self.table.headings and any(role.key == "use" for role in self.kind.roles)
-            flag = switches and re.fullmatch("flag|mask", self.table.headings[column].key)
-            if flag and self.table.text(column).str.lower().isin(_NO).nunique() > 1:
+        switches = {"use", "exclude"}.intersection(role.key for role in self.kind.roles)
+        if switches and not switches & self.answered:
+            self._ask_about_flags()
+        for key in sorted(switches.intersection(self.columns)):
+            cells, zero = self.table.text(self.columns[key]), self.values(key) == 0
+            if key == "use":
+                off = zero | cells.str.lower().isin(_OFF)
+            else:
+                off = ~zero & ~cells.str.lower().isin((*_NO, "ok", "good", "keep"))
+            yield f'{SWITCHED_OFF}: {self.label(key)} is "' + cells[off].str[:40] + '"'
+
+    def _ask_about_flags(self) -> None:
+        for column in sorted(set(self.table.find(_FLAGS)).intersection(self.unused())):
+            if self.table.text(column).str.lower().isin(_OFF).nunique() > 1:
                 label = self.table.label(column)
                 text = f"{label} may switch rows off, but programs differ on what 0 means. Take it "
                 text += 'as "use" if 0 is off, or as "exclude" if 0 is on.'
                 raise Question(text, self.path, "columns", "use", [label, "none"])
-        for key in {"use", "exclude"}.intersection(self.columns):
-            cells = self.table.text(self.columns[key])
-            zero = cells.str.lower().isin(_NO) | (self.values(key) == 0)
-            off = cells[zero if key == "use" else ~zero]
-            yield f'{SWITCHED_OFF}: {self.label(key)} is "' + off.str[:40] + '"'
 
     def _level(self) -> str | None:
         """What the headings say of the uncertainties; None if only prose speaks of wider ones."""
@@ -195,12 +202,12 @@ class DataFile:
         header = self.table.layout.header
         text = "no header names the columns."
         if header:
-            text = f"the {len(header.headings)} headings of line {header.line + 1} do not line up "
-            text += f"with the {self.table.layout.width} columns below."
-        text = " ".join([text, *(cause.capitalize()[0] + cause[1:] for cause in self.misfit)])
+            text = f"most rows do not have one cell for each of the {len(header.headings)} "
+            text += f"headings of line {header.line + 1}."
+        text = " ".join([text, *(cause[0].upper() + cause[1:] for cause in self.misfit)])
         for name in self.fitting:
             format = self.kind.formats[name]
             fields = format.fields.replace("|", "").split()[: self.table.layout.width]
-            units = ", ".join(format.units.values())
+            units = ", ".join(filter(None, [*format.units.values(), format.depths]))
             text += f" It is {name} only if it lists: {' '.join(fields)} ({units})."
         return Question(text, self.path, "format", answers=self.fitting)

@@ -10,6 +10,7 @@ import pandas as pd
 from solver.data.file import OUTSIDE, REPEATED, SWITCHED_OFF, DataFile
 
 DISAGREES = "it disagrees"
+NOT_USED = "Not used"
 _GROUPS = {
     REPEATED: "Left out {} repeated row{}.",
     DISAGREES: "Left out {} row{} in conflict with a better estimate.",
@@ -71,7 +72,7 @@ class Imported:
         unused = [table.label(column) for column in file.unused()]
         more = len(unused) - _UNUSED_SHOWN
         listed = ", ".join(unused[:_UNUSED_SHOWN]) + f" and {more} more" * (more > 0)
-        return found + [("Not used", listed)] * bool(unused)
+        return found + [(NOT_USED, listed)] * bool(unused)
 
 
 def _passed_over(file: DataFile) -> Iterator[str]:

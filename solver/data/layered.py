@@ -18,6 +18,7 @@ _MEANINGS = {
     "thicknesses": "thicknesses of layers",
 }
 DEPTHS = tuple(_MEANINGS)  # what the depths of a 1-D model can be
+_SPARE = 0.1  # the share of the samples of a gradient that may be lost
 _ABOUT = "(?:depth|dep|z|layer|of|to|the)*"
 HEADINGS = {
     "tops": f"{_ABOUT}top{_ABOUT}",
@@ -26,29 +27,34 @@ HEADINGS = {
 }
 
 
-def stated(file: DataFile, key: str) -> str | None:
-    """What the heading or the format says that the depths are."""
+def meaning_of(file: DataFile, key: str, chosen: str | None) -> str | None:
+    """What the depths are, by the user's choice, the heading or the format."""
+    if chosen not in (None, *DEPTHS):
+        raise InputError(f'the depths must be one of {", ".join(DEPTHS)}, not "{chosen}".')
     heading = file.heading(key).key
     named = (name for name, pattern in HEADINGS.items() if re.fullmatch(pattern, heading))
-    return next(named, file.layout.depths or None)
+    stated = next(named, file.layout.depths or None)
+    if chosen and stated and (chosen == "thicknesses") != (stated == "thicknesses"):
+        text = f"the file's depths are {_MEANINGS[stated]}, not {_MEANINGS[chosen]}."
+        raise Question(text, file.path, "depths", answers=[stated])
+    return chosen or stated
 
 
 def samples(found: Imported, meaning: str | None) -> Imported:
     """A layer becomes two samples, and a repeated depth is a discontinuity."""
-    if meaning not in (None, *DEPTHS):
-        raise InputError(f'the depths must be one of {", ".join(DEPTHS)}, not "{meaning}".')
     rows, lines = found.rows, found.file.table.content.split("\n")
+    # A line of words names a discontinuity or a layer.
+    named = [n for n in found.unusable.index if not re.search(rf"(?<![\w-]){NUMBER}", lines[n - 1])]
+    found = replace(found, skipped=found.skipped.drop(named))
+    # Only a finely sampled gradient can spare a row. A lost layer's neighbours would replace it.
+    smooth = meaning in (None, "samples") and not rows["depth"].duplicated().any()
+    if len(lost := found.unusable) > _SPARE * len(rows) * smooth:
+        raise InputError(f"line {lost.index[0]}: {lost.iloc[0]}.", source=found.path)
     meaning = meaning or _implied(found)
     if meaning != "thicknesses" and rows["depth"].iloc[0] > rows["depth"].iloc[-1]:
         rows = rows[::-1]
     if cause := _misfit(rows["depth"], meaning):
         raise InputError(cause, source=found.path)
-    # A line of words names a discontinuity or a layer.
-    named = [n for n in found.unusable.index if not re.search(rf"(?<![\w-]){NUMBER}", lines[n - 1])]
-    found = replace(found, skipped=found.skipped.drop(named))
-    gradient = meaning == "samples" and not rows["depth"].duplicated().any()
-    if len(lost := found.unusable) and not gradient:  # its neighbours would take a layer's place
-        raise InputError(f"line {lost.index[0]}: {lost.iloc[0]}.", source=found.path)
     remark = f"The depths are taken as {_MEANINGS[meaning]}."
     rows = rows if meaning == "samples" else _from_layers(rows, meaning)
     return _solid(replace(found, rows=rows, remarks=(*found.remarks, remark)))
@@ -71,7 +77,7 @@ def _implied(found: Imported) -> str:
     steps = counts.max() == 2 and counts[ordered.iloc[0]] == 1 and "thicknesses" not in possible
     if len(depth) == 1 or steps or not possible:
         return "samples"
-    meanings = " or ".join(_MEANINGS[name] for name in possible)
+    meanings = ", or ".join(_MEANINGS[name] for name in possible)
     text = f"the file does not say whether its depths are {meanings}."
     raise Question(text, file.path, "depths", answers=possible)
 

@@ -5,9 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 
+import pandas as pd
+
 from solver.data.file import DataFile
 from solver.data.formats import Format
-from solver.data.roles import Kind
+from solver.data.roles import Kind, Role
 from solver.errors import InputError
 from solver.tables import TextTable, read_table
 from solver.tables.cells import is_decimal, is_number
@@ -35,10 +37,10 @@ def open_file(
     named = {Heading.of(name).key for name in columns.values() if isinstance(name, str)}
 
     def known(key: str) -> bool:
-        return key in named or any(role.named_by(key) for role in kind.roles)
+        return key in named or kind.knows(key)
 
     whole = read_table(Path(path), known, sheet)
-    format, table, found, notes = _with_format(whole, kind, format, known, bool(columns))
+    format, table, found, notes = _with_format(whole, kind, format, known)
     for key, name in columns.items():
         _one_of(key, [role.key for role in kind.roles], "role of a column")
         found.pop(key, None)
@@ -61,7 +63,7 @@ def open_file(
 
 
 def _with_format(
-    whole: TextTable, kind: Kind, forced: str | None, known: Known, overridden: bool
+    whole: TextTable, kind: Kind, forced: str | None, known: Known
 ) -> tuple[str, TextTable, dict[str, int], tuple[str, ...]]:
     """The format's name, the table that it holds, its columns by role, and any doubt about it."""
     if forced:
@@ -71,11 +73,11 @@ def _with_format(
         if name == forced or (not forced and _recognised(whole, format)):
             table = _extracted(whole, format, known)
             misfit = next(_misfits(table, kind, format), None)
-            if not misfit or (forced and overridden):
-                return name, table, _by_format(table, kind, format, not misfit), ()
+            if not misfit:
+                return name, table, _by_format(table, kind, format), ()
             notes.append(f"the file does not fit the format {format.title}: {misfit}.")
             if forced:
-                raise InputError(notes[-1], source=whole.path)
+                raise InputError(f"{notes[-1]} Read it as a table instead.", source=whole.path)
     found = _by_heading(whole.headings, kind)
     return "table", whole, found, () if found else tuple(notes[:1])
 
@@ -98,7 +100,11 @@ def _extracted(whole: TextTable, format: Format, known: Known) -> TextTable:
         text = "".join(part if i % 2 else "\n" * part.count("\n") for i, part in enumerate(parts))
     for pattern, new in ((format.switched_off, "#"), (format.remark, "")):
         text = re.sub(pattern, new, text, flags=re.M) if pattern else text
-    return whole if text == whole.content else TextTable.of(whole.path, text, known, whole.sheet)
+    return (
+        whole
+        if text == whole.content
+        else TextTable.of(whole.path, text, known, whole.sheet, whole.sheets)
+    )
 
 
 def _fitting(whole: TextTable, kind: Kind, known: Known) -> Iterator[str]:
@@ -117,6 +123,8 @@ def _misfits(table: TextTable, kind: Kind, format: Format) -> Iterator[str]:
     if layout.width not in widths:
         usual = " to ".join(map(str, sorted({widths[0], widths[-1]})))
         yield f"it has {layout.width} columns, and the format has {usual}"
+    if not all(layout.numeric[: places.get("name", 0)]):
+        yield f"column {layout.numeric.index(False) + 1} does not hold numbers"
     if layout.header:
         headed = _by_heading(layout.header.headings, kind)
         shared = [key for key in places if key in headed]
@@ -130,28 +138,27 @@ def _misfits(table: TextTable, kind: Kind, format: Format) -> Iterator[str]:
         if differs:
             yield f"its header, in line {layout.header.line + 1}, lists other columns"
     for key, column in places.items():
-        if column < layout.width and _strays(table, column, kind.role(key).bounds, key) > _STRAYS:
-            yield f"column {column + 1} cannot be the {kind.role(key).title.lower()}"
+        if column < layout.width:
+            strays = _strays(table, column, kind.role(key))
+            if strays.sum() > max(_STRAYS * len(strays), len(strays) > 2):
+                yield f"column {column + 1} cannot be the {kind.role(key).title.lower()}"
 
 
-def _strays(table: TextTable, column: int, bounds: tuple[float, float] | None, key: str) -> float:
-    """The share of a column's first cells that its role cannot hold."""
+def _strays(table: TextTable, column: int, role: Role) -> pd.Series:
+    """Whether each of a column's first cells is one that the role cannot hold."""
     cells = table.preview()[column]
     cells = cells[cells != ""]
-    if bounds:
-        return 1 - table.numbers(column).reindex(cells.index).between(*bounds).mean()
-    if key != "name":
-        return 1 - cells.isin(("0", "1")).mean()
+    if role.bounds:
+        return ~table.numbers(column).reindex(cells.index).between(*role.bounds)
+    if role.key != "name":
+        return ~cells.isin(("0", "1"))
     words = cells.str.split()  # a number at its start is a column too many
-    return words.map(lambda w: is_decimal(w[0]) or bool(is_number(w[0]) and w[1:])).mean()
+    return words.map(lambda w: is_decimal(w[0]) or bool(is_number(w[0]) and w[1:])).astype(bool)
 
 
-def _by_format(table: TextTable, kind: Kind, format: Format, fits: bool) -> dict[str, int]:
-    named, headed = _named(table, format), _by_heading(table.headings, kind)
-    if named or (headed and not fits):
-        return headed | named
+def _by_format(table: TextTable, kind: Kind, format: Format) -> dict[str, int]:
     places = {key: column for key, column in format.places.items() if column < table.layout.width}
-    return headed | places
+    return _by_heading(table.headings, kind) | (_named(table, format) or places)
 
 
 def _by_heading(headings: Sequence[Heading], kind: Kind) -> dict[str, int]:

@@ -12,7 +12,7 @@ from solver.data.file import DataFile
 from solver.data.imported import Imported
 from solver.data.matching import open_file
 from solver.data.roles import DISTANCE, ERRORS, EXCLUDE, LENGTHS, NAME, SIGMA, USE, Kind, Role
-from solver.data.sites import TOO_FAST, motion_unit, one_per_site
+from solver.data.sites import TOO_FAST, VOID, motion_unit, one_per_site, voids
 from solver.errors import InputError, Question
 from solver.model import Model, Observations, Units, plausible
 from solver.model.observations import MOST_SITES
@@ -57,7 +57,8 @@ def profile(file: DataFile, sigma: float | None = None) -> Imported:
         raise InputError(cause, source=file.path)
     file.require("distance", "value")
     file = file.without("sigma") if sigma else file
-    x, unit = distances(file), motion_unit(file, "value", file.values("value").abs())
+    x, void = distances(file), voids(file, "value")
+    unit = motion_unit(file, "value", file.values("value").abs()[~void])
     if unit not in SLIP_UNITS:
         raise file.which_column("value", f"{file.label('value')} is in {unit}, unlike any slip.")
     rows = pd.DataFrame({"x": x, "u": file.values("value", unit)})
@@ -66,6 +67,7 @@ def profile(file: DataFile, sigma: float | None = None) -> Imported:
         rows,
         ["distance", "value", *([] if sigma else ["sigma"])],
         (rows["sigma"] <= 0, "the sigma is not positive"),
+        (void, VOID),
         (plausible.too_fast(rows["u"], unit), TOO_FAST),
     )
     # Without names, two values at one distance may be two pixels, and only equal rows repeat.
@@ -82,8 +84,8 @@ def distances(file: DataFile) -> pd.Series:
         for column in set(file.table.find({"y"})).intersection(file.unused()):
             if file.table.numbers(column).nunique() > 1:
                 x, y = file.label("distance"), file.table.label(column)
-                text = f"{x} and {y} may be places on a map. If so, add a column of distances "
-                text += f"along the profile. If {x} is that distance, confirm it."
+                text = f"{x} and {y} may be places on a map, which need a column of distances "
+                text += f"beside them. Is {x} itself the distance along the profile?"
                 raise Question(text, file.path, "columns", "distance", [x])
     return file.values("distance", "km")
 

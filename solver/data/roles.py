@@ -34,7 +34,13 @@ class Kind:
     roles: tuple[Role, ...]
     measures: Mapping[str, tuple[str, ...]]  # the units that each may have
     formats: Mapping[str, Format] = field(default_factory=dict)
-    ragged: bool = False  # whether a row may stop after the last column that has a role
+    # If given, a row may stop after its last role, and leave out the columns of these headings.
+    trailing: str = ""
+
+    def knows(self, key: str) -> bool:
+        """Whether a heading is to be expected in such a file."""
+        trailing = bool(self.trailing and re.fullmatch(self.trailing, key))
+        return trailing or any(role.named_by(key) for role in self.roles)
 
     def role(self, key: str) -> Role:
         return next(role for role in self.roles if role.key == key)
@@ -66,7 +72,7 @@ USE = Role(
     "use",
     "Use, unless 0",
     ("tog|toggle|used?|included?|enabled?|active|keep|valid",),
-    resembles="flag|switch|status|quality|weight|mask|^use",
+    resembles="flag|switch|status|quality|^qc|weight|mask|^use",
     bounds=None,
 )
 EXCLUDE = Role(

@@ -20,6 +20,7 @@ from solver.units import PASCALS
 
 _RADIUS = 6_400  # km, of the Earth
 _LITHOSPHERE = 400  # km; few models that are not of the whole Earth go deeper
+_MANTLE = 55  # GPa; the crust is softer
 _DENSITIES = 0.5, 15  # g/cm3, from pumice to the inner core
 _SPEED = "(?:wave)?(?:vel|velocity|speed)"
 
@@ -47,7 +48,7 @@ SEISMIC = Kind(
         "density": ("g/cm3", "kg/m3"),
     },
     SEISMIC_FORMATS,
-    ragged=True,
+    trailing="q(?:[psμk]|mu|kappa)?",  # attenuation
 )
 
 
@@ -74,14 +75,14 @@ def seismic(file: DataFile, density: float | None = None, depths: str | None = N
     file.require(vertical)
     file, modulus, tests = _modulus(file, density)
     rows = pd.DataFrame(
-        {"depth": _depths(file, vertical) * (-1 if upward else 1), "modulus": modulus}
+        {"depth": _depths(file, vertical, modulus) * (-1 if upward else 1), "modulus": modulus}
     )
     needed = [key for key in file.columns if key != "vp"]
     if "distance" in file.columns:
         rows["x"] = distances(file)
         found = _section(file, rows, needed, tests)
     else:
-        meaning = depths or layered.stated(file, vertical)
+        meaning = layered.meaning_of(file, vertical, depths)
         if meaning in ("thicknesses", "bases") and rows["depth"].isna().iloc[-1]:
             rows["depth"] = rows["depth"].fillna(rows["depth"].ffill().iloc[-1:])  # a half-space's
             needed.remove(vertical)
@@ -91,18 +92,30 @@ def seismic(file: DataFile, density: float | None = None, depths: str | None = N
     return found if "x" in rows else layered.samples(found, meaning)
 
 
-def _depths(file: DataFile, key: str) -> pd.Series:
+def _depths(file: DataFile, key: str, modulus: pd.Series) -> pd.Series:
     """In km. A format's km is only a habit, which a file in other SI units may not keep."""
     depth = file.values(key, "km")
-    deepest, unit = depth.abs().max(), file.unit_of(key)
-    if deepest > _RADIUS and file.layout.depths != "thicknesses":
+    endless = layered.meaning_of(file, key, None) in ("thicknesses", "bases")  # as in 9999
+    deepest, unit = depth.abs().iloc[: -1 if endless else None].max(), file.unit_of(key)
+    if deepest > _RADIUS:
         text = f"{file.label(key)} reaches {file.values(key).abs().max():g} {unit}, which is "
-        raise file.which_unit("depth", text + "deeper than the Earth's centre.", ["m"])
+        raise file.which_unit("depth", text + "deeper than the Earth's centre. Is it in m?", ["m"])
+    if depth.abs().min() > _LITHOSPHERE and len(depth) > 1:
+        text = f"{file.label(key)} never comes within {_LITHOSPHERE} km of the surface. "
+        raise InputError(text + "Is it a radius, or in another unit?", source=file.path)
     habit = "depth" not in file.chosen and not file.heading(key).unit
     if habit and file.chosen.get("speed") == "m/s" and deepest > _LITHOSPHERE:
         raise file.which_unit(
             "depth", "the speeds are in m/s, so the depths may be in m.", ["km", "m"]
         )
+    if (
+        unit != "km"
+        and "depth" not in file.chosen
+        and 0 < deepest < 0.5
+        and modulus.max() > _MANTLE
+    ):
+        text = f"in {unit}, the depths put the mantle's rock within {deepest:g} km of the top."
+        raise file.which_unit("depth", f"{text} Confirm the unit.", ["km", unit])
     return depth
 
 
@@ -114,9 +127,10 @@ def _modulus(
         file = file.without("vs", "vp", "density")
         modulus, tests = file.values("modulus", "GPa"), []
         written, unit = file.values("modulus"), file.unit_of("modulus")
-        cause = plausible.modulus(written.quantile(0.75), unit)
+        cause = plausible.modulus(written.quantile(0.75, interpolation="higher"), unit)
         if cause := cause or plausible.largest_modulus(written.max(), unit):
-            raise file.which_unit("modulus", f"{file.label('modulus')} {cause}")
+            likely = {plausible.likely_unit(written.max())}.intersection(PASCALS)
+            raise file.which_unit("modulus", f"{file.label('modulus')} {cause}", list(likely))
     else:
         file.require("vs")
         file = _unit_by_size(file.without("modulus"), "vs")
@@ -148,7 +162,8 @@ def _unit_by_size(file: DataFile, key: str) -> DataFile:
         file.unit_of(key)
     stated = file.chosen.get(measure) or file.heading(key).unit
     if stated and stated != implied and usual > 0:
-        text = f"{file.label(key)} is about {usual:.4g}, which no rock has in {stated}."
+        text = f"{file.label(key)} is about {usual:.4g}, which no rock has in {stated}. "
+        text += f"Is it in {implied}?"
         raise file.which_unit(measure, text, [implied])
     return replace(file, chosen={**file.chosen, measure: implied})
 

@@ -11,12 +11,19 @@ from solver.model import plausible
 from solver.tables import distinct_labels, first_causes
 from solver.units import UNITS
 
-TOO_FAST = "it moves at over a metre a year: a void, ice or a landslide"
+TOO_FAST = "it moves at over a metre a year, as only ice or a landslide does"
+VOID = "its value marks a void"
+_VOIDS = (999, 999.9, 999.99, 999.999, 9999, 9999.9, 9999.99, 99999, 32767, 32768)  # of either sign
 _SLOWEST = 0.25e-3  # m/yr; data that are slower throughout are likelier to be in m/yr
 _STRAYS = 0.1  # the share of sites that may be too fast in a file whose unit is right
 _SAME_SITE = 0.01  # degrees or km, within which one name is one site
 _NAMESAKES = 20  # sites far apart that may share a name, and still have their repeats found
 _AGREEMENT = 2  # sigmas
+
+
+def voids(file: DataFile, *keys: str) -> pd.Series:
+    """Whether a row has a number that programs write where they have none."""
+    return pd.concat([file.values(key).abs().isin(_VOIDS) for key in keys], axis=1).any(axis=1)
 
 
 def motion_unit(file: DataFile, key: str, sizes: pd.Series) -> str:
@@ -32,7 +39,7 @@ def motion_unit(file: DataFile, key: str, sizes: pd.Series) -> str:
 
     possible = [unit for unit in file.kind.measures[measure] if not too_fast(unit)]
     unit = file.unit_of(key, [unit for unit in possible if not too_slow(unit)])
-    rates = [unit for unit in possible if UNITS[unit][0] == "rate"]
+    rates = sorted((unit for unit in possible if UNITS[unit][0] == "rate"), key=UNITS.__getitem__)
     if too_fast(unit):
         text = f"{file.label(key)} {plausible.rate(sizes.max(), unit)}"
         raise file.which_unit(measure, text, rates or possible)

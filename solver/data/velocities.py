@@ -14,19 +14,20 @@ from solver.data.formats import VELOCITY_FORMATS
 from solver.data.imported import Imported
 from solver.data.matching import open_file
 from solver.data.roles import ERRORS, EXCLUDE, NAME, SIGMA, USE, Kind, Role
-from solver.data.sites import TOO_FAST, motion_unit, one_per_site
+from solver.data.sites import TOO_FAST, VOID, motion_unit, one_per_site, voids
 from solver.model import plausible
 
+_LARGEST_OFFSET = 1e5  # mm
 _RATE = "(?:v|vel|velo|velocity|velocities|rate)"
 _MOTION = f"(?:{_RATE}|disp|displacement|offset)"
 _PAIR = "(?:en|ne|eastnorth|northeast|vevn|vnve)"
-_CORRELATION = "(?:rho|cor+|correl|correlation)(?:coef|coeff|coefficient)?"
+_CORRELATION = "(?:rho|ρ|cor+|correl|correlation)(?:coef|coeff|coefficient)?"
 
 
 def _component(key: str, way: str) -> tuple[Role, Role]:
     """The roles of the motion toward "east" or "north", and of its sigma."""
     value = (f"{_MOTION}{way}|{way}{_MOTION}|d{way}dt", f"[du]{way}", way)
-    sigma = (f"(?:s|{SIGMA}){_MOTION}?{way}|s{way}d|{_MOTION}?{way}{_MOTION}?{SIGMA}+",)
+    sigma = (f"(?:s|{SIGMA}){_MOTION}?{way}σ?|s{way}d|{_MOTION}?{way}{_MOTION}?{SIGMA}+",)
     return (
         Role(key, f"{key.title()} velocity", value, "velocity", required=True),
         Role(f"sigma_{key}", f"{key.title()} sigma", sigma, "velocity", bounds=(0, math.inf)),
@@ -38,9 +39,9 @@ _NORTH = _component("north", "(?:n|north|ns|northward)")
 VELOCITIES = Kind(
     (
         NAME,
-        Role("lon", "Longitude", ("(?:ref|site|sta)?e?(?:lon|long|longitude)e?",), "", True),
+        Role("lon", "Longitude", ("(?:ref|site|sta)?e?(?:lon|long|longt?itude)e?",), "", True),
         Role(
-            "lat", "Latitude", ("(?:ref|site|sta)?n?(?:lat|latitude)n?",), "", True, "", (-90, 90)
+            "lat", "Latitude", ("(?:ref|site|sta)?n?(?:lat|latt?itude)n?",), "", True, "", (-90, 90)
         ),
         _EAST[0],
         _NORTH[0],
@@ -80,10 +81,14 @@ def velocities(file: DataFile, sigma: float | None = None) -> Imported:
     if (rows["lat"].abs() > 90).mean() > 0.5:
         text = f"{file.label('lat')} goes past 90, so it cannot be the latitude."
         raise file.which_column("lat", text)
-    speeds = np.hypot(file.values("east"), file.values("north"))
+    void = voids(file, "east", "north")
+    speeds = np.hypot(file.values("east"), file.values("north"))[~void]
     unit = "mm/yr" if motion_unit(file, "east", speeds).endswith("/yr") else "mm"
     for key in ("east", "north"):
         rows[key] = file.values(key, unit)
+    if np.hypot(rows["east"], rows["north"]).median() > _LARGEST_OFFSET:
+        text = f"{file.label('east')} would be an offset of over 100 m. Is it a map's easting?"
+        raise file.which_column("east", text)
     for key in sigmas:
         rows[key] = file.sigmas(key, sigma, unit)
     rows, skipped = file.screen(
@@ -93,6 +98,7 @@ def velocities(file: DataFile, sigma: float | None = None) -> Imported:
         (file.names().str.contains("(?i)_X(?:PS|CL)"), f"{SWITCHED_OFF} by the _X in its name"),
         ((rows["lat"].abs() > 90) | (rows["lon"].abs() > 540), "the position is not on the Earth"),
         ((rows["sigma_east"] <= 0) | (rows["sigma_north"] <= 0), "a sigma is not positive"),
+        (void, VOID),
         (plausible.too_fast(np.hypot(rows["east"], rows["north"]), unit), TOO_FAST),
     )
     rows["lon"] = (rows["lon"] + 180) % 360 - 180

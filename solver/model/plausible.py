@@ -31,13 +31,13 @@ def modulus(value: float, unit: str) -> str:
     if not value * UNITS[unit][1] > STIFFEST:
         return ""
     limit = f"no rock has over {STIFFEST / PASCALS['GPa']:g} GPa"
-    return f"is {value:.4g} {unit}, and {limit}. Is it in {_likely_unit(value)}?"
+    return f"is {value:.4g} {unit}, and {limit}. Is it in {likely_unit(value)}?"
 
 
 def largest_modulus(value: float, unit: str) -> str:
     if not 0 < value * UNITS[unit][1] < _SOFTEST:
         return ""
-    return f"is at most {value:.4g} {unit}, far softer than mud. Is it in {_likely_unit(value)}?"
+    return f"is at most {value:.4g} {unit}, far softer than mud. Is it in {likely_unit(value)}?"
 
 
 def look_factor(value: float) -> str:
@@ -49,6 +49,7 @@ def look_factor(value: float) -> str:
     )
 
 
-def _likely_unit(modulus: float) -> str:
+def likely_unit(modulus: float) -> str:
+    """The unit in which a modulus is nearest to the crust's."""
     units = (*PASCALS, "dyn/cm2")
     return min(units, key=lambda unit: abs(math.log(modulus * UNITS[unit][1] / _CRUST)))

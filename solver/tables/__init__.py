@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from solver.errors import InputError
+from solver.errors import InputError, Question
 from solver.tables.headings import ERROR_LEVELS
 from solver.tables.table import TextTable, read_table
 from solver.units import factor
@@ -26,7 +26,11 @@ def read_columns(
     `labels` are optional columns of text. A column whose heading states a unit is converted to the
     one that `units` gives for it. Any bad row is an InputError.
     """
-    table = read_table(path, {*required, *optional, *labels}.__contains__)
+    try:
+        table = read_table(path, {*required, *optional, *labels}.__contains__)
+    except Question as asked:  # a link has no key for a sheet
+        cause = f"several sheets hold such a table: {', '.join(asked.answers)}. Keep one in a file."
+        raise InputError(cause, source=path) from None
     if table.content[table.layout.span.stop :].strip():
         line = table.content.count("\n", 0, table.layout.span.stop) + 1
         raise InputError(f"line {line}: a second table begins. Keep one in a file.", source=path)

@@ -12,6 +12,7 @@ THOUSANDS = r"[-+]?[1-9]\d{0,2}%s\d{3}"  # 1,234 or 1.234 may be a thousand and 
 GROUPED = r"[-+−]?[1-9]\d{0,2}(?:[.,'’\s]\d{3})+(?:[.,]\d+)?"  # 1.234,5 or 1 234
 NUMBER = r"[-+−]?(?:\d+(?:[.,]\d+|\.)?|\.\d+)(?:[eEdD][-+]?\d+)?"
 NO_VALUE = ("", "nan", "na", "n/a", "null", "none", "-")
+_BEFORE_NUMBERED_NAME = 3  # numbers; in a shorter row, a number after a word is another column
 
 is_comment = re.compile(COMMENT % COMMENT_MARKS).match
 is_number = re.compile(NUMBER).fullmatch
@@ -46,13 +47,15 @@ def is_word(cell: str) -> bool:
 
 
 def before_name(cells: Sequence[str]) -> int:
-    """How many cells stand before the words that end a row, such as `Red Hill 2`."""
-    end = len(cells)
-    if end > 2 and cells[-1].isdecimal() and is_word(cells[-2]) and count_numbers(cells) > 2:
-        end -= 1
-    while end and is_word(cells[end - 1]):
-        end -= 1
+    """How many cells stand before the words that end a row, such as `Red Hill` or `Site 2 B`."""
+    end = _before_words(cells)
+    if end > 1 and is_word(cells[end - 2]) and count_numbers(cells[:end]) > _BEFORE_NUMBERED_NAME:
+        return _before_words(cells[: end - 1])
     return end
+
+
+def _before_words(cells: Sequence[str]) -> int:
+    return next((i for i in range(len(cells), 0, -1) if not is_word(cells[i - 1])), 0)
 
 
 def with_whole_name(cells: list[str], width: int, named_last: bool = False) -> list[str]:

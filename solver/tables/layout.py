@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 
 from solver.tables.cells import (
     COMMENT,
@@ -45,7 +46,8 @@ class Layout:
     def body(self, text: str) -> str:
         """The rows, line for line, with comments emptied and names with blanks in quotes."""
         rows = text[self.span]
-        marks = "#%`" if self.separator in ",;" else COMMENT_MARKS  # a cell may begin with a star
+        named = self.separator != SPACES and self.headings and not self.numeric[0]
+        marks = "#%`" if named else COMMENT_MARKS  # in a spreadsheet, a name may begin with a star
         if any(mark in rows for mark in marks):
             rows = re.sub(COMMENT % marks, "", rows)
         if self.separator == SPACES and not all(self.numeric):
@@ -83,7 +85,7 @@ def find_layout(text: str, known: Known) -> Layout:
     width = len(headings) or _width(rows, separator)
     if separator == SPACES:
         if headings and 2 * sum(before_name(row) == width < len(row) for row in rows) > len(rows):
-            headings, width = (*headings, Heading.of("")), width + 1  # names without a heading
+            headings, width = (*headings, Heading("", "name", None)), width + 1  # not headed
         rows = [with_whole_name(row, width) for row in rows]
     numeric = tuple(
         2 * sum(count_numbers(row[i : i + 1]) for row in rows) > len(rows) for i in range(width)
@@ -148,8 +150,19 @@ def _padded(tabbed: Rows, spaced: Rows) -> bool:
 
 def _decimal(rows: Rows, separator: str) -> str:
     numbers = [cell for row in rows for cell in row if is_number(cell)]
+    if separator in ";\t" and any(map(_in_thousands, zip_longest(*rows, fillvalue=""))):
+        return ","
     commas = [cell for cell in numbers if "," in cell]
     if len(commas) <= sum("." in cell for cell in numbers):
         return "."
     settled = separator == ";" or not all(re.fullmatch(THOUSANDS % ",", cell) for cell in commas)
     return "," if settled else "."
+
+
+def _in_thousands(column: Sequence[str]) -> bool:
+    """Whether the points in a column such as 950, 1.250, 980 may well be no decimal marks."""
+    pointed = [cell for cell in column if "." in cell and is_number(cell)]
+    whole = [abs(int(cell)) for cell in column if re.fullmatch(r"-?\d+", cell)]
+    if not (pointed and whole and all(re.fullmatch(THOUSANDS % "[.]", c) for c in pointed)):
+        return False
+    return max(99, *(abs(float(cell)) for cell in pointed)) < max(whole) < 1000

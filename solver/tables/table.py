@@ -17,6 +17,13 @@ from solver.tables.headings import Heading, Known
 from solver.tables.layout import Layout, find_layout
 from solver.tables.text import MOST_COLUMNS, read_sheets
 
+_NO_ROWS = "the file has no rows of numbers."
+# To skip the rows that are spelt so would be to skip all the large values, or all the negative.
+_SPELLINGS = {
+    GROUPED: "Save the file without marks between thousands.",
+    r"\([\d.,]+\)|[\d.,]+-|[–—][\d.,]+": "Write a negative number with - before it.",
+}
+
 
 @dataclass(frozen=True, eq=False)
 class TextTable:
@@ -26,9 +33,12 @@ class TextTable:
     content: str  # the text of the file, or of one sheet
     layout: Layout
     sheet: str = ""
+    sheets: tuple[str, ...] = ()  # all those of a workbook
 
     @classmethod
-    def of(cls, path: Path, content: str, known: Known, sheet: str = "") -> "TextTable":
+    def of(
+        cls, path: Path, content: str, known: Known, sheet: str, sheets: tuple[str, ...]
+    ) -> "TextTable":
         try:
             layout = find_layout(content, known)
         except csv.Error as error:
@@ -36,7 +46,7 @@ class TextTable:
         if layout.width > MOST_COLUMNS:
             cause = f"the table is over the limit of {MOST_COLUMNS:,} columns."
             raise InputError(cause, source=path)
-        return cls(path, content, layout, sheet)
+        return cls(path, content, layout, sheet, sheets)
 
     @property
     def headings(self) -> tuple[Heading, ...]:
@@ -53,7 +63,9 @@ class TextTable:
 
     def label(self, column: int) -> str:
         """How messages and previews name a column."""
-        return (self.headings and self.headings[column].text) or f"column {column + 1}"
+        texts = [heading.text for heading in self.headings]
+        text, place = texts[column] if texts else "", f"column {column + 1}"
+        return f"{text} ({place})" if text and texts.count(text) > 1 else text or place
 
     def find(self, keys: Collection[str]) -> list[int]:
         return [i for i, heading in enumerate(self.headings) if heading.key in keys]
@@ -79,11 +91,10 @@ class TextTable:
         empty = cells.str.lower().isin(NO_VALUE)
         label = self.label(column)
         causes = label + ' is "' + cells.str[:40] + '", which is not a number'
-        if (grouped := cells.str.fullmatch(GROUPED)).any():
-            # To skip these rows would be to skip all the largest values.
-            cause = f"line {grouped.idxmax()}: {causes[grouped].iloc[0]} for certain. "
-            cause += "Save the file without marks between thousands."
-            raise InputError(cause, source=self.path)
+        for pattern, advice in _SPELLINGS.items():
+            if (spelt := cells.str.fullmatch(pattern)).any():
+                cause = f"line {spelt.idxmax()}: {causes[spelt].iloc[0]} for certain. {advice}"
+                raise InputError(cause, source=self.path)
         return causes[~empty] if optional else causes.where(~empty, f"{label} has no value")
 
     def misaligned(self, last_needed: int | None = None) -> pd.Series:
@@ -97,8 +108,10 @@ class TextTable:
         causes = [pd.Series("it is a total, and not a measurement", total, dtype=str)]
         if layout.separator == SPACES and any(layout.numeric):
             # Between blanks, a lost cell lets those after it slip into the wrong columns.
-            last = last_needed or int(np.flatnonzero(layout.numeric)[-1])
+            first, last = np.flatnonzero(layout.numeric)[[0, -1]].tolist()
+            last = last_needed or last
             short = cells[layout.width - 1].isna() & self.numbers(last).isna()
+            short &= self.numbers(first).notna()
             if last > 1:
                 cause = "it has fewer fields than the other rows"
                 causes.append(pd.Series(cause, cells.index[short], dtype=str))
@@ -143,7 +156,7 @@ class TextTable:
             words = column.dtype.kind not in "fiub"
             filled |= (_words(column) != "") if words else column.notna()
         if not (self.layout.width and filled.any()):
-            raise InputError("the file has no rows of numbers.", source=self.path)
+            raise InputError(_NO_ROWS, source=self.path)
         return cells if filled.all() else cells[filled]
 
     def _parse(self, columns: Sequence[int], **options: Any) -> pd.DataFrame:
@@ -172,18 +185,20 @@ class TextTable:
 def read_table(path: Path, known: Known, sheet: str | None = None) -> TextTable:
     """Read a table however it is laid out. The `known` headings show its header, and its sheet."""
     texts = read_sheets(path)
+    sheets = tuple(filter(None, texts))
     chosen = [name for name in texts if sheet is None or name.casefold() == sheet.casefold()]
     if not chosen:
-        names = [name for name in texts if name]
-        raise Question(f'the file has no sheet "{sheet}".', path, "sheet", answers=names)
-    tables = [TextTable.of(path, texts[name], known, name) for name in chosen]
+        raise Question(f'the file has no sheet "{sheet or ""}".', path, "sheet", answers=sheets)
+    tables = [TextTable.of(path, texts[name], known, name, sheets) for name in chosen]
     tables = [table for table in tables if any(table.layout.numeric)] or tables[:1]
     counts = [sum(bool(known(h.key)) for h in table.headings) for table in tables]
     likely = [t for t, n in zip(tables, counts, strict=True) if 2 * n >= max(counts)]
     if len(likely) > 1:
         names = [table.sheet for table in likely]
-        text = f"several sheets hold such a table: {', '.join(names)}."
+        text = f"several sheets hold such a table: {', '.join(names)}. Choose one."
         raise Question(text, path, "sheet", answers=names)
+    if not (likely[0].headings or any(likely[0].layout.numeric)):
+        raise InputError(_NO_ROWS, source=path)
     return likely[0]
 
 

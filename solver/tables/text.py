@@ -23,7 +23,7 @@ def read_sheets(path: Path) -> dict[str, str]:
         return _workbook(path)
     text, _ = webencodings.decode(read_bytes(path, MOST_BYTES), "utf-8")
     if "\0" in text:
-        cause = "the file is not text or an .xlsx workbook. Save the table as CSV in UTF-8."
+        cause = "the file holds NUL bytes, so it is not text. Save it as .xlsx or UTF-8 CSV."
         raise InputError(cause, source=path)
     return {"": text.replace("\r\n", "\n").replace("\r", "\n")}
 
