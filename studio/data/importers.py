@@ -11,6 +11,7 @@ from solver.arrays import Real
 from solver.data import Imported, layered, profiles, relief, rock, seismic, velocities
 from solver.data.file import DataFile
 from solver.errors import InputError
+from solver.model import plausible
 from solver.plots import scales
 from studio import theme, widgets
 from studio.data.source import SourceDialog
@@ -52,9 +53,8 @@ class ProfileDialog(SourceDialog):
 
     def objection(self) -> InputError | None:
         share = self.options["line_of_sight"]
-        if share is None or 0 < abs(share) <= 1:
-            return None
-        return InputError("The line of sight's factor lies between −1 and 1, and is not 0.")
+        cause = "cannot be 0." if share == 0 else plausible.look_factor(share or 1)
+        return InputError(f"The line of sight's factor {cause}") if cause else None
 
     def draw(self, found: Imported) -> None:
         x, u, sigma = (found.rows[key].to_numpy() for key in ("x", "u", "sigma"))
@@ -106,8 +106,9 @@ class SeismicDialog(SourceDialog):
 
     def interpret(self, file: DataFile, **options: Any) -> Imported:
         found = seismic.seismic(file, options["density"], options["depths"])
+        rows = rock.below_datum(found, options["datum"])
         # What cannot be drawn cannot be imported either, so it is said now.
-        rock.lattice(found) if "x" in found.rows else rock.layers(found.rows, self.deepest)
+        rock.lattice(found) if "x" in found.rows else rock.layers(rows, self.deepest)
         return found
 
     def objection(self) -> InputError | None:
@@ -134,7 +135,9 @@ class SeismicDialog(SourceDialog):
                 f"x (km); the modulus runs from {values.min():.3g} to {values.max():.3g} GPa",
             )
         else:
-            bases, moduli = rock.layers(found.rows, self.deepest)
+            bases, moduli = rock.layers(
+                rock.below_datum(found, self.options["datum"]), self.deepest
+            )
             edges = np.concatenate([[0], bases, [1.2 * bases.max(initial=10)]])
             _draw_line(self.picture, moduli.repeat(2), edges.repeat(2)[1:-1])
             self.picture.label(

@@ -1,6 +1,6 @@
 """The dialog in which a file is read: its preview, its columns and units, and its skipped rows."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 
 from solver.data import Imported, Question, open_file
 from solver.data.file import DataFile
+from solver.data.imported import NOT_USED
 from solver.data.roles import Kind
 from solver.errors import InputError
 from studio import dialogs, widgets
@@ -130,6 +131,10 @@ class SourceDialog(QDialog):
 
     def _add_overrides(self) -> None:
         titles = {name: format.title for name, format in self.kind.formats.items()}
+        self._sheet = QComboBox(placeholderText=_ASK)
+        self._sheet.textActivated.connect(self._set_sheet)
+        self._add("Sheet", self._sheet)
+        self.form.setRowVisible(self._sheet, False)
         self._format = widgets.Choice({"table": "Table", **titles}, self._set_format)
         if titles:
             self._add("Format", self._format)
@@ -143,7 +148,9 @@ class SourceDialog(QDialog):
                 {u: u for u in units}, partial(self._set_unit, measure)
             )
             self._units[measure].setPlaceholderText(_ASK)
-            self._add(f"Unit of {measure}", self._units[measure])
+            self._units[measure].show_value(None)
+            title = "Sigmas are given as" if measure == "errors" else f"Unit of {measure}"
+            self._add(title, self._units[measure])
 
     def _set(self, key: str, value: Any) -> None:
         self.options[key] = value
@@ -156,8 +163,12 @@ class SourceDialog(QDialog):
         else:
             self._set(key, value)
 
+    def _set_sheet(self, name: str) -> None:
+        self._overrides = {"sheet": name, "columns": {}, "units": {}}
+        self._read()
+
     def _set_format(self, name: str) -> None:
-        self._overrides = {"format": name, "columns": {}, "units": {}}
+        self._overrides |= {"format": name, "columns": {}, "units": {}}
         self._read()
 
     def _set_column(self, key: str, place: int) -> None:
@@ -180,7 +191,12 @@ class SourceDialog(QDialog):
         self.reading, found = reading, reading.found
         if reading.file and reading.preview is not None:
             self._show_file(reading.file, reading.preview)
-        skipped = pd.concat([found.unusable, found.repeats]) if found else pd.Series(dtype=str)
+            self._show_taken(found.file if found else reading.file, reading.preview, bool(found))
+        elif isinstance(reading.error, Question) and reading.error.option == "sheet":
+            self._show_sheets(reading.error.answers, "")
+        skipped = found.skipped if found else pd.Series(dtype=str)
+        if found:  # the harmless ones last
+            skipped = pd.concat([skipped.drop(found.repeats.index), found.repeats])
         self.skipped.fill(["Line", "Why it is skipped"], [], list(skipped.iloc[:_LISTED].items()))
         self.skipped.verticalHeader().hide()
         self.tabs.setTabText(1, f"Skipped rows ({len(skipped):,})")
@@ -200,24 +216,39 @@ class SourceDialog(QDialog):
                 text[0].upper() + text[1:], "warning" if isinstance(error, Question) else "error"
             )
         elif found:
-            self._say(" ".join([found.tally(self.noun), *found.notes]), "text")
+            unused = [f"{title}: {text}." for title, text in found.choices() if title == NOT_USED]
+            self._say(" ".join([found.tally(self.noun), *unused, *found.notes]), "text")
+
+    def _show_sheets(self, names: Sequence[str], chosen: str) -> None:
+        self._sheet.clear()
+        self._sheet.addItems(list(names))
+        self._sheet.setCurrentIndex(self._sheet.findText(chosen))
+        self.form.setRowVisible(self._sheet, len(names) > 1)
 
     def _show_file(self, file: DataFile, preview: pd.DataFrame) -> None:
         labels = [file.table.label(column) for column in preview.columns]
-        roles = {column: file.kind.role(key).title for key, column in file.columns.items()}
-        # The columns that are used come first, since a published file may have thirty.
-        order = sorted(preview.columns, key=lambda column: column not in roles)[:60]
-        headings = [f"{labels[column]}\n{roles.get(column, '')}" for column in order]
-        self.preview.fill(headings, list(preview.index), preview[order].to_numpy().tolist())
+        self._show_sheets(file.table.sheets, file.table.sheet)
         self._format.show_value(file.format)
         for key, box in self._columns.items():
             box.clear()
             box.addItems([_ASK if file.kind.role(key).required else "None", *labels])
             box.setCurrentIndex(file.columns.get(key, -1) + 1)
+
+    def _show_taken(self, file: DataFile, preview: pd.DataFrame, complete: bool) -> None:
+        """The units, and under each heading the column's role."""
+        roles = {column: file.kind.role(key).title for key, column in file.columns.items()}
+        if complete:
+            for key, column in file.columns.items():
+                roles[column] += f"\n{file.unit_of(key)}" if file.kind.role(key).measure else ""
+        # The columns that are used come first, since a published file may have thirty.
+        order = sorted(preview.columns, key=lambda column: column not in roles)[:60]
+        headings = [f"{file.table.label(c)}\n{roles.get(c, NOT_USED)}" for c in order]
+        self.preview.fill(headings, list(preview.index), preview[order].to_numpy().tolist())
+        measures = {file.kind.role(key).measure for key in file.columns}
+        measures |= {"errors" for key in file.columns if key.startswith("sigma")}
         for measure, choice in self._units.items():
             choice.show_value(file.unit(measure))
-            used = any(file.kind.role(key).measure == measure for key in file.columns)
-            self.form.setRowVisible(choice, used)
+            self.form.setRowVisible(choice, measure in measures)
 
     def _say(self, text: str, colour: str) -> None:
         self.message.setText(text)
