@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, zip_longest
+from itertools import zip_longest
 
 from solver.tables.cells import (
     COMMENT_MARKS,
@@ -123,13 +123,11 @@ def _readings(line: str, above: str, separator: str, known: Known) -> Iterator[l
 
 def _under_groups(names: list[str], groups: list[str]) -> list[str]:
     """Headings of two rows, where a merged cell such as `Velocity` spans `East` and `North`."""
-    pairs = list(zip_longest(groups, names, fillvalue=""))
-    padded = [group for group, _ in pairs]
-    spanned = accumulate(padded, lambda left, group: group or left)
-    return [
-        f"{span} {name}".strip() if name else group
-        for span, (group, name) in zip(spanned, pairs, strict=True)
-    ]
+    joined, spanning = [], ""
+    for group, name in zip_longest(groups, names, fillvalue=""):
+        spanning = group or spanning
+        joined.append(f"{spanning} {name}".strip() if name else group)
+    return joined
 
 
 def _headings(names: Sequence[str]) -> tuple[Heading, ...]:
