@@ -36,5 +36,5 @@ def tool_bar(
     bar.addAction(export)
     for action in bar.actions():
         if not action.isSeparator() and (button := bar.widgetForAction(action)):
-            button.setMinimumWidth(max(48, button.sizeHint().width()))
+            button.setMinimumWidth(max(44, button.sizeHint().width()))
     return bar

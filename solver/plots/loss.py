@@ -9,6 +9,7 @@ from solver.solution import Solution
 _TERMS = ("PDE", "FS", "MB-u", "MB-T", "DS-u", "DS-T")  # each keeps its colour; others share one
 _SUMS: dict[str, Style] = {"total": "solid", "validation": "dashed"}
 _MOST = 600  # points on a curve
+_ZERO = 1e-20  # a square this small is the rounding of zero, and would flatten the other curves
 _FEW = 12  # records, up to which each gets a dot
 
 
@@ -20,7 +21,7 @@ def loss_chart(solution: Solution, against: str = "step") -> Chart:
     x_label = ("Step" if trains else "Round") if counted else "Time (s)"
     items: list[Item] = []
     for name, values in columns.items():
-        rows = np.flatnonzero((values > 0) & np.isfinite(values))
+        rows = np.flatnonzero((values > _ZERO) & np.isfinite(values))
         if not len(rows):
             continue
         rows = np.append(rows[: -1 : len(rows) // _MOST + 1], rows[-1])

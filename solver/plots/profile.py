@@ -21,7 +21,7 @@ _MARKERS: tuple[Marker, ...] = ("circle", "square", "triangle", "diamond")
 _LOOKS: dict[str, dict[str, Any]] = {
     "result": {"colour": "model"},
     "check": {"style": "dashed"},
-    "preview": {"colour": "muted", "style": "dashed", "width": 1.8, "behind": True},
+    "preview": {"colour": 4, "style": "dashed", "width": 2.4, "behind": True},
     "pin": {"width": 0.7, "behind": True},
 }
 

@@ -45,4 +45,4 @@ class PlotArea(QSplitter):
             signal.connect(self.section.redraw)
 
     def reset_sizes(self) -> None:
-        self.setSizes([200, 80, 400])
+        self.setSizes([230, 80, 400])

@@ -13,7 +13,7 @@ from solver.plots.chart import ColourScale
 from studio import theme
 from studio.canvas.gestures import Gestures, Pointer
 from studio.canvas.screen import Screen
-from studio.plots.base import LEFT, MARGIN, RIGHT, Layer, Plot, label_axis, style_axis
+from studio.plots.base import RIGHT, Layer, Plot, label_axis, style_axis
 from studio.plots.chart import Strip
 
 _LEFT_BUTTON, _RIGHT_BUTTON = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
@@ -33,8 +33,7 @@ class SectionView(Plot):
         self._pressed: tuple[Qt.MouseButton, complex] | None = None
         self._last = 0j
         self._dragging = False
-        self.plot.getAxis("left").setWidth(LEFT)
-        self.plot.layout.setContentsMargins(MARGIN, 4, 0, 4)
+        self.name_x_beside()
         self.bar = pg.ColorBarItem(width=12, interactive=False, colorMapMenu=False)
         self.bar.setFixedWidth(RIGHT)
         self.bar.layout.setContentsMargins(8, 0, 0, 0)

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QStackedWidget, QToolButton, QWidget
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QToolButton, QWidget
 
 from studio import widgets
 
@@ -23,6 +23,7 @@ class Tabs(QStackedWidget):
             button.clicked.connect(partial(self._toggle, title))
         self.bar = widgets.row(*self.buttons.values(), spacing=0)
         self.bar.setObjectName("Tabs")
+        self.bar.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.setMinimumHeight(110)
         self.hide()
 

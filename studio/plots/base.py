@@ -27,16 +27,29 @@ class Plot(pg.PlotWidget):
         self.plot.layout.setContentsMargins(MARGIN, 6, 10, 4)
         self.plot.getAxis("bottom").setTickDensity(0.7)
         self._labels: dict[str, str] = {}
+        self._beside: pg.LabelItem | None = None
         self._badge = self._message = ""
         self._notices = Layer(self.box, self._paint_notices, 100)
         theme.notifier().changed.connect(self._restyle)
         self._restyle()
 
+    def name_x_beside(self) -> None:
+        """Put a short label of x at the end of its numbers, which saves a row of height."""
+        self._beside = pg.LabelItem()
+        self._beside.setMinimumWidth(RIGHT)
+        self.plot.layout.addItem(self._beside, 3, 3)
+        self.plot.layout.setColumnFixedWidth(3, RIGHT)
+        self.plot.getAxis("left").setWidth(LEFT)
+        self.plot.layout.setContentsMargins(MARGIN, 4, 0, 2)
+
     def label(self, side: str, text: str, unit: str = "") -> None:
         text = f"{text} ({unit})" if unit else text
         if self._labels.get(side) != text:
             self._labels[side] = text
-            label_axis(self.plot.getAxis(side), text)
+            if self._beside and side == "bottom":
+                self._beside.setText(html.escape(text), color=theme.colours().text)
+            else:
+                label_axis(self.plot.getAxis(side), text)
 
     def notify(self, badge: str = "", message: str = "") -> None:
         if (badge, message) != (self._badge, self._message):
@@ -52,6 +65,8 @@ class Plot(pg.PlotWidget):
         self.setBackground(colours.base)
         for side in ("left", "bottom"):
             style_axis(self.plot.getAxis(side))
+        if self._beside:
+            self._beside.setText(self._beside.text, color=colours.text)
 
     def _paint_notices(self, painter: QPainter, area: QRectF) -> None:
         colours = theme.colours()

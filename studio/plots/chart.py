@@ -27,7 +27,7 @@ _PARTS = {
 }
 _SYMBOLS = {"circle": "o", "square": "s", "triangle": "t1", "diamond": "d"}
 _SYMBOLS |= {"cross": "x", "plus": "+"}
-_DASHES = {"solid": None, "dashed": (3, 3), "dotted": (1, 3)}  # in widths of the line
+_DASHES = {"solid": (), "dashed": (8, 5), "dotted": (2, 3)}  # in pixels
 _WIDTH, _KEY, _TOP = 2.1, 20, 6  # pixels: a usual curve, its sample in a legend, the top margin
 
 
@@ -93,7 +93,10 @@ class ChartView(Plot):
         match item:
             case Line():
                 width = _WIDTH * item.width * self.devicePixelRatioF()  # it is in device pixels
-                pen = pg.mkPen(colour, width=width, dash=_DASHES[item.style])
+                dashes = [pixels / (_WIDTH * item.width) for pixels in _DASHES[item.style]]
+                pen = pg.mkPen(colour, width=width, dash=dashes or None)
+                if dashes:
+                    pen.setCapStyle(Qt.PenCapStyle.FlatCap)
                 graphic.setSegmentedLineMode("on" if item.style == "solid" else "off")
                 graphic.setData(x, y, pen=pen, connect="finite", antialias=True)
             case Points():

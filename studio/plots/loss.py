@@ -4,7 +4,6 @@ from PySide6.QtGui import QShowEvent
 
 from solver.plots.chart import Chart
 from solver.plots.loss import loss_chart
-from studio.plots.base import LEFT, MARGIN, RIGHT
 from studio.plots.chart import ChartView
 from studio.workspace import Workspace
 
@@ -14,8 +13,7 @@ class LossPlot(ChartView):
         super().__init__()
         self._training = workspace.results.training
         self._drawn: object = None
-        self.plot.getAxis("left").setWidth(LEFT)
-        self.plot.layout.setContentsMargins(MARGIN, 6, RIGHT, 2)
+        self.name_x_beside()
         workspace.results.changed.connect(self._follow)
 
     def showEvent(self, event: QShowEvent) -> None:

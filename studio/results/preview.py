@@ -100,6 +100,11 @@ class Preview(Solving):
             self._factorised = solution
             self._keep(solution)
 
+    def _fail(self, asked: bool, error: Exception) -> None:
+        if self.current:  # a factorisation answers even for faults that a solve refuses
+            self._keep(self._factorised)
+        super()._fail(asked, error)
+
 
 def _solve(model: Model, base: Solution | None, cancelled: Cancel) -> Iterator[Solution]:
     if base and model.faults and (moved := _moved(model, base)):

@@ -286,3 +286,11 @@ def test_a_drag_to_where_the_factorisation_is_too_coarse_is_solved_afresh(window
     x = np.linspace(19, 29, 40)
     assert window.results.current.at(x).u == pytest.approx(solver.solve(far).at(x).u, abs=5e-3)
     window.document.preview(None)
+
+
+def test_a_slip_that_the_solve_refuses_leaves_no_current_answer(window):
+    load(window, "carrizo")
+    model = window.document.model
+    window.document.edit(model.replace(faults=[model.faults[0].replace(slip=1e5)]), "Edit slip")
+    settle(window)
+    assert window.results.stale and window.results.preview.refusal
