@@ -1,15 +1,16 @@
 """Small widgets that several panels share."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QPainter, QPaintEvent, QStandardItemModel, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
     QHBoxLayout,
     QLabel,
+    QListView,
     QPushButton,
     QToolButton,
     QVBoxLayout,
@@ -73,6 +74,14 @@ class Choice(QComboBox):
 
     def show_value(self, value: Any) -> None:
         self.setCurrentIndex(self._values.index(value) if value in self._values else -1)
+
+    def offer(self, values: Collection[Any]) -> None:
+        """List only some of the values."""
+        rows, items = self.view(), self.model()
+        assert isinstance(rows, QListView) and isinstance(items, QStandardItemModel)
+        for index, value in enumerate(self._values):
+            rows.setRowHidden(index, value not in values)
+            items.item(index).setEnabled(value in values)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # scrolling a panel must not edit the model

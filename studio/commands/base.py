@@ -50,10 +50,11 @@ def command(
 def choices(
     menu: QMenu, titles: dict[Any, str], run: Callable[[Any], object], keys: str = ""
 ) -> dict[Any, QAction]:
-    """Commands of which one is checked. `keys` holds {} where each has its number."""
+    """Commands of which one is checked. In `keys`, {} is the number of each of the first nine."""
     group, actions = QActionGroup(menu), {}
     for number, (value, title) in enumerate(titles.items(), 1):
-        action = command(menu, title, lambda _, v=value: run(v), keys.format(number), checked=False)
+        key = keys.format(number) if number < 10 else ""
+        action = command(menu, title, lambda _, v=value: run(v), key, checked=False)
         actions[value] = group.addAction(action)
     return actions
 

@@ -6,13 +6,14 @@ from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 from solver import quantities
 from solver.model import Units
 from solver.model.units import METRES
-from solver.quantities import FIELDS, PROFILES
+from solver.quantities import FIELDS, PROFILES, QUANTITIES
 from studio import storage, theme, widgets
 from studio.canvas.area import PlotArea
 from studio.commands.base import Commands, choices, command, remember
 from studio.workspace import Workspace
 
-_FIELDS = tuple(dict.fromkeys([*FIELDS, *quantities.QUANTITIES]))  # comparisons come last
+# Those of every model come first, and so keep their keys.
+_FIELDS = sorted(dict.fromkeys([*FIELDS, *QUANTITIES]), key=lambda name: QUANTITIES[name].in_plane)
 _SCALES = {1: "True scale", **{n: f"Vertical ×{n}" for n in (2, 3, 5, 10, 20, 50)}}
 
 
@@ -21,6 +22,7 @@ class ViewCommands(Commands):
         super().__init__(workspace)
         self._area, view, field = area, area.section, area.field
         self._units: Units | None = None
+        self._dip_slip: bool | None = None
         titles = {name: quantities.title(name) for name in _FIELDS}
         self.fields = choices(menu.addMenu("&Field"), titles, field.set_quantity, "{}")
         self.field = widgets.Choice(titles, field.set_quantity)
@@ -62,6 +64,7 @@ class ViewCommands(Commands):
         field.changed.connect(self._update)
         self.document.opened.connect(self._start)
         self.document.changed.connect(self._follow_units)
+        self.document.changed.connect(self._follow_motion)
         self._update()
 
     def bar(self, *snaps: QAction) -> QWidget:
@@ -84,7 +87,7 @@ class ViewCommands(Commands):
         self._area.section.fit(self.document.model)
 
     def _start(self) -> None:
-        self._units = self.document.model.units
+        self._units, self._dip_slip = self.document.model.units, None
         self.exaggerate(1)
         self._fit()
 
@@ -99,6 +102,22 @@ class ViewCommands(Commands):
             for choice, names in ((self.field, _FIELDS), (self.profile, PROFILES)):
                 for index, name in enumerate(names):
                     choice.setItemText(index, quantities.title(name, new))
+
+    def _follow_motion(self) -> None:
+        """Offer the motion in the plane only with dip-slip, and turn to it where u is zero."""
+        model, area = self.document.model, self._area
+        if model.has_dip_slip == self._dip_slip:
+            return
+        self._dip_slip = model.has_dip_slip
+        offered = [name for name in _FIELDS if self._dip_slip or not QUANTITIES[name].in_plane]
+        for name, action in self.fields.items():
+            action.setVisible(name in offered)
+        usual = "uy" if self._dip_slip and not any(fault.slip for fault in model.faults) else "u"
+        for choice, plot in ((self.field, area.field), (self.profile, area.profile)):
+            choice.offer(offered)
+            if plot.quantity == "u" or plot.quantity not in offered:
+                plot.set_quantity(usual)
+                choice.show_value(usual)
 
     def _update(self) -> None:
         self.fields[self._area.field.quantity].setChecked(True)

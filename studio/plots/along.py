@@ -96,6 +96,10 @@ class ProbePanel(AlongPanel):
         return self.line, partial(along_line, *self.line) if self.line else None
 
     def draw(self) -> None:
+        offered = quantities.columns(self.document.model.has_dip_slip)
+        self.quantity.offer(offered)
+        if self.quantity.value not in offered:
+            self.quantity.show_value(offered[0])
         name, units = self.quantity.value, self.document.model.units
         for index, each in enumerate(self._names):  # with slip per year, they are rates
             self.quantity.setItemText(index, quantities.title(each, units))

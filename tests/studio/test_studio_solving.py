@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 
 import solver
 from solver.editing import Ref
-from solver.quantities import FIELDS
+from solver.quantities import FIELDS, QUANTITIES
 from solver.tables import read_columns
 from solver.verification import verify
 from studio.document import blank
@@ -139,7 +139,7 @@ def test_every_field_can_be_shown(window):
         settle(window)
         shown.append(window.field.picture.quantity)
         assert np.isfinite(window.field.picture.values).mean() > 0.5
-    assert shown == list(FIELDS)
+    assert shown == [name for name in FIELDS if not QUANTITIES[name].in_plane]
 
 
 def test_a_singular_tip_does_not_wash_out_the_colours(window):
@@ -294,3 +294,11 @@ def test_a_slip_that_the_solve_refuses_leaves_no_current_answer(window):
     window.document.edit(model.replace(faults=[model.faults[0].replace(slip=1e5)]), "Edit slip")
     settle(window)
     assert window.results.stale and window.results.preview.refusal
+
+
+def test_the_motion_in_the_plane_is_offered_only_with_dip_slip(window):
+    load(window, SURFACE.replace(faults=[solver.Fault(points=[(0, 0), (9, -9)], dip_slip=1)]))
+    assert window.field.picture.quantity == window.profile.quantity == "uy"
+    load(window, SURFACE)
+    assert window.field.picture.quantity == window.profile.quantity == "u"
+    assert not window.views.fields["uy"].isVisible()
