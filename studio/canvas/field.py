@@ -22,7 +22,7 @@ from studio.workspace import Workspace
 
 Lattice = Callable[[Real, Real], Real]
 
-_COARSE, _FINE = 6.0, 1.25  # pixels between samples
+COARSE, FINE = 6.0, 1.25  # pixels between samples
 _PAUSE = 80  # milliseconds before the fine image, which a drag would only cut short
 _BLOCK = 20_000  # samples between looks at whether the image is still wanted
 
@@ -106,13 +106,13 @@ class FieldLayer(QObject):
 def _pictures(
     lattice: Lattice, name: str, units: Units | None, screen: Screen, final: bool, cancelled: Cancel
 ) -> Iterator[Picture]:
-    values = lattice(*screen.lattice(_COARSE))
+    values = lattice(*screen.lattice(COARSE))
     yield _picture(values, name, units, screen, fine=False)
     if not final:
         return
     for _ in range(_PAUSE // 10):
         time.sleep(0 if cancelled() else 0.01)
-    x, y = screen.lattice(_FINE)
+    x, y = screen.lattice(FINE)
     strips = []
     for rows in np.array_split(y, len(x) * len(y) // _BLOCK + 1):
         if cancelled():

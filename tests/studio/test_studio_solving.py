@@ -12,6 +12,7 @@ from solver.editing import Ref
 from solver.quantities import FIELDS, QUANTITIES
 from solver.tables import read_columns
 from solver.verification import verify
+from studio.canvas.field import FINE
 from studio.document import blank
 from tests.studio.driving import (
     LEFT,
@@ -120,7 +121,7 @@ def test_a_new_name_does_not_make_the_result_stale(window):
 def test_the_field_comes_coarse_then_fine_with_a_sharp_jump_and_an_empty_sky(window):
     load(window, SURFACE)
     seen, fine = [], window.field.picture
-    x, y = np.meshgrid(*fine.screen.lattice(fine.screen.width / fine.values.shape[1]))
+    x, y = np.meshgrid(*fine.screen.lattice(FINE))
     row = fine.values[np.abs(y[:, 0] + 3).argmin()]
     assert (row[2:] - row[:-2]).max() == pytest.approx(1, abs=0.02)
     assert np.isnan(fine.values[y[:, 0] > 0.1]).all()
@@ -250,8 +251,8 @@ def test_the_field_the_figure_and_all_results_are_exported(window, answers, tmp_
 
 
 def test_the_window_verifies_by_itself_when_idle_and_gives_way_to_an_edit(window):
-    pick(window.menus["Solve"], "Verify When Idle")
     load(window, "basin")
+    pick(window.menus["Solve"], "Verify When Idle")
     verifier = window.results.verifier
     wait_until(lambda: verifier.running)
     window.document.edit(window.document.model.replace(faults=SURFACE.faults), "Replace the fault")

@@ -12,6 +12,7 @@ from solver.editing import Ref
 from solver.model.network import NetworkSettings
 from solver.model.paper import PaperSettings
 from solver.solving import configured
+from studio.canvas.field import FINE
 from tests.studio.driving import (
     choose,
     drag,
@@ -98,7 +99,7 @@ def test_the_section_shows_the_difference_from_the_preview(window):
     choose(window.views.field, "Difference in u")
     settle(window)
     picture = window.field.picture
-    x, y = picture.screen.lattice(picture.screen.width / picture.values.shape[1])
+    x, y = picture.screen.lattice(FINE)
     gap = trained.grid(x[::50], y[::50]).u - window.results.beneath.grid(x[::50], y[::50]).u
     scale = 10 ** np.round(np.log10(np.nanmedian(picture.values[::50, ::50] / gap)))  # of its unit
     assert picture.values[::50, ::50] / scale == pytest.approx(gap, nan_ok=True, abs=1e-6)
