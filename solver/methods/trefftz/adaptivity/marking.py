@@ -60,7 +60,7 @@ def excess(estimator: Estimator, estimate: Estimate, load: Load, strain_share: f
     outer, strain = slice(faces.inner, None), np.zeros(len(local))
     weight = faces.weight[outer] * load.strain_weight(faces.z[outer])
     strain[outer] = (weight * estimate.residuals.strain[outer, 0] ** 2).sum(axis=1)
-    strain_share = np.clip(strain_share**_SPREAD, _LEAST_STRAIN, 1)
+    strain_share = max(min(strain_share, 1) ** _SPREAD, _LEAST_STRAIN)
     strain *= (size > CORNER_SIZE) / (strain_share * allowed_strain_error(tolerance) ** 2)
     if strain.sum() > 1:
         by_row = np.maximum(by_row, _largest_terms(strain, 1 / strain.sum()))
