@@ -86,7 +86,7 @@ class _Conversion:
         if alike and np.allclose(read(self.new)[names], table[names], 1e-12, 0):
             return path  # its headings state its units
         self.folder.mkdir(parents=True, exist_ok=True)
-        unit = unit_of(dimensions[names[-1]], self.new).replace("/", "-")
+        unit = unit_of(dimensions[names[-1]], self.new).replace("/", "-") or names[-1]
         target = free_path(self.folder / f"{path.stem}-{self.new.length}-{unit}.csv")
         write_table({name: table[name] for name in table.columns}, target)
         return target

@@ -77,8 +77,8 @@ class Document(QObject):
     def redraw(self, model: Model, text: str, select: Ref | None = None) -> None:
         """An edit of the curves, through which each region keeps its material."""
         kept = editing.keep_materials(self.committed, model)
-        left = {(material.name, material.modulus) for material in kept.materials}
-        lost = [m for m in model.materials if (m.name, m.modulus) not in left]
+        left = {material.replace(at=None) for material in kept.materials}
+        lost = [material for material in model.materials if material.replace(at=None) not in left]
         self.edit(kept, text, select)
         if lost:
             names = ", ".join(material.name or "a material" for material in lost)

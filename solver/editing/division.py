@@ -27,14 +27,15 @@ class Division:
     box: tuple[float, float, float, float]  # left, bottom, right, top
     centre: complex  # on the ground above the faults
     size: float  # the fault depth
+    uncut: Any  # the same regions, out to the solver's far box
 
     def region_at(self, point: tuple[float, float] | None) -> int | None:
         if point is None:
             return None
-        left, bottom, right, _ = self.box
-        slack = 1e-6 * self.size
+        left, bottom, right, _ = shapely.total_bounds(self.uncut)
+        slack = 1e-6 * (right - left)
         x, y = np.clip(point[0], left + slack, right - slack), max(point[1], bottom + slack)
-        found = np.flatnonzero(shapely.intersects_xy(self.polygons, x, y))
+        found = np.flatnonzero(shapely.intersects_xy(self.uncut, x, y))
         return int(found[0]) if len(found) else None
 
     def owners(self, materials: tuple[Material, ...]) -> list[int]:
@@ -133,17 +134,22 @@ def _divide(model: Model) -> Division:
         findings = Findings(model.replace(boundaries=lines + ties))
         section = assemble(findings.model, 1e-3, findings)
     frame = section.frame
-    z = np.concatenate([drawn_points(model), [frame.origin], *map(outline, lines)])
+    # A slanting endless boundary may meet another far outside the drawing.
+    corners = section.edges.start
+    corners = corners[np.maximum(np.abs(corners.real), -corners.imag) < 0.999 * frame.reach]
+    z = np.concatenate([drawn_points(model), frame.unscaled(np.append(corners, 0))])
     margin = max(5 * frame.length, np.ptp(z.real), np.ptp(z.imag))
     x, y = z.real, z.imag
     box = x.min() - margin, y.min() - margin, x.max() + margin, y.max() + margin
-    polygons = shapely.transform(
+    uncut = shapely.transform(
         [region.polygon for region in section.regions],
         lambda rows: as_rows(frame.unscaled(as_complex(rows))),
     )
-    polygons = shapely.intersection(shapely.make_valid(polygons), shapely.box(*box))
-    polygons = np.array([max(shapely.get_parts(p), key=shapely.area) for p in polygons if p.area])
-    return Division(model, polygons, box, frame.origin, frame.length)
+    uncut = shapely.make_valid(uncut)
+    parts = shapely.intersection(uncut, shapely.box(*box))
+    near = shapely.area(parts) > 0
+    polygons = np.array([max(shapely.get_parts(part), key=shapely.area) for part in parts[near]])
+    return Division(model, polygons, box, frame.origin, frame.length, uncut[near])
 
 
 def _ties(model: Model, index: int) -> list[Boundary]:
@@ -170,8 +176,8 @@ def likeness(old: Division, new: Division, moved: bool) -> Real:
     if it is carried clear of where it was. When they come or go, it is known by where it is.
     """
     score = np.zeros((len(new.polygons), len(old.polygons)))
-    i, j = shapely.STRtree(old.polygons).query(new.polygons, predicate="intersects")
-    shared = shapely.area(shapely.intersection(new.polygons[i], old.polygons[j]))
+    i, j = shapely.STRtree(old.uncut).query(new.polygons, predicate="intersects")
+    shared = shapely.area(shapely.intersection(new.polygons[i], old.uncut[j]))
     score[i, j] = shared / shapely.area(new.polygons)[i]
     if not moved:
         return score

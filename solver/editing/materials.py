@@ -63,8 +63,13 @@ def _pair(score: Real, old: Division, new: Division) -> list[int]:
     return list(source.values())
 
 
+def properties(material: Material) -> dict[str, Any]:
+    """What its rock is like, by key: all but its name and place."""
+    return {key: value for key, value in material if key not in ("name", "at")}
+
+
 def claim(model: Model, point: tuple[float, float], **changes: Any) -> tuple[Model, Ref]:
-    """Change the name or modulus of the region at a point, and of no other region."""
+    """Change the name or a property of the region at a point, and of no other region."""
     division = divide(model)
     region = division.region_at(point)
     if region is None:
@@ -79,9 +84,8 @@ def claim(model: Model, point: tuple[float, float], **changes: Any) -> tuple[Mod
         own = {"name": "", "at": division.point_in(region, point), **changes}
         return add(model, "materials", material.replace(**own))
     # The first material stays with the bulk of the rock, and its other regions as they were.
-    for other in shared if "modulus" in changes else ():
+    for other in shared if changes.keys() & properties(material) else ():
         if other != region:
-            model = add(model, "materials", material.replace(name="", at=division.point_in(other)))[
-                0
-            ]
+            unchanged = material.replace(name="", at=division.point_in(other))
+            model = add(model, "materials", unchanged)[0]
     return put(model, ref, material.replace(**changes)), ref

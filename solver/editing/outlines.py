@@ -30,7 +30,7 @@ def outline(line: Line) -> Complex:
 def whole(line: Line, left: float, bottom: float, right: float) -> Complex:
     """A fault or boundary with its endless parts, at least as far as the sides of a box."""
     z = outline(line)
-    if not len(z):
+    if len(z) < 2:
         return z
     x, y = z.real, z.imag
     return continued(z, line, min(left, x.min()), min(bottom, y.min()), max(right, x.max()))

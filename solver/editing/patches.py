@@ -8,7 +8,7 @@ import shapely
 
 from solver.arrays import Complex, as_complex, as_rows
 from solver.editing.division import divide
-from solver.editing.materials import keep_materials
+from solver.editing.materials import keep_materials, properties
 from solver.editing.objects import as_points, fresh_name, rounded
 from solver.editing.outlines import outline, relief_of
 from solver.model import Boundary, Material, Model
@@ -17,17 +17,17 @@ NAME = "Patch"  # the brush reshapes only the boundaries that it has named
 
 
 def paint_hard(model: Model, path: Complex, radius: float, modulus: float) -> Model:
-    """Give all the rock within `radius` of a path one modulus."""
+    """Give all the rock within `radius` of a path one modulus. It keeps its other properties."""
     shape = _footprint(path, radius)
     if relief_of(model.ground).depth(as_complex(shapely.get_coordinates(shape))).max() <= 0:
         return model
-    touched = _touched(model, shape)
-    alike = [i for i, patch in touched.items() if _modulus_in(model, patch) == modulus]
+    touched = {i: p for i, p in _touched(model, shape).items() if _only_paint(model, i, p, radius)}
+    alike = [i for i, patch in touched.items() if _values_in(model, patch, "modulus") == {modulus}]
     merged = shapely.union_all([shape, *(touched[i] for i in alike)])
     # The others stay whole under the new paint: cut back, their edges would run along its edge.
     buried = [i for i, patch in touched.items() if shape.contains(patch)]
     painted = _redrawn(model, [*alike, *buried], [merged], radius)
-    return _filled(painted, merged, lambda _: modulus)
+    return _filled(painted, merged, lambda _: {"modulus": modulus})
 
 
 def erase_hard(model: Model, path: Complex, radius: float) -> Model:
@@ -41,8 +41,8 @@ def erase_hard(model: Model, path: Complex, radius: float) -> Model:
     division = divide(under)
     owners = division.owners(under.materials)
 
-    def beneath(point: tuple[float, float]) -> Any:
-        return under.materials[owners[division.region_at(point) or 0]].modulus
+    def beneath(point: tuple[float, float]) -> dict[str, Any]:
+        return properties(under.materials[owners[division.region_at(point) or 0]])
 
     return _filled(erased, shape, beneath)
 
@@ -68,13 +68,21 @@ def _touched(model: Model, shape: Any) -> dict[int, Any]:
     return {index: ring for index, ring in rings.items() if ring.intersects(shape)}
 
 
-def _modulus_in(model: Model, patch: Any) -> Any:
-    """The modulus of the rock in a patch, if it has only one."""
+def _only_paint(model: Model, index: int, patch: Any, radius: float) -> bool:
+    """Whether a patch has the Poisson's ratio of the rock around it, and so may lose its edge."""
+    if len({material.poisson for material in model.materials}) < 2:
+        return True
+    without = _redrawn(model, [index], [], radius)
+    return _values_in(model, patch, "poisson") == _values_in(without, patch, "poisson")
+
+
+def _values_in(model: Model, patch: Any, key: str) -> set[Any]:
+    """Those of one property, in the regions that have more than a sliver of a patch."""
     division = divide(model)
     owners = division.owners(model.materials)
-    inside = np.flatnonzero(patch.contains(shapely.point_on_surface(division.polygons)))
-    moduli = {model.materials[owners[region]].modulus for region in inside}
-    return moduli.pop() if len(moduli) == 1 else None
+    shared = shapely.area(shapely.intersection(division.polygons, patch))
+    inside = np.flatnonzero(shared > 1e-6 * patch.area)
+    return {getattr(model.materials[owners[region]], key) for region in inside}
 
 
 def _redrawn(model: Model, gone: list[int], shapes: list[Any], radius: float) -> Model:
@@ -88,17 +96,17 @@ def _redrawn(model: Model, gone: list[int], shapes: list[Any], radius: float) ->
     return keep_materials(model, model.replace(boundaries=tuple(lines)), moved=False)
 
 
-def _filled(model: Model, shape: Any, modulus_at: Callable[[tuple[float, float]], Any]) -> Model:
-    """Set the modulus of the regions that lie within a shape."""
+def _filled(model: Model, shape: Any, rock_at: Callable[[tuple[float, float]], Any]) -> Model:
+    """Set some properties of the regions that lie within a shape."""
     division = divide(model)
     materials = list(model.materials) or [Material(modulus=1.0)]
     owners = division.owners(model.materials)
     covered = shapely.area(shapely.intersection(division.polygons, shape))
     for region in np.flatnonzero(covered > 0.5 * shapely.area(division.polygons)).tolist():
         at = division.point_in(region)
-        modulus = modulus_at(at)
+        filled = materials[owners[region]].replace(**rock_at(at))
         if owners[region]:
-            materials[owners[region]] = materials[owners[region]].replace(modulus=modulus)
-        elif modulus != materials[0].modulus:
-            materials.append(Material(name=fresh_name(materials, NAME), at=at, modulus=modulus))
+            materials[owners[region]] = filled
+        elif filled != materials[0]:
+            materials.append(filled.replace(name=fresh_name(materials, NAME), at=at))
     return model.replace(materials=tuple(materials))

@@ -4,6 +4,7 @@ import numpy as np
 
 from solver.arrays import Complex, as_complex
 from solver.editing.objects import as_points, tidy
+from solver.editing.sense import keep_sense
 from solver.geometry.curves import Curve, Relief
 from solver.model import Fault
 
@@ -30,7 +31,10 @@ def placed(
     position: float | None = None,
     dip: float | None = None,
 ) -> Fault:
-    """A fault turned about its top, then moved whole. The top keeps its depth by default."""
+    """A fault turned about its top, then moved whole. The top keeps its depth by default.
+
+    Its sides keep their motion, so its dip_slip changes sign if it is turned through the vertical.
+    """
     points, z = as_complex(fault.points), Curve.of(fault).outline
     top = _top_in_rock(z, relief)
     if dip is not None:
@@ -43,7 +47,8 @@ def placed(
         x = top.real if position is None else position
     shift = x + 1j * (relief.height(np.array(x)) - depth) - top
     size = np.abs(points - top).max()
-    return fault.replace(points=as_points((points + shift).round(11 - int(np.log10(size)))))
+    points = (points + shift).round(11 - int(np.log10(size)))
+    return keep_sense(fault, fault.replace(points=as_points(points)))
 
 
 def _top_in_rock(z: Complex, relief: Relief) -> complex:

@@ -7,10 +7,10 @@ import shapely
 
 from solver.arrays import Complex, as_complex, as_rows
 from solver.editing.division import divide
-from solver.editing.materials import claim, keep_materials
+from solver.editing.materials import claim, keep_materials, properties
 from solver.editing.objects import GROUND, Ref, add, as_points, fresh_name, get, put, rounded, tidy
 from solver.editing.outlines import drawn_points, outline, relief_of, whole
-from solver.editing.slip import keep_sense
+from solver.editing.sense import keep_sense
 from solver.model import Boundary, Model
 from solver.model.schema import Line
 
@@ -23,7 +23,7 @@ def reshape(model: Model, ref: Ref, item: Any) -> Model:
     The materials are left to `keep_materials`, which is too slow for every step of a drag.
     """
     before = get(model, ref)
-    if ref.table == "faults" and item.slip == before.slip:
+    if ref.table == "faults":
         item = keep_sense(before, item)
     changed = put(model, ref, item)
     if ref == GROUND:
@@ -128,5 +128,5 @@ def _fill_like(doubled: Model, model: Model, lens: Boundary, offset: complex) ->
         if material.at and shapely.contains_xy(inside, *material.at):
             at = as_points(rounded(as_complex(material.at) + offset, abs(offset) * 1e-3))[0]
             if relief_of(model.ground).depth(as_complex(at))[0] > 0:
-                doubled = claim(doubled, at, modulus=material.modulus)[0]
+                doubled = claim(doubled, at, **properties(material))[0]
     return doubled

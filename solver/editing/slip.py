@@ -1,6 +1,7 @@
-"""The slip of a fault: its sense, its presets, and edits that keep which way its sides move."""
+"""One component of a fault's slip, "slip" or "dip_slip": its values, multiples and presets."""
 
 import ast
+import re
 
 import numpy as np
 
@@ -14,9 +15,12 @@ Slip = float | str | Points
 
 # The shape of each preset, in the distance s from the point of largest slip to a tip.
 PRESETS = {"uniform": "1", "tapered": "(1 - {s}**2)**1.5", "elliptical": "sqrt(1 - {s}**2)"}
+_FROM_THE_MIDDLE = "(2 * t - 1)"
 
 
-def along(fault: Fault, relief: Relief, t: Real) -> tuple[Complex, Complex, Real]:
+def along(
+    fault: Fault, relief: Relief, t: Real, key: str = "slip"
+) -> tuple[Complex, Complex, Real]:
     """Position, unit normal toward the walker's left, and slip (NaN if it has none) at each t."""
     z = Curve.of(fault).outline
     s = arc_lengths(z)
@@ -26,76 +30,71 @@ def along(fault: Fault, relief: Relief, t: Real) -> tuple[Complex, Complex, Real
     normal = 1j * np.exp(1j * np.angle(chord)) * (1 if fault.listed_downward else -1)
     z = np.interp(t * s[-1], s, z)
     try:
-        return z, normal, slip_at(fault, t, z, relief.depth(z))
+        return z, normal, slip_at(fault, t, z, relief.depth(z), key)
     except (formula.FormulaError, TypeError):  # TypeError: a table with no rows
         return z, normal, np.full(len(t), np.nan)
 
 
-def peak(fault: Fault, relief: Relief) -> float:
-    """The slip of greatest size, with its sign."""
-    slip = _buried_slip(fault, relief)
-    return float(slip[np.abs(slip).argmax()]) if len(slip) else 0.0
-
-
-def sense(fault: Fault, relief: Relief) -> str:
-    slip = _buried_slip(fault, relief)
-    if not len(slip):
-        return ""
-    noise = 1e-9 * np.abs(slip).max()
-    return {
-        (True, False): "right-lateral",
-        (False, True): "left-lateral",
-        (True, True): "right- and left-lateral",
-        (False, False): "no slip",
-    }[bool((slip > noise).any()), bool((slip < -noise).any())]
-
-
-def _buried_slip(fault: Fault, relief: Relief) -> Real:
+def in_rock(fault: Fault, relief: Relief, key: str) -> Real:
+    """The slip at even steps along the part of a fault that is under the ground."""
     if not fault.points:
         return np.zeros(0)
-    z, _, slip = along(fault, relief, np.linspace(0, 1, 101))
+    z, _, slip = along(fault, relief, np.linspace(0, 1, 101), key)
     return slip[np.isfinite(slip) & (relief.depth(z) > -1e-6 * np.abs(z - z[0]).max())]
 
 
-def scaled(slip: Slip, factor: float) -> Slip:
+def peak(fault: Fault, relief: Relief, key: str = "slip") -> float:
+    """The slip of greatest size, with its sign."""
+    slip = in_rock(fault, relief, key)
+    size = np.abs(slip)
+    # The first of equal peaks, so that rounding cannot choose between two of opposite sign.
+    return float(slip[(size >= (1 - 1e-10) * size.max()).argmax()]) if len(slip) else 0.0
+
+
+def scaled(slip: Slip, factor: float, digits: int = 12) -> Slip:
     """A number, formula or table times a factor."""
     if isinstance(slip, tuple):
-        return tuple((t, tidy(value * factor)) for t, value in slip)
-    return times(slip, factor) if isinstance(slip, str) else tidy(slip * factor)
+        return tuple((t, tidy(value * factor, digits)) for t, value in slip)
+    return times(slip, factor, digits) if isinstance(slip, str) else tidy(slip * factor, digits)
 
 
-def times(text: str, factor: float) -> str:
+def times(text: str, factor: float, digits: int = 12) -> str:
     """A formula times a factor, which joins its leading number if it has one."""
     try:
-        first = tree = ast.parse(source := " ".join(text.split()), mode="eval").body
+        first = tree = ast.parse(source := formula.one_line(text), mode="eval").body
     except (SyntaxError, RecursionError):
         return text
     if factor == 1:
         return text
     while isinstance(first, ast.BinOp) and isinstance(first.op, ast.Mult | ast.Div):
         first = first.left
+    length = len(source[: first.end_col_offset])
     try:
-        number = tidy(float(source[: first.end_col_offset]) * factor)
+        number, rest = tidy(float(text[:length]) * factor, digits), text[length:]
     except ValueError:
-        return f"{factor:.12g} * ({source})"
+        closing = "\n)" if "#" in text else ")"  # a comment runs to the end of its line
+        return f"{factor:.{digits}g} * ({text}{closing}"
     match tree:
-        case ast.BinOp(left, ast.Mult(), ast.BinOp(op=ast.Add() | ast.Sub()) as total):
-            if left is first and number == 1:  # a factor that was put before a sum is taken back
-                return source[total.col_offset : total.end_col_offset]
-    return f"{number:.12g}{source[first.end_col_offset :]}"
+        case ast.BinOp(left, ast.Mult(), right) if left is first and number == 1:
+            bracketed = rest.startswith(" * (") and right.end_col_offset != len(source)
+            if bracketed and rest.endswith(")"):  # a factor that was put before it is taken back
+                return rest[4:-1].removesuffix("\n")
+    return f"{number:.{digits}g}{rest}"
 
 
-def keep_sense(before: Fault, after: Fault) -> Fault:
-    """The moved fault, with the slip for which each of its sides still moves the same way.
+def backward(slip: Slip) -> Slip:
+    """The same slip, for a t that runs the other way."""
+    if isinstance(slip, tuple):
+        return tuple((tidy(1 - t), value) for t, value in slip[::-1])
+    if not isinstance(slip, str) or (preset_of(slip) and _FROM_THE_MIDDLE in slip):
+        return slip
 
-    The sense is read from the higher end, so it turns over when the ends of a near-level fault
-    swap height. Those of a steep fault can swap too, but then its sides stay where they were.
-    """
-    if not (before.points and after.points) or before.listed_downward == after.listed_downward:
-        return after
-    old, new = (np.diff(as_complex(fault.points)[[0, -1]])[0] for fault in (before, after))
-    turned_over = (old * new.conjugate()).real > 0
-    return after.replace(slip=scaled(after.slip, -1)) if turned_over else after
+    def opposite(found: re.Match[str]) -> str:
+        if found[0] == "t":
+            return "(1 - t)"
+        return f"{found['function']}(t)" if found["function"] else "t"
+
+    return re.sub(r"(?P<function>\w+\s*)?\(1 - t\)|\bt\b", opposite, slip)
 
 
 def preset(fault: Fault, relief: Relief, shape: str, largest: float) -> Slip:
@@ -105,7 +104,7 @@ def preset(fault: Fault, relief: Relief, shape: str, largest: float) -> Slip:
     z = as_complex(fault.points)[[0, -1]]
     buried = relief.depth(z) > 1e-6 * abs(z[1] - z[0])
     tips = bool(buried[0]) and not fault.start, bool(buried[1]) and not fault.end
-    s = {(True, True): "(2 * t - 1)", (True, False): "(1 - t)"}.get(tips, "t")
+    s = {(True, True): _FROM_THE_MIDDLE, (True, False): "(1 - t)"}.get(tips, "t")
     return f"{largest:.12g} * {PRESETS[shape].format(s=s)}"
 
 
@@ -123,8 +122,8 @@ def preset_of(slip: Slip) -> tuple[str, float] | None:
     return None
 
 
-def as_table(fault: Fault, relief: Relief, rows: int = 6) -> Points:
+def as_table(fault: Fault, relief: Relief, key: str = "slip", rows: int = 6) -> Points:
     """The slip as a few rows of (t, slip)."""
     t = np.linspace(0, 1, rows)
-    slip = np.nan_to_num(along(fault, relief, t)[2], posinf=0, neginf=0)
+    slip = np.nan_to_num(along(fault, relief, t, key)[2], posinf=0, neginf=0)
     return tuple((tidy(a), tidy(b, 3)) for a, b in zip(t, slip, strict=True))

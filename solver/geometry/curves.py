@@ -115,7 +115,7 @@ def continued(z: Complex, line: Line, left: float, bottom: float, right: float) 
         if way == "straight":
             heading = Curve.of(line).heading(end)
             dx, dy, side = heading.real, min(heading.imag, 0), right if heading.real > 0 else left
-            if abs(dy * (side - x)) < abs(dx * (bottom - y)):
+            if dx and abs(dy * (side - x)) <= abs(dx * (bottom - y)):
                 return [complex(side, y + dy / dx * (side - x))]
             return [complex(x + dx / dy * (bottom - y) if dx else x, bottom)]
         ends = {"left": complex(left, y), "right": complex(right, y), "down": complex(x, bottom)}

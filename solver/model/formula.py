@@ -48,8 +48,7 @@ class FormulaError(ValueError):
 
 class Formula:
     def __init__(self, text: str, variables: tuple[str, ...]) -> None:
-        # Comments go first: once the lines are joined, one would hide all that follows it.
-        self.text = " ".join(re.sub("#.*", "", text).split())
+        self.text = one_line(text)
         try:
             self._tree = ast.parse(self.text, mode="eval").body
             self.uses = _vet(self._tree, variables)
@@ -73,6 +72,11 @@ class Formula:
         evaluator = SimpleEval(*arithmetic, {"pi": np.pi, **names})
         with np.errstate(all="ignore"):
             return evaluator.eval(self.text, previously_parsed=self._tree)
+
+
+def one_line(text: str) -> str:
+    """Comments go first: once the lines are joined, one would hide all that follows it."""
+    return " ".join(re.sub("#.*", "", text).split())
 
 
 @lru_cache(maxsize=1024)

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from solver import editing
 from solver.arrays import Real
-from solver.editing import slip
+from solver.editing import sense, slip
 from solver.editing.objects import Points, rounded, tidy
 from solver.editing.outlines import relief_of
 from solver.geometry.curves import Relief
@@ -92,7 +92,7 @@ class SlipEditor(QWidget):
         self.kind.show_value(kind)
         self.value.show_value(value)
         self.value.setVisible(table is None)
-        self.sense.setText(slip.sense(fault, self._relief))
+        self.sense.setText(sense.in_words(fault, self._relief))
         self._tip.setText(_TIPS.get(kind, ""))
         self._tip.setVisible(kind in _TIPS)
         self.rows.setVisible(table is not None)

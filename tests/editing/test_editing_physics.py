@@ -8,7 +8,7 @@ import resources
 from solver import InputError, editing, load, solve
 from solver.arrays import as_rows
 from solver.conversion import convert_units
-from solver.editing import Ref, slip
+from solver.editing import Ref, sense, slip
 from solver.editing.backdrop import scaled_by
 from solver.editing.outlines import outline, relief_of
 from solver.model import Backdrop, Fault, Fit, Ground, Material, Model, Observations, Stroke, Units
@@ -28,7 +28,7 @@ def test_the_sides_of_a_near_level_fault_keep_their_motion_when_its_ends_swap_he
     after = editing.reshape(before, FIRST, before.faults[0].replace(points=[(-5, -5.01), (5, -5)]))
     u = [solve(model).at([0, 0], [-4, -6]).u for model in (before, after)]
     assert u[1] == pytest.approx(u[0], abs=0.01)
-    assert [slip.sense(m.faults[0], LEVEL) for m in (before, after)] == [
+    assert [sense.in_words(m.faults[0], LEVEL) for m in (before, after)] == [
         "right-lateral",
         "left-lateral",
     ]
