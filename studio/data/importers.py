@@ -4,19 +4,18 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtWidgets import QWidget
 
-from solver.arrays import Real
 from solver.data import Imported, layered, profiles, relief, rock, seismic, velocities
 from solver.data.file import DataFile
 from solver.errors import InputError
 from solver.model import plausible
 from solver.plots import scales
-from studio import theme, widgets
+from solver.plots.chart import Axis, Chart, ColourScale, Image, Line, Points
+from solver.quantities import with_unit
+from studio import widgets
 from studio.data.source import SourceDialog
-from studio.plots.base import Plot
-from studio.plots.marks import Marks, telling
+from studio.plots.marks import telling
 
 _SIGMA_TIP = "For a file that has no sigmas. It takes the place of any that it has."
 
@@ -31,12 +30,11 @@ class VelocityDialog(SourceDialog):
     def interpret(self, file: DataFile, **options: Any) -> Imported:
         return velocities.velocities(file, **options)
 
-    def draw(self, found: Imported) -> None:
+    def chart(self, found: Imported) -> Chart:
         east, north = found.rows["east"].to_numpy(), found.rows["north"].to_numpy()
         sure = telling(found.rows["sigma_east"].to_numpy())
-        Marks(self.picture).show(east[sure], north[sure], None, theme.colours().series[0])
-        self.picture.label("bottom", "East", found.unit)
-        self.picture.label("left", "North", found.unit)
+        across, up = (Axis(with_unit(name, found.unit)) for name in ("East", "North"))
+        return Chart([Points(east[sure], north[sure])], across, up)
 
 
 class ProfileDialog(SourceDialog):
@@ -56,11 +54,10 @@ class ProfileDialog(SourceDialog):
         cause = "cannot be 0." if share == 0 else plausible.look_factor(share or 1)
         return InputError(f"The line of sight's factor {cause}") if cause else None
 
-    def draw(self, found: Imported) -> None:
+    def chart(self, found: Imported) -> Chart:
         x, u, sigma = (found.rows[key].to_numpy() for key in ("x", "u", "sigma"))
-        Marks(self.picture).show(x, u, sigma, theme.colours().series[0])
-        self.picture.label("bottom", "x", "km")
-        self.picture.label("left", "Value", found.unit)
+        up = Axis(with_unit("Value", found.unit))
+        return Chart([Points(x, u, sigma=sigma)], Axis("x (km)"), up)
 
 
 class ReliefDialog(SourceDialog):
@@ -73,11 +70,9 @@ class ReliefDialog(SourceDialog):
     def interpret(self, file: DataFile, **options: Any) -> Imported:
         return relief.relief(file)
 
-    def draw(self, found: Imported) -> None:
+    def chart(self, found: Imported) -> Chart:
         x, y = found.rows["x"].to_numpy(), found.rows["y"].to_numpy()
-        _draw_line(self.picture, x, y * 1e3)
-        self.picture.label("bottom", "x", "km")
-        self.picture.label("left", "Elevation", "m")
+        return Chart([Line(x, y * 1e3)], Axis("x (km)"), Axis("Elevation (m)"))
 
 
 class SeismicDialog(SourceDialog):
@@ -85,7 +80,6 @@ class SeismicDialog(SourceDialog):
 
     def __init__(self, parent: QWidget, path: Path) -> None:
         super().__init__(parent, path, "Import a seismic model")
-        self.picture.box.invertY()
         datums = {None: "Choose…", "sea-level": "Sea level (y = 0)", "ground": "The ground"}
         self.add_choice("datum", "Depths are below", datums, "Where the file's depth is zero")
         meanings = ("Samples of a gradient", "Tops of layers", "Bases of layers", "Thicknesses")
@@ -114,38 +108,19 @@ class SeismicDialog(SourceDialog):
     def objection(self) -> InputError | None:
         return None if self.options["datum"] else rock.datum_question(self.path)
 
-    def draw(self, found: Imported) -> None:
+    def chart(self, found: Imported) -> Chart:
         section = "x" in found.rows
         for title in ("1-D depths are", "Half-space from (km)"):
             self.form.setRowVisible(self.editor(title), not section)
-        self.picture.label("left", "Depth", "km")
+        down = Axis("Depth (km)", inverted=True)
         if section:
             x, depth, values = rock.lattice(found)
-            across, down = (np.linspace(axis[0], axis[-1], 200) for axis in (x, depth))
-            cells = values[np.ix_(np.searchsorted(x, across), np.searchsorted(depth, down))]
-            image = pg.ImageItem(axisOrder="col-major")
-            image.setImage(
-                cells,
-                lut=255 * scales.colours("modulus"),
-                rect=(x[0], depth[0], np.ptp(x), np.ptp(depth)),
-            )
-            self.picture.plot.addItem(image)
-            self.picture.label(
-                "bottom",
-                f"x (km); the modulus runs from {values.min():.3g} to {values.max():.3g} GPa",
-            )
-        else:
-            bases, moduli = rock.layers(
-                rock.below_datum(found, self.options["datum"]), self.deepest
-            )
-            edges = np.concatenate([[0], bases, [1.2 * bases.max(initial=10)]])
-            _draw_line(self.picture, moduli.repeat(2), edges.repeat(2)[1:-1])
-            self.picture.label(
-                "bottom", f"Shear modulus of {len(bases)} layers and a half-space", "GPa"
-            )
-        self.picture.plot.enableAutoRange()
-
-
-def _draw_line(picture: Plot, x: Real, y: Real) -> None:
-    width = 2 * picture.devicePixelRatioF()  # a pen's width is in device pixels
-    picture.plot.plot(x, y, pen=pg.mkPen(theme.colours().series[0], width=width))
+            even = (np.searchsorted(a, np.linspace(a[0], a[-1], 200)) for a in (x, depth))
+            image = Image(x[[0, -1]], depth[[0, -1]], values=values[np.ix_(*even)].T)
+            label = f"x (km); the modulus runs from {values.min():.3g} to {values.max():.3g} GPa"
+            scale = ColourScale(scales.colours("modulus"), scales.limits("modulus", values), "")
+            return Chart([image], Axis(label), down, scale)
+        bases, moduli = rock.layers(rock.below_datum(found, self.options["datum"]), self.deepest)
+        edges = np.concatenate([[0], bases, [1.2 * bases.max(initial=10)]])
+        label = f"Shear modulus of {len(bases)} layers and a half-space (GPa)"
+        return Chart([Line(moduli.repeat(2), edges.repeat(2)[1:-1])], Axis(label), down)

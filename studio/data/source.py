@@ -23,10 +23,11 @@ from solver.data.file import DataFile
 from solver.data.imported import NOT_USED
 from solver.data.roles import Kind
 from solver.errors import InputError
+from solver.plots.chart import Chart
 from studio import dialogs, widgets
 from studio.data.grid import TextGrid, narrow_list
 from studio.forms.editors import TextEditor, finish_typing, number
-from studio.plots.base import Plot
+from studio.plots.chart import ChartView
 from studio.worker import Worker, close_workers
 
 _LISTED = 2_000  # skipped rows
@@ -61,7 +62,7 @@ class SourceDialog(QDialog):
         self.form.setVerticalSpacing(4)
         controls.setFixedWidth(310)
         self._add_overrides()
-        self.preview, self.skipped, self.picture = TextGrid(), TextGrid(), Plot()
+        self.preview, self.skipped, self.picture = TextGrid(), TextGrid(), ChartView()
         self.picture.setFixedHeight(190)
         self.tabs = QTabWidget()
         self.tabs.addTab(self.preview, "File")
@@ -83,7 +84,7 @@ class SourceDialog(QDialog):
         """It runs on a worker."""
         raise NotImplementedError
 
-    def draw(self, found: Imported) -> None:
+    def chart(self, found: Imported) -> Chart:
         raise NotImplementedError
 
     def objection(self) -> InputError | None:
@@ -200,11 +201,9 @@ class SourceDialog(QDialog):
         self.skipped.fill(["Line", "Why it is skipped"], [], list(skipped.iloc[:_LISTED].items()))
         self.skipped.verticalHeader().hide()
         self.tabs.setTabText(1, f"Skipped rows ({len(skipped):,})")
-        self.picture.plot.clear()
-        for side in ("left", "bottom"):
-            self.picture.plot.showAxis(side, found is not None)
-        if found:
-            self.draw(found)
+        self.picture.draw(self.chart(found) if found else Chart())
+        self.picture.show_axes(found is not None)
+        self.picture.plot.enableAutoRange()
         self.picture.notify(message="" if found else "What is read will be drawn here.")
         error = reading.error or self.objection()
         self.go.setEnabled(error is None)
