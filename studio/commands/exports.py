@@ -100,13 +100,13 @@ class ExportCommands(Commands):
         if (solution := self._solution()) and (
             folder := dialogs.ask_folder(self.window, "Export all results into a new folder here")
         ):
-            wish = folder / f"{_stem(solution)}-results"
+            wish = folder / f"{export_stem(solution)}-results"
             self._run("results", write, solution, editing.free_path(wish))
 
     def write(self, what: str, kinds: str, ending: str, writer: Writer) -> None:
         """Ask for a file, and write it from the current solution."""
         if solution := self._solution():
-            wish = _stem(solution) + ending
+            wish = export_stem(solution) + ending
             if path := dialogs.ask_save(self.window, f"Export the {what}", kinds, wish):
                 self._run(what, writer, solution, path)
 
@@ -143,5 +143,5 @@ class ExportCommands(Commands):
         self.tasks.run(f"Exporting the {what}", work, done=lambda _: self.workspace.say(said))
 
 
-def _stem(solution: Solution) -> str:
+def export_stem(solution: Solution) -> str:
     return f"{file_stem(solution.model)}-{solution.method}"

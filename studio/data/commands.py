@@ -9,8 +9,7 @@ from PySide6.QtWidgets import QMenu
 from solver import editing
 from studio import dialogs
 from studio.commands.base import Commands, command
-from studio.commands.exports import ExportCommands
-from studio.commands.files import file_stem
+from studio.commands.exports import ExportCommands, export_stem
 from studio.data.overlay import Overlay
 from studio.data.panel import FitPanel
 from studio.worker import Worker
@@ -98,7 +97,7 @@ class DataCommands(Commands):
 
         result, misfit = self._fitter.current, self._fitter.misfit
         overlays = self._exports.area.profile.overlays()
-        wish = f"{file_stem(self.document.model)}-fit.pdf"
+        wish = f"{export_stem(result.solution)}-fit.pdf" if result else ""
         if result and (
             path := dialogs.ask_save(self.window, "Export the fit's figure", _FIGURES, wish)
         ):
@@ -112,5 +111,5 @@ class DataCommands(Commands):
         result, misfit = self._fitter.current, self._fitter.misfit
         options = {"verify": self.results.verification is not None, "figures": ("png", "pdf")}
         if result and (parent := dialogs.ask_folder(self.window, "Export into a new folder here")):
-            folder = editing.free_path(parent / f"{file_stem(result.model)}-fit")
+            folder = editing.free_path(parent / f"{export_stem(result.solution)}-fit")
             self._exports.start("fit", lambda: write_fit(result, folder, misfit, **options), folder)
