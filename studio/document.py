@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from solver import editing
-from solver.editing import Ref
+from solver.editing import Ref, sense
 from solver.errors import InputError
 from solver.files import read_text
 from solver.model import Material, Model, Units, limits, load
@@ -79,7 +79,10 @@ class Document(QObject):
         kept = editing.keep_materials(self.committed, model)
         left = {material.replace(at=None) for material in kept.materials}
         lost = [material for material in model.materials if material.replace(at=None) not in left]
+        turned = sense.renamed(self.committed, kept)
         self.edit(kept, text, select)
+        if turned:
+            self.noted.emit(turned)
         if lost:
             names = ", ".join(material.name or "a material" for material in lost)
             self.noted.emit(f"Removed {names}, whose region is gone. Undo brings it back.")

@@ -97,6 +97,10 @@ def style_sheet() -> str:
         #Train {{ background: {c.accent}; color: {c.base}; font-weight: bold; min-width: 58px; }}
         #Train:hover {{ background: #d0{c.accent[1:]}; }}
         #Train:disabled {{ background: {c.line}; color: {c.muted}; }}
+        #Choices > QPushButton {{ border: 1px solid {c.line}; border-radius: 4px; padding: 4px 2px;
+                                 background: {c.button}; }}
+        #Choices > QPushButton:hover, #Choices > QPushButton:focus {{ border-color: {c.accent}; }}
+        #Choices > QPushButton:checked {{ background: #40{c.accent[1:]}; }}
         #Tabs > QToolButton {{ border: none; border-top: 2px solid transparent; padding: 2px 4px;
                               color: {c.text}; }}
         #Tabs > QToolButton:hover {{ background: {c.line}; }}

@@ -41,6 +41,19 @@ def has_one_rake(fault: Fault, relief: Relief) -> bool:
     return bool(both.any(axis=1).all() and smaller <= 1e-9 * larger)
 
 
+def pure_near(rake: float, key: str) -> float:
+    """The rake at which all slip is one component. It keeps its sign, or else takes the other's."""
+    shares = dict(zip(SLIPS, _shares(rake), strict=True))
+    positive = (shares[key] or sum(shares.values())) > 0
+    return {"slip": (0.0, 180.0), "dip_slip": (-90.0, 90.0)}[key][positive]
+
+
+def oblique_near(rake: float) -> float:
+    """The rake at which both components are equal in size, with the signs of `pure_near`."""
+    strike, dip = (pure_near(rake, key) for key in SLIPS)
+    return float(np.copysign((strike + 90) / 2, dip))
+
+
 def _shares(rake: float) -> tuple[float, float]:
     angle = np.radians(rake)
     return round(-float(np.cos(angle)), 15), round(float(np.sin(angle)), 15)

@@ -11,9 +11,10 @@ import numpy as np
 from solver.arrays import as_complex
 from solver.editing import slip
 from solver.editing.objects import as_points
+from solver.editing.outlines import relief_of
 from solver.geometry.curves import Relief
-from solver.model import Fault
-from solver.model.schema import SLIPS
+from solver.model import Fault, Model
+from solver.model.schema import SLIPS, describe
 
 
 def keep_sense(before: Fault, after: Fault) -> Fault:
@@ -74,6 +75,19 @@ def in_words(fault: Fault, relief: Relief, keys: Iterable[str] = SLIPS) -> str:
         elif (values < -noise).any():
             words.append(negative)
     return ", ".join(words) or "no slip"
+
+
+def renamed(before: Model, after: Model) -> str:
+    """A sentence on the first fault that an edit has moved so that its slip changed sign."""
+    pairs = zip(before.faults, after.faults, strict=False)
+    for index, (old, new) in enumerate(pairs if len(before.faults) == len(after.faults) else ()):
+        keys = [key for key in SLIPS if getattr(old, key) != getattr(new, key)]
+        if keys and old.points != new.points:
+            was, now = (in_words(fault, relief_of(after.ground), keys) for fault in (old, new))
+            if was != now:
+                name = new.name or describe("faults", index)
+                return f"{name} is now {now}: its sides move as before."
+    return ""
 
 
 def _terms(fault: Fault, key: str) -> tuple[str, str, str]:

@@ -53,7 +53,9 @@ def draw(axes: Axes, chart: Chart) -> None:
         axes.legend(named, named.values(), **_legend_place(chart))
     if chart.note:
         x, side = (0.985, "right") if chart.legend == "left" else (0.015, "left")
-        axes.text(x, 0.03, chart.note, ha=side, transform=axes.transAxes, size=7, linespacing=1.4)
+        backing = {"color": "white", "alpha": 0.85, "pad": 1.5, "lw": 0} if chart.scale else None
+        look: dict[str, Any] = {"ha": side, "size": 7, "linespacing": 1.4, "bbox": backing}
+        axes.text(x, 0.045 if backing else 0.03, chart.note, transform=axes.transAxes, **look)
     if chart.scale and colours:
         _colour_bar(axes, chart, colours, chart.scale)
 

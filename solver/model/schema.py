@@ -33,7 +33,8 @@ SLIPS = ("slip", "dip_slip")  # the keys of a fault's two components
 
 Points = Annotated[tuple[Point, ...], Field(max_length=limits.CURVE_POINTS)]
 _Direction = Literal["down", "left", "right", "straight"]
-Direction = Annotated[_Direction, any_case(*get_args(_Direction))]
+DIRECTIONS = get_args(_Direction)  # in which an end may continue for ever
+Direction = Annotated[_Direction, any_case(*DIRECTIONS)]
 # Even a formula for a pure number has x, y and depth in the model's lengths.
 Formula = Annotated[str, Field(max_length=limits.FORMULA_CHARACTERS), Dimension("")]
 

@@ -1,24 +1,23 @@
 """A quantity over the section, under the ground, the boundaries and the faults."""
 
+from collections.abc import Iterable
+
 import numpy as np
+import shapely
 from numpy.typing import ArrayLike
 
 from solver import quantities
-from solver.arrays import Complex, Real
-from solver.editing import slip
-from solver.editing.outlines import outline, relief_of
+from solver.arrays import Complex, Real, as_complex, as_rows
 from solver.geometry import Section
 from solver.geometry.adjacency import OUTSIDE
-from solver.geometry.curves import Relief
-from solver.model import Fault, Units
+from solver.model import Units
 from solver.plots import scales
-from solver.plots.chart import Area, Axis, Chart, ColourScale, Image, Item, Line, Points
+from solver.plots.chart import Area, Axis, Chart, ColourScale, Image, Item, Line
+from solver.plots.sense import sense_items, sense_note
 from solver.plots.view import View
 from solver.solution import Solution
 
 _CELLS = 100_000  # of a figure's image; the line of a fault is wider than one of them
-_MARKED = 6  # faults, beyond which a figure leaves out their marks of sense
-_MARK_GAP = 7 / 72  # inches from a fault to each of those
 
 
 def lattice(
@@ -76,77 +75,39 @@ def section_chart(solution: Solution, name: str, view: View, inches: complex) ->
     steepest = np.abs(np.diff(section.elevation(x))).max() / (y[1] - y[0])  # in cells
     values = into_sky(values, min(int(steepest) + 2, rows))
     image = Image(np.array(view[:2]), np.array(view[2:]), values=values)
-    marks = _marks(solution, view, inches) if structure else []
+    marks = sense_items(solution.model, view, inches) if structure else []
     return Chart(
         [image, *_curves(section, view), *marks],
         Axis(quantities.label("x", units), view[:2]),
         Axis(quantities.label("y", units), view[2:]),
         scale,
+        legend="right" if solution.model.faults[0].hangs_right else "left",  # a note avoids its dip
+        note=sense_note(solution.model) if structure else "",
     )
-
-
-def sense_marks(
-    fault: Fault, relief: Relief, view: View, size: complex, gap: float
-) -> tuple[complex, complex] | None:
-    """Where to mark the side of a fault that comes toward the viewer, and the other side.
-
-    The view is drawn at a `size` of width + i height, and each mark lies `gap` from the fault.
-    """
-    if len(outline(fault)) < 2:
-        return None
-    t = np.linspace(0.05, 0.95, 37)
-    z, normal, amount = slip.along(fault, relief, t)
-    dx, dy = (view.right - view.left) / size.real, (view.top - view.bottom) / size.imag
-    usable = np.minimum(z.real - view.left, view.right - z.real) > 0.8 * gap * dx
-    usable &= np.minimum(z.imag - view.bottom, view.top - z.imag) > 0.8 * gap * dy
-    usable &= (relief.depth(z) > 0) & np.isfinite(amount) & (amount != 0)
-    if not usable.any():
-        return None
-    weight = np.where(usable, np.abs(np.nan_to_num(amount)) ** 0.3 * (1 - np.abs(t - 0.5)), -1)
-    i = weight.argmax()
-    drawn = complex(normal[i].real * dx, normal[i].imag * dy) * np.sign(amount[i])
-    aside = gap * complex(drawn.real * dx, drawn.imag * dy) / abs(drawn)
-    return z[i] + aside, z[i] - aside
-
-
-def _marks(solution: Solution, view: View, inches: complex) -> list[Item]:
-    """A ringed dot where the rock moves toward the viewer, and a ringed cross where away."""
-    faults, relief = solution.model.faults, relief_of(solution.model.ground)
-    if len(faults) > _MARKED:
-        return []
-    pairs = (sense_marks(fault, relief, view, inches, _MARK_GAP) for fault in faults)
-    toward, away = np.reshape([pair for pair in pairs if pair], (-1, 2)).T
-    both = np.append(toward, away)
-    return [
-        Points(both.real, both.imag, colour="ink", size=1.75),
-        Points(both.real, both.imag, colour="background", size=1.4),
-        Points(toward.real, toward.imag, colour="ink", size=0.4),
-        Points(away.real, away.imag, colour="ink", marker="cross"),
-    ]
 
 
 def _curves(section: Section, view: View) -> list[Item]:
     width, height = view.right - view.left, view.top - view.bottom
+    around = view.left - width, view.bottom - height, view.right + width, view.top + height
 
-    def near(z: Complex) -> tuple[Real, Real]:
-        """Endless parts are level or upright, so pulling their far ends in does not bend them."""
-        finite = section.frame.unscaled(z[np.abs(z) < section.frame.reach])
-        x, y = np.append(finite.real, view[:2]), np.append(finite.imag, view[2:])
-        z = section.frame.unscaled(z)
-        return (
-            z.real.clip(x.min() - width, x.max() + width),
-            z.imag.clip(y.min() - height, y.max() + height),
-        )
+    def near(lines: Iterable[Complex]) -> tuple[Real, Real]:
+        """Endless parts are cut off, as a renderer loses precision far outside its axes."""
+        whole = shapely.MultiLineString([as_rows(section.frame.unscaled(z)) for z in lines])
+        parts = shapely.get_parts(shapely.clip_by_rect(whole, *around))
+        z = [np.append(as_complex(part.coords), complex(np.nan, np.nan)) for part in parts]
+        x, y = as_rows(np.concatenate([np.zeros(0, complex), *z])).T
+        return x, y
 
-    gap, edges = complex(np.nan, np.nan), section.edges
-    inner = np.stack([edges.start, edges.end, edges.end + gap], axis=1)[edges.right != OUTSIDE]
-    faults = near(np.concatenate([np.append(line.vertices, gap) for line in section.faults]))
-    x, y = near(section.ground.vertices)
+    edges = section.edges
+    inner = near(np.stack([edges.start, edges.end], axis=1)[edges.right != OUTSIDE])
+    faults = near(line.vertices for line in section.faults)
+    x, y = as_rows(section.frame.unscaled(section.ground.vertices)).T
+    x = x.clip(x[1:-1].min(initial=around[0]), x[1:-1].max(initial=around[2]))  # its ends are level
     above = max(view.top, y.max()) + height
     return [
         Area(np.append(x, x[[-1, 0]]), np.append(y, [above, above]), colour="background"),
         Line(x, y, colour="ink", width=0.67),
-        Line(*near(inner.ravel()), colour="ink", width=0.38),
+        Line(*inner, colour="ink", width=0.38),
         Line(*faults, colour="background", width=2.2),
         Line(*faults, colour=(0.0, 0.0, 0.0), width=1.25),
     ]

@@ -13,7 +13,7 @@ from solver.editing.outlines import relief_of
 from solver.geometry import Section
 from solver.geometry.curves import Relief
 from solver.model.schema import Fault, Ground, Line
-from solver.plots import field
+from solver.plots import sense
 from solver.plots.view import View
 from studio import theme
 from studio.canvas import picking
@@ -133,18 +133,20 @@ def _area(screen: Screen, pixels: shapely.Polygon) -> QPainterPath:
 
 
 @lru_cache(maxsize=512)
-def sense_marks(screen: Screen, relief: Relief, fault: Fault) -> tuple[complex, complex] | None:
-    """The pixels of the marks for the side that comes toward the viewer, and for the other."""
+def sense_marks(screen: Screen, relief: Relief, fault: Fault) -> sense.Marks:
     view = View(screen.left, screen.right, screen.bottom, screen.top)
-    marks = field.sense_marks(fault, relief, view, complex(screen.width, screen.height), 15)
-    return marks and (screen.pixel(marks[0]), screen.pixel(marks[1]))
+    return sense.sense_marks(fault, relief, view, complex(screen.width, screen.height), 15)
 
 
 def _paint_sense(painter: QPainter, screen: Screen, relief: Relief, fault: Fault) -> None:
-    if marks := sense_marks(screen, relief, fault):
-        toward, away = map(point, marks)
+    marks = sense_marks(screen, relief, fault)
+    painter.setPen(pen(INK, 1.1))
+    painter.setBrush(QColor(PAPER))
+    for arrow in marks.arrows:
+        painter.drawPolygon(polygon(screen.pixels(arrow)))
+    if marks.rings:
+        toward, away = (point(screen.pixel(centre)) for centre in marks.rings)
         painter.setPen(pen(INK, 1.3))
-        painter.setBrush(QColor(PAPER))
         for centre in (toward, away):
             painter.drawEllipse(centre, 6.5, 6.5)
         for arm in (QPointF(4.4, 4.4), QPointF(4.4, -4.4)):

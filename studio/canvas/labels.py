@@ -1,4 +1,4 @@
-"""The name and modulus of each material, where they hide no fault and no other label."""
+"""The name and properties of each material, where they hide no fault and no other label."""
 
 from functools import lru_cache
 
@@ -82,4 +82,6 @@ def _clear(screen: Screen, model: Model, tries: Complex, half: Real, height: flo
 def _text(material: Material, model: Model) -> str:
     number = isinstance(material.modulus, float)
     modulus = f"{material.modulus:g} {unit_of('modulus', model.units)}" if number else ""
-    return " · ".join(filter(None, [material.name[:30], modulus.strip()]))
+    matters = isinstance(material.poisson, float) and model.has_dip_slip
+    poisson = f"ν = {material.poisson:g}" if matters else ""
+    return " · ".join(filter(None, [material.name[:30], modulus.strip(), poisson]))

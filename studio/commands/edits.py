@@ -1,13 +1,16 @@
 """Undo, and the commands on the selected object."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from PySide6.QtGui import QAction, QCursor
 from PySide6.QtWidgets import QMenu
 
 from solver import editing
-from solver.editing import GROUND, Ref, slip
+from solver.editing import GROUND, Ref, sense
 from solver.editing.objects import rounded
+from solver.model.schema import DIRECTIONS, Fault
 from studio.canvas.gestures import Pointer
 from studio.commands.base import Commands, command, remember
 from studio.panels.curves import fewest_points
@@ -105,6 +108,13 @@ class EditCommands(Commands):
             changed = editing.get(model, ref).replace(**changes)
             self.document.redraw(editing.reshape(model, ref, changed), text)
 
+    def _change_fault(self, text: str, change: Callable[[Fault], Fault]) -> None:
+        """By a function that sees to the sense of slip itself."""
+        if ref := self.document.selection:
+            model = self.document.committed
+            self.document.select(ref)  # its points may be numbered anew
+            self.document.redraw(editing.put(model, ref, change(editing.get(model, ref))), text)
+
     def menu_for(self, pointer: Pointer | None) -> QMenu:
         """The commands for the selection. With a pointer, it was clicked on the section."""
         menu, ref, index = QMenu(self.window), self.document.selection, self.document.point
@@ -131,13 +141,8 @@ class EditCommands(Commands):
                     self._add_ways(
                         menu.addMenu(f"Endless {key.capitalize()}"), key, getattr(item, key)
                     )
-        if hasattr(item, "slip"):
-            command(
-                menu,
-                "Reverse the Sense",
-                lambda: self._change("Change slip", slip=slip.scaled(item.slip, -1)),
-            )
-            command(menu, "Plot Shear Stress", lambda: self.workspace.reveal("Stress"))
+        if isinstance(item, Fault):
+            self._add_fault_commands(menu, item)
         menu.addSeparator()
         if self.duplicate.isEnabled():
             menu.addAction(self.duplicate)
@@ -148,8 +153,16 @@ class EditCommands(Commands):
             menu.addAction(self._fit)
         return menu
 
+    def _add_fault_commands(self, menu: QMenu, fault: Fault) -> None:
+        changes: dict[str, Callable[[Fault], Fault]] = {"Reverse the Sense": sense.negated}
+        if fault.points:
+            changes |= {"Mirror": sense.mirrored, "Reverse the Points": sense.backward}
+        for title, change in changes.items():
+            command(menu, title, partial(self._change_fault, title.capitalize(), change))
+        command(menu, "Plot Shear Stress", lambda: self.workspace.reveal("Stress"))
+
     def _add_ways(self, menu: QMenu, key: str, present: str | None) -> None:
-        for way in (None, "down", "left", "right"):
+        for way in (None, *DIRECTIONS):
 
             def choose(_: bool, way: str | None = way) -> None:
                 self._change("Make endless", **{key: way})

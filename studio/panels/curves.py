@@ -5,20 +5,25 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from solver import editing
+from solver.editing import placement
 from solver.editing.objects import Points
+from solver.editing.outlines import relief_of
 from solver.model import Boundary, Fault, Ground, Stroke
+from solver.model.schema import SLIPS
 from solver.quantities import label
 from studio import widgets
 from studio.forms import Form
+from studio.forms.editors import TextEditor, number
 from studio.forms.rows import RowsEditor
+from studio.panels.motion import MotionEditor
 from studio.panels.properties import Page
-from studio.panels.slip import SlipEditor
 from studio.workspace import Workspace
 
 _ENDS = {
     "labels": {"start": "Endless start", "end": "Endless end", "closed": "Closed lens"},
     "blanks": {"start": "no", "end": "no"},
 }
+_DIPS = "Under 90 it dips to the right, and over 90 to the left."
 
 
 def fewest_points(item: Any) -> int:
@@ -67,13 +72,32 @@ class GroundPage(CurvePage):
 class FaultPage(CurvePage):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.fields = self.form(Fault, without=["slip"], **_ENDS)
-        self.slip = SlipEditor(self.document)
-        self.arrange(self.slip)
+        self.fields = self.form(Fault, without=SLIPS, **_ENDS)
+        self.dip = TextEditor(number)
+        self.dip.setAccessibleName("Dip")
+        self.dip.setToolTip(f"Of the line between its ends. {_DIPS} It turns about its top.")
+        self.dip.entered.connect(self._set_dip)
+        self.fields.rows.insertRow(1, "Dip (°)", self.dip)
+        self.motion = MotionEditor(self.document)
+        self.slip = self.motion.first
+        self.arrange(self.motion)
+
+    def _set_dip(self, dip: Any) -> None:
+        if isinstance(dip, float) and 0 <= dip < 180:
+            relief = relief_of(self.document.model.ground)
+            self.apply(placement.placed(self.item, relief, dip=dip), "Change dip")
+            self.refresh()
+        else:
+            self.refresh()
+            self.fields.error.setText(f"The dip is from 0 to under 180. {_DIPS}")
+            self.fields.error.show()
 
     def refresh(self) -> None:
         super().refresh()
-        self.slip.refresh()
+        has_dip = len(set(self.item.points)) > 1
+        self.dip.setEnabled(has_dip)
+        self.dip.show_value(round(placement.dip_of(self.item), 2) if has_dip else None)
+        self.motion.refresh()
 
 
 class BoundaryPage(CurvePage):

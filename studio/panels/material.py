@@ -1,36 +1,55 @@
-"""The name and modulus of a material, or of the one region that was clicked."""
+"""The name and properties of a material, or of the one region that was clicked."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from PySide6.QtWidgets import QLineEdit
+
 from solver import editing
 from solver.model import Grid, Material
-from studio import dialogs, widgets
+from studio import dialogs, theme, widgets
 from studio.forms.editors import FileEditor
 from studio.panels.properties import Page
 from studio.workspace import Workspace
 
 _GRIDS = "Tables (*.csv *.tsv *.txt *.dat *.xlsx);;All files (*)"
+_GRIDDED = ("modulus", "poisson")  # the keys that may be a number, a formula or a grid
 
 
 class MaterialPage(Page):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.fields = self.form(Material, ["name", "modulus"], labels={"at": "Point"})
+        labels = {"at": "Point", "poisson": "Poisson's ratio"}
+        self.fields = self.form(Material, ["name", *_GRIDDED], labels=labels)
         self.fields.editors["at"].setToolTip("Any point inside the material's region")
-        self.grid = FileEditor(optional=False, kinds=_GRIDS)
-        self.grid.setToolTip("A table with the columns x, y and modulus")
-        self.grid.entered.connect(self._link)
-        self.fields.rows.insertRow(2, "Grid file", self.grid)
+        self.fields.editors["poisson"].setToolTip("From 0 to 0.49")
+        self.grids = {key: self._add_grid(key) for key in _GRIDDED}
         self._note = widgets.Note()
         self.arrange(self.fields, self._note)
+
+    def _add_grid(self, key: str) -> FileEditor:
+        """A button in the key's field, and a row under it for the file that has been chosen."""
+        grid, editor = FileEditor(optional=False, kinds=_GRIDS), self.fields.editors[key]
+        grid.setToolTip(f"A table with the columns x, y and {key}")
+        grid.entered.connect(partial(self._link, key))
+        self.fields.rows.insertRow(
+            self.fields.rows.getWidgetPosition(editor)[0] + 1, "Grid file", grid
+        )
+        browse = editor.addAction(
+            theme.icon("mdi6.grid"), QLineEdit.ActionPosition.TrailingPosition
+        )
+        theme.set_icon(browse, "mdi6.grid", "muted")
+        browse.setToolTip(f"Take it from a grid file with the columns x, y and {key}…")
+        browse.triggered.connect(grid.choose)
+        return grid
 
     def ask_modulus(self) -> None:
         self.fields.editors["modulus"].setFocus()
         self.fields.editors["modulus"].selectAll()
 
-    def _link(self, path: Path) -> None:
-        self.apply(self.item.replace(modulus=Grid(grid=path)))
+    def _link(self, key: str, path: Path) -> None:
+        self.apply(self.item.replace(**{key: Grid(grid=path)}))
 
     def apply(self, item: Any) -> None:
         spot, old = self.document.spot, self.item
@@ -44,15 +63,19 @@ class MaterialPage(Page):
             self.document.select(ref, spot=spot)
 
     def refresh(self) -> None:
-        material, editor = self.item, self.fields.editors["modulus"]
-        gridded = isinstance(material.modulus, Grid)
+        material = self.item
         self.fields.show_table(material, self.document.model.units)
-        if gridded:
-            editor.show_value(None)
-        editor.setPlaceholderText("From the grid file" if gridded else "")
-        self.grid.show_value(material.modulus.grid if gridded else None)
+        for key, grid in self.grids.items():
+            value, editor = getattr(material, key), self.fields.editors[key]
+            if gridded := isinstance(value, Grid):
+                editor.show_value(None)
+                grid.show_value(value.grid)
+            editor.setPlaceholderText("From the grid file" if gridded else "")
+            self.fields.rows.setRowVisible(grid, gridded)
         self.fields.show_row("at", bool(self.ref.index or material.at))
-        note = "The modulus is a number, a formula of x, y and depth, or a grid file."
+        note = "Each is a number, a formula of x, y and depth, or a grid file."
+        if not self.document.model.has_dip_slip:
+            note += " Poisson's ratio matters only to dip-slip."
         if self.ref.index == 0 and self.document.spot:
             note += " A change here is to the hatched region alone."
         elif self.ref.index == 0:

@@ -145,13 +145,18 @@ class DrawTool(Tool):
 class FaultTool(DrawTool):
     title, icon, shortcut = "Fault", "mdi6.slash-forward", "F"
     hint = f"Draw a fault. {_HOW}"
-    advice = "Start on the ground for a fault that breaks it, or below it for a buried one."
+    advice = (
+        "Start on the ground for a fault that breaks it, or below it for a buried one. Then choose "
+        "strike-slip, dip-slip or oblique slip here."
+    )
 
     def made(self, z: Complex, closed: bool) -> tuple[Model, Ref]:
         model = self.document.committed
         name = editing.fresh_name(model.faults, "Fault")
         smooth = self.smooth.isChecked() and len(z) > 2
-        fault = Fault(name=name, points=as_points(z), smooth=smooth, slip=_usual_slip(model))
+        key = "dip_slip" if model.has_dip_slip and model.faults[-1].slip == 0 else "slip"
+        fault = Fault(name=name, points=as_points(z), smooth=smooth)
+        fault = fault.replace(**{key: _usual_slip(model)})  # the kind that the last one has
         return editing.add(model, "faults", fault)
 
 

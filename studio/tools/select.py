@@ -85,6 +85,9 @@ class SelectTool(Tool):
             item = self._moved(model, ref, start, pointer)
         else:
             item = self._with_point_moved(model, ref, index, start, pointer)
+        if ref.table == "faults":  # its sides are followed step by step, however far it turns
+            model = self.document.model
+            item = editing.get(model, ref).replace(points=item.points)
         self.document.preview(editing.reshape(model, ref, item))
         return True
 

@@ -170,6 +170,14 @@ def push(window, text):
     QTest.mouseClick(button, LEFT)
 
 
+def draw_fault(window, *path):
+    push(window, "Fault")
+    for z in path[:-1]:
+        click(window, z)
+    double_click(window, path[-1])
+    settle(window)
+
+
 def pick(menu, *titles):
     """Trigger a command of a menu, or of its submenus, by the beginnings of their titles."""
     for title in titles:

@@ -21,6 +21,7 @@ from tests.studio.driving import (
     click,
     double_click,
     drag,
+    draw_fault,
     hold,
     let_go,
     load,
@@ -44,14 +45,6 @@ def near(points):
 
 def points(item):
     return np.array([complex(*point) for point in item.points])
-
-
-def draw_fault(window, *path):
-    push(window, "Fault")
-    for z in path[:-1]:
-        click(window, z)
-    double_click(window, path[-1])
-    settle(window)
 
 
 def test_a_buried_fault_and_a_layer_drawn_from_nothing_match_the_closed_form(
@@ -238,9 +231,9 @@ def test_dragging_one_end_past_the_height_of_the_other_keeps_the_motion_of_the_s
     def top_comes_toward_us():
         settle(window)
         model = window.document.model
-        toward, away = sense_marks(window.section.frame, relief_of(None), model.faults[0])
+        toward, away = sense_marks(window.section.frame, relief_of(None), model.faults[0]).rings
         above, below = window.results.current.at([0, 0], [-7, -13]).u
-        assert (toward.imag < away.imag) == (above > below)
+        assert (toward.imag > away.imag) == (above > below)
         return above > below
 
     assert top_comes_toward_us()

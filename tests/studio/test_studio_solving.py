@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QToolButton
 
 import solver
 from solver.editing import Ref
@@ -104,7 +105,7 @@ def test_a_grid_is_linked_to_a_region_and_read_again_when_it_changes(window, ans
     load(window, SURFACE)
     click(window, 9 - 5j)
     answers(grid)
-    QTest.mouseClick(window.properties.page.grid.browse, LEFT)
+    QTest.mouseClick(window.properties.page.fields.editors["modulus"].findChild(QToolButton), LEFT)
     settle(window)
     assert window.results.current.at(9, -5).modulus == pytest.approx(20)
     write(40)
