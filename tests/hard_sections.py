@@ -128,6 +128,29 @@ def far_move(seed):
             return model, moved
 
 
+def dip_slip(seed):
+    """A mixed section, or at times a plate, whose slip is turned down the dip or made oblique."""
+    rng = np.random.default_rng([seed, 2])
+    model = random_section(seed, _Plate if rng.random() < 0.1 else None)
+    oblique, faults, materials = rng.random() < 0.15, [], []
+    for fault in model.faults:
+        ends = {
+            key: "straight"
+            for key in ("start", "end")
+            if getattr(fault, key) == "down" and rng.random() < 0.7
+        }
+        along = round(rng.normal(), 2) if oblique else 0.0
+        faults.append(fault.replace(slip=along, dip_slip=fault.slip, **ends))
+    scale = max(-y for fault in model.faults for _, y in fault.points)
+    for material in model.materials:
+        poisson = rng.choice([0.25, 0.49, round(rng.uniform(0.05, 0.49), 3)], p=[0.3, 0.1, 0.6])
+        if rng.random() < 0.1:
+            poisson = f"0.25 + ({poisson - 0.25:.3f}) * exp(-depth / {abs(scale) / 3:.3f})"
+        materials.append(material.replace(poisson=poisson))
+    turned = model.replace(faults=faults, materials=materials)
+    return dip_slip(seed + 10**6) if problems(turned) else turned
+
+
 FAMILIES = {
     "mixed": random_section,
     "plates": lambda seed: random_section(seed, _Plate),
@@ -135,4 +158,5 @@ FAMILIES = {
     "thin-bands": lambda seed: random_section(seed, _ThinBand),
     "unequal-faults": lambda seed: random_section(seed, _UnequalFaults),
     "far-moves": far_move,
+    "dip-slip": dip_slip,
 }

@@ -62,6 +62,10 @@ def _store(path, **arrays):
     return arrays
 
 
+def motion(samples):
+    return np.array([samples.u, samples.ux, samples.uy])
+
+
 def truth(model, tolerance=1e-4, folder=None):
     """Probe points, u at them in the model's units, and how far that can be trusted."""
     path = _cached(folder, model, "fem")
@@ -73,8 +77,8 @@ def truth(model, tolerance=1e-4, folder=None):
         path,
         x=x,
         z=z,
-        ground=solution.at(x).u,
-        inside=solution.at(z.real, z.imag).u,
+        ground=motion(solution.at(x)),
+        inside=motion(solution.at(z.real, z.imag)),
         slip=solution.section.largest_slip,
         estimate=solution.error_estimate,
         tolerance=tolerance,
@@ -83,8 +87,8 @@ def truth(model, tolerance=1e-4, folder=None):
 
 def errors(solution, known):
     """The largest errors on the ground and in the rock, as shares of the largest slip."""
-    ground = solution.at(known["x"]).u - known["ground"]
-    inside = solution.at(known["z"].real, known["z"].imag).u - known["inside"]
+    ground = motion(solution.at(known["x"])) - known["ground"]
+    inside = motion(solution.at(known["z"].real, known["z"].imag)) - known["inside"]
     return tuple(float(np.abs(error).max() / known["slip"]) for error in (ground, inside))
 
 
@@ -102,7 +106,8 @@ def peer_difference(model, known, command, folder):
             arguments = [*shlex.split(command), source, "--points", points, "--out", out]
             if subprocess.run(arguments, capture_output=True).returncode:
                 return None
-            u = np.genfromtxt(out, delimiter=",", names=True)["u"]
+            table = np.genfromtxt(out, delimiter=",", names=True)
+            u = [table[k] if k in table.dtype.names else 0 * table["x"] for k in ("u", "ux", "uy")]
         _store(path, x=known["x"], u=u)
     return float(np.abs(u - known["ground"]).max() / known["slip"])
 

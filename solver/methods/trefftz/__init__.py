@@ -47,6 +47,7 @@ from solver.threads import one_blas_thread
 
 # Megabytes at a round's peak, as measured: for a patch, a segment, and one in varying rock.
 _PATCH_MEGABYTES, _SEGMENT_MEGABYTES, _VARYING_MEGABYTES = 0.45, 0.008, 0.022
+_PLANE_MEGABYTES = 3.0  # times as much in plane strain
 _TIME_MARGIN = 1.3  # a round takes longer than in proportion to its size
 _POLISHING = 4  # rounds that strain and the interior may add once u on the ground is good
 _STALLED = 8  # rounds in which the error must halve
@@ -81,7 +82,7 @@ def _rounds(job: Job, load: Load) -> Iterator[tuple[Progress, bool]]:
     """Each round's result, and whether there is nothing left to improve."""
     section, budget, megabytes = job.section, job.budget, job.settings.max_megabytes
     space, corners = PlaneSpace if section.in_plane else AntiplaneSpace, Corners(section)
-    megabytes /= space.components**2  # the sizes below are for one component
+    megabytes /= _PLANE_MEGABYTES if section.in_plane else 1
     with one_blas_thread():
         most = int(megabytes / _PATCH_MEGABYTES)
         boxes, singular_points = first_boxes(load, corners, most, job.checkpoint)

@@ -12,7 +12,8 @@ from solver.methods.trefftz.layout.quadrature import sum_rows
 from solver.methods.trefftz.space import Space
 
 _PENALTY_MARGIN = 1.2  # over the least penalty that provably keeps the matrix positive definite
-_STIFFEST = 1e6  # a face over its patches, so that the spring gives by a millionth of the motion
+_SPRING = 1e6  # its stiffness over that of its patches, so it gives by a millionth of the motion
+_LONG_FACE = 100.0  # in widths of its patches
 _RIDGE = 1e-12  # on a sliver some basis functions can hardly be told apart; this holds them still
 
 
@@ -34,10 +35,6 @@ class Operator:
         The basis has unit energy, so the size of its tractions bounds how far the terms in the mean
         traction can lower the energy. The penalty makes up for that. The softer or thicker side
         sets it, so contrasts and slivers do no harm.
-
-        Between two very long layers that penalty would drown, in rounding, the slight stiffness
-        with which they move together. There all the face's terms are scaled down alike, which
-        joins the layers by a very stiff spring.
         """
         space, faces = self.space, self.layout.faces
         size = np.sqrt(np.einsum("sfp,sfp->sp", self.traction, self.traction)) + 1e-150
@@ -46,11 +43,21 @@ class Operator:
         other = faces.opposite(needed)
         share = other / (needed + other + 1e-300)
         penalty = _PENALTY_MARGIN * needed * share
-        slightest = space.mean_modulus * self.layout.patches.aspect**space.slenderness
-        most = _STIFFEST * (slightest + space.mean_modulus.min())[faces.patch]
-        most = ((most + faces.opposite(most)) / faces.sides(faces.length[faces.face]))[:, None]
-        scale = most / np.maximum(penalty, most)
+        scale = self._spring_scale(penalty)
         return share * scale, penalty * scale
+
+    def _spring_scale(self, penalty: Real) -> Real:
+        """The factor on a face's terms, which is 1 except between two very long layers.
+
+        There the penalty would drown, in rounding, the slight stiffness with which the layers move
+        together. Scaling all the face's terms down alike joins them by a very stiff spring.
+        """
+        patches, faces, modulus = self.layout.patches, self.layout.faces, self.space.mean_modulus
+        length, width = faces.sides(faces.length[faces.face]), patches.half_width[faces.patch]
+        most = _SPRING * (modulus * patches.aspect + modulus.min())[faces.patch]
+        most = ((most + faces.opposite(most)) / length)[:, None]
+        long = length > _LONG_FACE * (width + faces.opposite(width))
+        return np.where(long[:, None], most / np.maximum(penalty, most), 1)
 
     def _factorised(self) -> Cholesky:
         """The matrix has a block for each patch, and one for each face between two patches."""

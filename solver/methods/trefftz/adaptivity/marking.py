@@ -61,6 +61,7 @@ def excess(estimator: Estimator, estimate: Estimate, load: Load, strain_share: f
     weight = faces.weight[outer] * load.strain_weight(faces.z[outer])
     strain[outer] = (weight * estimate.residuals.strain[outer, 0] ** 2).sum(axis=1)
     strain_share = max(min(strain_share, 1) ** _SPREAD, _LEAST_STRAIN)
+    strain /= estimator.operator.space.components**2  # in the plane, strain is traction over 2 mu
     strain *= (size > CORNER_SIZE) / (strain_share * allowed_strain_error(tolerance) ** 2)
     if strain.sum() > 1:
         by_row = np.maximum(by_row, _largest_terms(strain, 1 / strain.sum()))
