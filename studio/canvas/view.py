@@ -113,8 +113,9 @@ class SectionView(Plot):
         self.show_span(middle - half, middle + half, top + sky * 2 * half / shape)
 
     def keep_faults(self, before: Screen, model: Model) -> None:
-        """Zoom out, if the view has become too low for faults that it showed `before`."""
-        z = np.concatenate([np.zeros(0, complex), *map(outline, model.faults)])
+        """Zoom out, if the view has become too low for a fault's tip that it showed `before`."""
+        ending = [fault for fault in model.faults if not (fault.start or fault.end)]
+        z = np.concatenate([np.zeros(0, complex), *map(outline, ending)])
         screen, lowest = self.frame, z.imag[before.shows(before.pixels(z))].min(initial=np.inf)
         growth = 1.15 * (screen.top - lowest) / (screen.top - screen.bottom)
         if screen.height < before.height and growth > 1:
