@@ -41,7 +41,7 @@ _LETTERS = 16  # of a label, to the inch
 def draw(axes: Axes, chart: Chart) -> None:
     colours = _mapping(chart.scale) if chart.scale else None
     # Matplotlib's grid lies at 0.5, and its frame at 2.5.
-    layers = np.linspace(0, 0.9, len(chart.items)) + [1 if i.behind else 1.5 for i in chart.items]
+    layers = np.linspace(0, 0.45, len(chart.items)) + [1 if i.behind else 1.5 for i in chart.items]
     drawn = [_draw(axes, *pair, colours) for pair in zip(chart.items, layers, strict=True)]
     _set_axes(axes, chart)
     named = {

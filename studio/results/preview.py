@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, QTimer
 
 from solver.model import Model, Settings, same_physics
 from solver.model.methods import METHODS
@@ -13,6 +13,7 @@ from studio.document import Document
 from studio.results.base import Solving, updates
 from studio.worker import Cancel, Work
 
+_REST = 150  # milliseconds without a step, after which a drag counts as resting
 _UNSEEN = 0.01  # an error of this share of the slip is about a pixel of the profile
 
 
@@ -22,7 +23,9 @@ class Preview(Solving):
         self.live = True
         self._factorised: Solution | None = None  # the last that was solved to the end
         self._quick = False  # the last job was a step of a drag
-        self._worker.changed.connect(self._refine)
+        rest = QTimer(self, singleShot=True, interval=_REST)
+        rest.timeout.connect(self._refine)
+        self._worker.changed.connect(rest.start)
 
     @property
     def following(self) -> bool:

@@ -283,8 +283,8 @@ def test_a_drag_to_where_the_factorisation_is_too_coarse_is_solved_afresh(window
     far = model.replace(faults=[model.faults[0].replace(points=[(24, 0), (24, -0.5)])])
     assert not window.results.current.with_faults(far.faults).converged
     window.document.preview(far)
-    settle(window)
-    assert window.document.previewing and window.results.current.converged
+    wait_until(lambda: window.results.current and window.results.current.converged)
+    assert window.document.previewing
     x = np.linspace(19, 29, 40)
     assert window.results.current.at(x).u == pytest.approx(solver.solve(far).at(x).u, abs=5e-3)
     window.document.preview(None)
