@@ -48,8 +48,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     rock.set_defaults(add=_rock)
 
     profile = kind("profile", "Observations, from a table of distance, value and sigma")
+    importing.add_component(profile)
     add = importing.add_overrides(
-        profile, "name distance value sigma use exclude", "distance value errors"
+        profile,
+        "name distance value sigma look_x look_y look_z use exclude",
+        "distance value errors",
     ).add_argument
     add("--sigma", type=float, metavar="X", help="One sigma for all sites, in the file's unit")
     add(
@@ -112,8 +115,8 @@ def _rock(model: Model, args: argparse.Namespace) -> Model:
 def _profile(model: Model, args: argparse.Namespace) -> Model:
     from solver.data import add_observations, read_profile
 
-    sites = read_profile(args.file, args.sigma, **importing.overrides(args))
-    keys = {"name": args.file.stem, "line_of_sight": args.line_of_sight}
+    sites = read_profile(args.file, args.sigma, args.component, **importing.overrides(args))
+    keys = {"name": sites.label, "line_of_sight": args.line_of_sight}
     model = add_observations(model, sites.rows, sites.unit, _beside(args, "sites"), **keys)
     importing.report(sites, "site", args)
     print(f"They lie from x = {sites.rows['x'].min():g} to {sites.rows['x'].max():g} km.")

@@ -9,6 +9,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from solver.errors import InputError, Question
+from solver.model.observations import LOOKS
 
 if TYPE_CHECKING:
     from solver.data import Imported
@@ -37,6 +38,16 @@ def add_overrides(parser: argparse.ArgumentParser, roles: str, measures: str) ->
     group.add_argument("--sheet", metavar="NAME", help="The sheet of a workbook that has several")
     group.add_argument("--list-skipped", action="store_true", help="List every skipped row")
     return group
+
+
+def add_component(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--component",
+        type=str.lower,
+        choices=tuple(LOOKS),
+        default="along",
+        help="The motion: along the strike (the default), across it toward +x, or up",
+    )
 
 
 def overrides(args: argparse.Namespace) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from solver.cli import SOLVED, importing
-from solver.model.observations import compass_ends
+from solver.model.observations import LOOK, compass_ends
 
 HELP = "Project GNSS velocities on a profile across a fault, as a table that a model can fit"
 
@@ -28,9 +28,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         add(flag, type=float, required=True, metavar=metavar, help=text)
     add("--out", type=Path, required=True, metavar="FILE.csv", help="The table name,x,u,sigma")
     add("--normal", action="store_true", help="Also write the motion normal to the fault")
+    importing.add_component(parser)
     group = importing.add_overrides(
         parser,
-        "name lon lat east north sigma_east sigma_north correlation use exclude",
+        "name lon lat east north sigma_east sigma_north correlation up sigma_up use exclude",
         "velocity errors",
     )
     group.add_argument(
@@ -49,10 +50,13 @@ def run(args: argparse.Namespace) -> int:
 
     swath = Swath(args.origin[0], args.origin[1], args.strike, args.half_width, args.half_length)
     with importing.asking():
-        sites = read_velocities(args.velocities, args.sigma, **importing.overrides(args))
+        sites = read_velocities(
+            args.velocities, args.sigma, args.component, **importing.overrides(args)
+        )
     profile = project(sites, swath)
     prepare_folder(args.out.parent, [args.out.name], [args.velocities])
-    write_table(dict(profile.iloc[:, : None if args.normal else 4].items()), args.out)
+    wanted = ["name", "x", "u", "sigma", *LOOK, *["normal", "normal_sigma"] * args.normal]
+    write_table(dict(profile.filter(wanted).items()), args.out)
     importing.report(sites, "site", args)
     left, right = compass_ends(swath.strike)
     print(

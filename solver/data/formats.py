@@ -15,6 +15,7 @@ class Format:
     units: Mapping[str, str]  # by measure
     fields: str = ""
     named: Mapping[str, str] = field(default_factory=dict)  # the key of a role's heading
+    extras: Mapping[str, int] = field(default_factory=dict)  # columns, from 1, that may be blank
     endings: tuple[str, ...] = ()
     signature: str = ""  # this and the next three are regular expressions over many lines
     block: str = ""  # each stretch that holds the data, in a file that has other tables too
@@ -44,6 +45,7 @@ VELOCITY_FORMATS = {
         "name - - - - - - lat lon - - - - - - - - - - north east - sigma_north sigma_east "
         "| - correlation - - - - -",
         named={"lat": "refnlat", "lon": "refelong", "north": "dndt", "east": "dedt"},
+        extras={"up": 22, "sigma_up": 25},
     ),
     # The manual of GMT's velo, -Se.
     "psvelo": Format(
@@ -58,6 +60,7 @@ VELOCITY_FORMATS = {
         "GLOBK",
         _MM,
         "lon lat east north - - sigma_east sigma_north correlation - - - name",
+        extras={"up": 10, "sigma_up": 12},
         signature=r'(?i)E & N Rate|^[ \t"]*+(?:[-+\d.]++[ \t;,"]++){12}\w{4}_\w{3}',
         block=r"^.*E & N Rate(?s:.*?)(?=^.*(?:SUMMARY|VEL STAT|PARAMETER|Long\.)|\Z)",
         switched_off=r'^(?=[^\s\d.+−"#*-]\D*[-\d]|[-+][ \t]|-\d.*\+$)',
@@ -66,6 +69,7 @@ VELOCITY_FORMATS = {
         "NGL MIDAS",
         _M,
         "name - - - - - - - east north - sigma_east sigma_north - - - - - - - - - - - lat lon | -",
+        extras={"up": 11, "sigma_up": 14},
         signature=r'(?i)^[ \t"]*\w+[ \t;,"]+MIDAS\d*[ \t;,"]+\d',
     ),
     # Blocks' ReadStation.m.
@@ -86,6 +90,7 @@ VELOCITY_FORMATS = {
         "Strain_2D",
         _MM,
         "lon lat east north - sigma_east sigma_north - | name",
+        extras={"up": 5, "sigma_up": 8},
         signature=r"(?i)Format: lon\(deg\) lat\(deg\) VE\(mm\) VN\(mm\) VU\(mm\)",
     ),
 }

@@ -10,11 +10,13 @@ import pandas as pd
 from solver.data.file import OUTSIDE, REPEATED, SWITCHED_OFF, DataFile
 
 DISAGREES = "it disagrees"
+UNMEASURED = "it has no vertical motion"
 NOT_USED = "Not used"
 _GROUPS = {
     REPEATED: "Left out {} repeated row{}.",
     DISAGREES: "Left out {} row{} in conflict with a better estimate.",
     SWITCHED_OFF: "Left out {} row{} that the file switches off.",
+    UNMEASURED: "Left out {} row{} without a vertical motion.",
     OUTSIDE: "Left out {} line{} of numbers outside the table.",
 }
 _UNUSED_SHOWN = 12
@@ -29,11 +31,17 @@ class Imported:
     skipped: pd.Series
     unit: str = ""  # of velocities, or of a profile's values
     remarks: tuple[str, ...] = ()
+    component: str = "along"  # the motion that a profile takes from these sites: a key of LOOKS
     fluid_depth: float = 0.0  # km, of the water or air that was taken off a seismic model
 
     @property
     def path(self) -> Path:
         return self.file.path
+
+    @property
+    def label(self) -> str:
+        """A name for its data set."""
+        return self.path.stem + f" {self.component}" * (self.component != "along")
 
     @property
     def repeats(self) -> pd.Series:

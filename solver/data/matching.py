@@ -157,7 +157,8 @@ def _strays(table: TextTable, column: int, role: Role) -> pd.Series:
 
 
 def _by_format(table: TextTable, kind: Kind, format: Format) -> dict[str, int]:
-    places = {key: column for key, column in format.places.items() if column < table.layout.width}
+    places = format.places | {key: number - 1 for key, number in format.extras.items()}
+    places = {key: column for key, column in places.items() if column < table.layout.width}
     return _by_heading(table.headings, kind) | (_named(table, format) or places)
 
 

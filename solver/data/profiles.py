@@ -1,5 +1,6 @@
 """Ready-made profiles, and linking any profile to a model."""
 
+import re
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,18 +12,20 @@ from solver.csv_files import write_table
 from solver.data.file import DataFile
 from solver.data.imported import Imported
 from solver.data.matching import open_file
+from solver.data.projection import with_look
 from solver.data.roles import DISTANCE, ERRORS, EXCLUDE, LENGTHS, NAME, SIGMA, USE, Kind, Role
-from solver.data.sites import TOO_FAST, VOID, motion_unit, one_per_site, voids
+from solver.data.sites import TOO_FAST, VOID, checked_component, motion_unit, one_per_site, voids
 from solver.errors import InputError, Question
 from solver.model import Model, Observations, Units, plausible
-from solver.model.observations import MOST_SITES
+from solver.model.observations import LOOK, MOST_SITES
 from solver.model.reading import explain
 from solver.model.units import SLIP_UNITS
 from solver.units import factor
 
 _MOTION = "(?:velocity|vel|v|displacement|disp|rate|motion)"
 _WAY = "(?:los|(?:fault|strike)?parallel|par|para|alongstrike)"
-_VALUE = (f"u|{_MOTION}?{_WAY}{_MOTION}?", f"value|{_MOTION}", "offset")
+_UP = f"{_MOTION}?(?:up|uplift|vertical|heightchange){_MOTION}?"
+_VALUE = (f"u|{_MOTION}?{_WAY}{_MOTION}?", f"value|{_MOTION}", "offset", _UP)
 PROFILE = Kind(
     (
         NAME,
@@ -34,6 +37,7 @@ PROFILE = Kind(
             (f"{SIGMA}(?:{_VALUE[0]})|(?:{_VALUE[0]}){SIGMA}", f"{_MOTION}?{SIGMA}+{_MOTION}?"),
             "value",
         ),
+        *(Role(key, key.replace("_", " ").capitalize(), (key.replace("_", ""),)) for key in LOOK),
         USE,
         EXCLUDE,
     ),
@@ -42,20 +46,32 @@ PROFILE = Kind(
 
 
 def read_profile(
-    path: str | PathLike[str], sigma: float | None = None, **overrides: Any
+    path: str | PathLike[str],
+    sigma: float | None = None,
+    component: str = "along",
+    **overrides: Any,
 ) -> Imported:
     """Sites with name, x in km, and u and sigma in the file's own unit.
 
-    `sigma`, in that unit, takes the place of the file's sigmas.
+    `sigma`, in that unit, takes the place of the file's sigmas. `component` says which motion
+    the values are, unless the file has look columns: "along" the strike, "across" it, or "up".
     """
-    return profile(open_file(path, PROFILE, **overrides), sigma)
+    return profile(open_file(path, PROFILE, **overrides), sigma, component)
 
 
-def profile(file: DataFile, sigma: float | None = None) -> Imported:
+def profile(file: DataFile, sigma: float | None = None, component: str = "along") -> Imported:
     if len(file.table.lines) > MOST_SITES:
         cause = f"the profile is over the limit of {MOST_SITES:,} sites. Thin it out."
         raise InputError(cause, source=file.path)
     file.require("distance", "value")
+    looks = list(LOOK) if set(LOOK) & set(file.columns) else []
+    file.require(*looks)
+    if checked_component(component) != "along" and looks:
+        cause = "the look columns say which motion the values are. Give no component."
+        raise InputError(cause, source=file.path)
+    if component == "along" and not looks and re.fullmatch(_UP, file.heading("value").key):
+        text = f"{file.label('value')} is a vertical motion, and not one along the strike."
+        raise Question(text, file.path, "component", answers=["up"])
     file = file.without("sigma") if sigma else file
     x, void = distances(file), voids(file, "value")
     unit = motion_unit(file, "value", file.values("value").abs()[~void])
@@ -63,9 +79,10 @@ def profile(file: DataFile, sigma: float | None = None) -> Imported:
         raise file.which_column("value", f"{file.label('value')} is in {unit}, unlike any slip.")
     rows = pd.DataFrame({"x": x, "u": file.values("value", unit)})
     rows["sigma"] = file.sigmas("sigma", sigma, unit)
+    rows = with_look(rows, component).assign(**{key: file.values(key) for key in looks})
     rows, skipped = file.screen(
         rows,
-        ["distance", "value", *([] if sigma else ["sigma"])],
+        ["distance", "value", *looks, *([] if sigma else ["sigma"])],
         (rows["sigma"] <= 0, "the sigma is not positive"),
         (void, VOID),
         (plausible.too_fast(rows["u"], unit), TOO_FAST),
@@ -73,8 +90,9 @@ def profile(file: DataFile, sigma: float | None = None) -> Imported:
     # Without names, two values at one distance may be two pixels, and only equal rows repeat.
     names = file.names()[rows.index]
     sites = names.where(names != "", rows["u"].astype(str) + " " + rows["sigma"].astype(str))
-    sites += " " + rows["x"].astype(str)
-    found = Imported(file, rows, skipped, unit)
+    for key in ("x", *looks):
+        sites += " " + rows[key].astype(str)
+    found = Imported(file, rows, skipped, unit, component=component)
     return one_per_site(found, sites, ["x"], {"u": "sigma"}, -rows["sigma"])
 
 
@@ -93,6 +111,7 @@ def distances(file: DataFile) -> pd.Series:
 def write_observations(sites: pd.DataFrame, unit: str, path: str | PathLike[str]) -> None:
     """Write a profile with its units in the header, so that a model in any units can use it."""
     headings = {"name": "name", "x": "x (km)", "u": f"u ({unit})", "sigma": f"sigma ({unit})"}
+    headings |= {key: key for key in LOOK if key in sites}
     write_table({heading: sites[key] for key, heading in headings.items()}, path)
 
 
@@ -116,6 +135,8 @@ def add_observations(
         raise InputError(*explain(error, root=Observations)) from None
     if cause := plausible.look_factor(data.line_of_sight):
         raise InputError(f"The line of sight's factor {cause}")
+    if data.line_of_sight != 1 and LOOK[0] in sites:
+        raise InputError("The line of sight's factor is only for motion along the strike.")
     write_observations(sites, unit, file)
     return model.replace(observations=(*model.observations, data))
 

@@ -10,6 +10,7 @@ from pyproj import Geod
 from solver.arrays import Complex, Real
 from solver.data.imported import Imported
 from solver.errors import InputError
+from solver.model.observations import LOOK, LOOKS
 
 _EARTH = Geod(ellps="WGS84")
 _KM = 1e3
@@ -58,8 +59,9 @@ def from_plane(lon0: float, lat0: float, z: Complex) -> tuple[Real, Real]:
 def project(sites: Imported, swath: Swath) -> pd.DataFrame:
     """The sites in a swath, in order of x, with name, x, u, sigma, normal and normal_sigma.
 
-    x grows toward strike + 90 degrees. u is the motion toward the viewer, so that it rises with x
-    across a right-lateral fault. `normal` is the motion toward +x, which the model lacks.
+    x grows toward strike + 90 degrees, and `normal` is the motion toward +x. u is the sites'
+    component. Along the strike that is the motion toward the viewer, so that it rises with x across
+    a right-lateral fault. The other components add the look columns, and "up" has no `normal`.
     """
     rows, strike = sites.rows, np.radians(swath.strike)
     z, turn = to_plane(swath.lon, swath.lat, rows["lon"], rows["lat"])
@@ -76,9 +78,20 @@ def project(sites: Imported, swath: Swath) -> pd.DataFrame:
         )
     rows, azimuth = rows[inside], strike + turn[inside]
     profile = pd.DataFrame({"name": rows["name"], "x": z.real[inside]})
-    profile["u"], profile["sigma"] = _toward(rows, azimuth + np.pi)
-    profile["normal"], profile["normal_sigma"] = _toward(rows, azimuth + np.pi / 2)
-    return profile.sort_values("x", kind="stable")
+    if sites.component == "up":
+        profile["u"], profile["sigma"] = rows["up"], rows["sigma_up"]
+    else:
+        normal = _toward(rows, azimuth + np.pi / 2)
+        across = sites.component == "across"
+        profile["u"], profile["sigma"] = normal if across else _toward(rows, azimuth + np.pi)
+        profile["normal"], profile["normal_sigma"] = normal
+    return with_look(profile, sites.component).sort_values("x", kind="stable")
+
+
+def with_look(profile: pd.DataFrame, component: str) -> pd.DataFrame:
+    """A table without the look columns is along the strike, so only the others need them."""
+    look = dict(zip(LOOK, LOOKS[component], strict=True))
+    return profile if component == "along" else profile.assign(**look)
 
 
 def _toward(rows: pd.DataFrame, azimuth: Real) -> tuple[pd.Series, pd.Series]:

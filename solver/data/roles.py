@@ -54,6 +54,10 @@ NAME = Role(
     resembles="name|site|stat|code|label|point|id$",
     bounds=None,
 )
+LON = Role("lon", "Longitude", ("(?:ref|site|sta)?e?(?:lon|long|longt?itude)e?",), required=True)
+LAT = Role(
+    "lat", "Latitude", ("(?:ref|site|sta)?n?(?:lat|latt?itude)n?",), required=True, bounds=(-90, 90)
+)
 DISTANCE = Role(
     "distance",
     "Distance",

@@ -1,5 +1,6 @@
 """What velocities and profiles share: plausible rates, and one estimate for each site."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -7,7 +8,9 @@ import pandas as pd
 
 from solver.data.file import REPEATED, DataFile
 from solver.data.imported import DISAGREES, Imported
+from solver.errors import InputError
 from solver.model import plausible
+from solver.model.observations import LOOKS
 from solver.tables import distinct_labels, first_causes
 from solver.units import UNITS
 
@@ -19,6 +22,30 @@ _STRAYS = 0.1  # the share of sites that may be too fast in a file whose unit is
 _SAME_SITE = 0.01  # degrees or km, within which one name is one site
 _NAMESAKES = 20  # sites far apart that may share a name, and still have their repeats found
 _AGREEMENT = 2  # sigmas
+
+
+def checked_component(name: str) -> str:
+    if name not in LOOKS:
+        raise InputError(f'"{name}" is not a known component. Use one of: {", ".join(LOOKS)}.')
+    return name
+
+
+def positions(file: DataFile) -> tuple[pd.DataFrame, tuple[pd.Series, str]]:
+    """Each row's lon, from -180 to 180, and lat; and the test of them for `DataFile.screen`."""
+    file.require("lon", "lat")
+    rows = pd.DataFrame({key: file.values(key) * _sign(file, key) for key in ("lon", "lat")})
+    if (rows["lat"].abs() > 90).mean() > 0.5:
+        text = f"{file.label('lat')} goes past 90, so it cannot be the latitude."
+        raise file.which_column("lat", text)
+    astray = (rows["lat"].abs() > 90) | (rows["lon"].abs() > 540)
+    rows["lon"] = (rows["lon"] + 180) % 360 - 180
+    return rows, (astray, "the position is not on the Earth")
+
+
+def _sign(file: DataFile, key: str) -> int:
+    """A heading such as `Longitude (°W)` counts the other way, unless its numbers are negative."""
+    turned = re.search(r"(?i)[(\[°\s](?:w|west|s|south)[)\]]?$", file.heading(key).text)
+    return -1 if turned and file.values(key).median() > 0 else 1
 
 
 def voids(file: DataFile, *keys: str) -> pd.Series:

@@ -9,6 +9,12 @@ from solver.model.base import SLIP, Dimension, LinkedFile, Number, Positive, Tab
 
 MOST_SITES = 200_000  # in one data set
 SIGNS = ("any", "right-lateral", "left-lateral")
+LOOK = ("look_x", "look_y", "look_z")  # the columns of a unit vector along which u is measured
+LOOKS = {
+    "along": (0, 0, 1),
+    "across": (1, 0, 0),
+    "up": (0, 1, 0),
+}  # the strike, or up
 _POINTS = "N NNE NE ENE E ESE SE SSE S SSW SW WSW W WNW NW NNW"
 
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from studio.data.imports import Imports
 
 _IMPORTS = {
-    "velocities": ("GNSS &Velocities", "mdi6.map-marker-radius-outline"),
+    "velocities": ("GNSS &Velocities or Levelling", "mdi6.map-marker-radius-outline"),
     "profile": ("a &Profile (GNSS, Offsets, InSAR)", "mdi6.chart-scatter-plot"),
     "relief": ("&Relief", "mdi6.image-filter-hdr"),
     "seismic": ("a &Seismic Model", "mdi6.layers-outline"),

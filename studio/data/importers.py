@@ -1,5 +1,6 @@
 """The four kinds of import, each with its options and a picture of what has been read."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from solver.data import Imported, layered, profiles, relief, rock, seismic, velo
 from solver.data.file import DataFile
 from solver.errors import InputError
 from solver.model import plausible
+from solver.model.observations import LOOK
 from solver.plots import scales
 from solver.plots.chart import Axis, Chart, ColourScale, Image, Line, Points
 from solver.quantities import with_unit
@@ -18,23 +20,31 @@ from studio.data.source import SourceDialog
 from studio.plots.marks import telling
 
 _SIGMA_TIP = "For a file that has no sigmas. It takes the place of any that it has."
+_MOTIONS = {"along": "Along the strike", "across": "Across the strike", "up": "Up"}
+_MOTION_TIP = "Across the strike and up are the motions that dip-slip makes. Import each in turn."
 
 
 class VelocityDialog(SourceDialog):
     kind, noun = velocities.VELOCITIES, "site"
 
     def __init__(self, parent: QWidget, path: Path) -> None:
-        super().__init__(parent, path, "Import GNSS velocities", "Next: the Swath")
+        super().__init__(parent, path, "Import GNSS or levelling", "Next: the Swath")
+        self.add_choice("component", "Motion", _MOTIONS, _MOTION_TIP)
         self.add_number("sigma", "One sigma (mm/yr)", "From the file", _SIGMA_TIP)
 
     def interpret(self, file: DataFile, **options: Any) -> Imported:
         return velocities.velocities(file, **options)
 
+    def idle_roles(self, file: DataFile) -> Collection[str]:
+        return velocities.HORIZONTAL if self.options["component"] == "up" else velocities.VERTICAL
+
     def chart(self, found: Imported) -> Chart:
-        east, north = found.rows["east"].to_numpy(), found.rows["north"].to_numpy()
-        sure = telling(found.rows["sigma_east"].to_numpy())
-        across, up = (Axis(with_unit(name, found.unit)) for name in ("East", "North"))
-        return Chart([Points(east[sure], north[sure])], across, up)
+        vertical = found.component == "up"
+        x, y = ("lat", "up") if vertical else ("east", "north")
+        rows = found.rows[telling(found.rows[f"sigma_{y}"].to_numpy())]
+        across = Axis("Latitude (°)" if vertical else with_unit("East", found.unit))
+        up = Axis(with_unit(y.title(), found.unit))
+        return Chart([Points(rows[x].to_numpy(), rows[y].to_numpy())], across, up)
 
 
 class ProfileDialog(SourceDialog):
@@ -42,12 +52,16 @@ class ProfileDialog(SourceDialog):
 
     def __init__(self, parent: QWidget, path: Path) -> None:
         super().__init__(parent, path, "Import a profile")
+        self.add_choice("component", "Motion", _MOTIONS, _MOTION_TIP)
         self.add_number("sigma", "One sigma", "From the file", _SIGMA_TIP)
         tip = "For InSAR: the line of sight's component along u, which is toward the viewer"
         self.add_number("line_of_sight", "Line of sight", "1, as for GNSS", tip)
 
     def interpret(self, file: DataFile, **options: Any) -> Imported:
-        return profiles.profile(file, options["sigma"])
+        return profiles.profile(file, options["sigma"], options["component"])
+
+    def idle_roles(self, file: DataFile) -> Collection[str]:
+        return () if set(LOOK) & set(file.columns) else LOOK
 
     def objection(self) -> InputError | None:
         share = self.options["line_of_sight"]

@@ -107,7 +107,7 @@ class Imports:
         model = self._in_units(source.unit)
         if model is None:
             return None
-        file, keys = self._new_file(source.path, "profile"), {"name": source.path.stem, **keys}
+        file, keys = self._new_file(source.path, "profile"), {"name": source.label, **keys}
         model = data.add_observations(model, sites, source.unit, file, **keys)
         *sets, new = model.observations
         if replaced is None:

@@ -48,7 +48,8 @@ class SiteMap(Plot):
         # Longitudes run on through the date line, from the side of the globe that has the sites.
         self._meridian = np.angle(np.exp(1j * np.radians(rows["lon"])).sum(), deg=True)
         self._z = self._unwrapped(rows["lon"].to_numpy()) + 1j * rows["lat"].to_numpy()
-        self._motion = rows["east"].to_numpy() + 1j * rows["north"].to_numpy()
+        motion = 1j * rows["up"] if "up" in rows else rows["east"] + 1j * rows["north"]
+        self._motion = motion.to_numpy()
         self._inside: Mask = np.zeros(len(rows), bool)
         self.relative = False  # whether the arrows are less the median motion in the swath
         self._held: tuple[str, Swath, complex] | None = None

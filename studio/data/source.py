@@ -1,6 +1,6 @@
 """The dialog in which a file is read: its preview, its columns and units, and its skipped rows."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -98,8 +98,12 @@ class SourceDialog(QDialog):
         self._add(title, editor, tip)
 
     def add_choice(self, key: str, title: str, titles: Mapping[Any, str], tip: str) -> None:
-        self.options[key] = None
+        self.options[key] = next(iter(titles))
         self._add(title, widgets.Choice(titles, partial(self._set, key)), tip)
+
+    def idle_roles(self, file: DataFile) -> Collection[str]:
+        """Those that the options make needless, whose rows are hidden."""
+        return ()
 
     def editor(self, title: str) -> Any:
         return next(w for w in self.findChildren(QWidget) if w.accessibleName() == title)
@@ -191,7 +195,7 @@ class SourceDialog(QDialog):
     def _receive(self, reading: Reading) -> None:
         self.reading, found = reading, reading.found
         if reading.file and reading.preview is not None:
-            self._show_file(reading.file, reading.preview)
+            self._show_file(reading.file, reading.preview, found)
             self._show_taken(found.file if found else reading.file, reading.preview, bool(found))
         elif isinstance(reading.error, Question) and reading.error.option == "sheet":
             self._show_sheets(reading.error.answers, "")
@@ -211,6 +215,8 @@ class SourceDialog(QDialog):
             text = error.problems[0].message
             if isinstance(error, Question) and error.option == "format":
                 text += " Choose the format, or each column."
+            elif isinstance(error, Question) and error.option == "component":
+                text += ' Choose "Up" as the motion.'
             self._say(
                 text[0].upper() + text[1:], "warning" if isinstance(error, Question) else "error"
             )
@@ -224,14 +230,16 @@ class SourceDialog(QDialog):
         self._sheet.setCurrentIndex(self._sheet.findText(chosen))
         self.form.setRowVisible(self._sheet, len(names) > 1)
 
-    def _show_file(self, file: DataFile, preview: pd.DataFrame) -> None:
+    def _show_file(self, file: DataFile, preview: pd.DataFrame, found: Imported | None) -> None:
+        columns = {**file.columns, **(found.file.columns if found else {})}
         labels = [file.table.label(column) for column in preview.columns]
         self._show_sheets(file.table.sheets, file.table.sheet)
         self._format.show_value(file.format)
         for key, box in self._columns.items():
             box.clear()
             box.addItems([_ASK if file.kind.role(key).required else "None", *labels])
-            box.setCurrentIndex(file.columns.get(key, -1) + 1)
+            box.setCurrentIndex(columns.get(key, -1) + 1)
+            self.form.setRowVisible(box, key not in self.idle_roles(file))
 
     def _show_taken(self, file: DataFile, preview: pd.DataFrame, complete: bool) -> None:
         """The units, and under each heading the column's role."""

@@ -34,6 +34,7 @@ _FIELDS = {  # a title, the range, the decimals, the step and the unit
     "half_width": ("Half-width", (0.01, 20_000), 2, 5, " km"),
     "half_length": ("Half-length", (0.01, 20_000), 2, 5, " km"),
 }
+_TITLES = {"along": "u, toward the viewer", "across": "ux, toward +x", "up": "uy, up"}
 _HINT = "Drag it to move it, an end to turn it, a side to widen it. Lay the dashes on the fault."
 
 
@@ -59,7 +60,7 @@ class SwathDialog(QDialog):
         self.map = SiteMap(sites, swath)
         self.map.moved.connect(self._show)
         self.parallel, self.normal = _Component("u", "sigma"), _Component("normal", "normal_sigma")
-        self.parallel.label("left", "u, toward the viewer", sites.unit)
+        self.parallel.label("left", _TITLES[sites.component], sites.unit)
         self.normal.label("left", "Normal, toward +x", sites.unit)
         self.normal.hide()
         self.show_normal = QCheckBox("Show the fault-normal motion")
@@ -96,6 +97,7 @@ class SwathDialog(QDialog):
         grid.setRowStretch(1, 1)
         for column in (0, 1):
             grid.setColumnStretch(column, 1)
+        self.show_normal.setVisible(sites.component == "along")
         self.resize(1100, 630)
         self._show(swath)
 
@@ -146,10 +148,13 @@ class SwathDialog(QDialog):
         self.map.show_swath(
             swath, self.sites.rows.index.isin([] if self.profile is None else self.profile.index)
         )
+        shown = self.profile
+        if shown is not None and "normal" not in shown:
+            shown = shown.assign(normal=0.0, normal_sigma=0.0)
         for plot in (self.parallel, self.normal):
-            plot.show_profile(self.profile, swath)
-        if self.profile is not None:
-            self._scale(self.profile[telling(self.profile["sigma"].to_numpy())])
+            plot.show_profile(shown, swath)
+        if shown is not None:
+            self._scale(shown[telling(shown["sigma"].to_numpy())])
 
     def _scale(self, profile: pd.DataFrame) -> None:
         """One scale for both components, so that a level line looks level."""

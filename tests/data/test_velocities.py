@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from pyproj import Geod
 
-from solver.data import Question, Swath, project, read_velocities
+from solver.data import Question, Swath, project, read_profile, read_velocities, write_observations
 from solver.errors import InputError
 
 # name, lon, lat, east, north, sigma east, sigma north (mm/yr), correlation
@@ -190,3 +190,62 @@ def test_the_profile_command_says_how_to_answer_and_spares_its_input(command, tm
     table = pd.read_csv(out)
     assert list(table) == ["name", "x", "u", "sigma"] and table["u"].is_monotonic_increasing
     assert table["name"].tolist() == ["0012", "'=1+1", "CCCC"]
+
+
+SWATH = ("--origin", -119.8, 35.3, "--strike", 319, "--half-width", 50, "--half-length", 120)
+
+
+@pytest.mark.parametrize("layout", ["pbo", "cgm", "midas"])
+def test_each_layout_gives_its_vertical_rates(read, layout):
+    rows = read(FILES[layout], component="up").rows
+    assert list(rows) == ["name", "lon", "lat", "up", "sigma_up"]
+    np.testing.assert_allclose(rows[["up", "sigma_up"]], np.ones((3, 2)))
+
+
+@pytest.mark.parametrize("sigma", [None, 2.0])
+def test_a_vertical_that_was_not_measured_is_not_a_rate_of_zero(read, sigma):
+    verticals = ["0 0 3", "0 0 0", "0 0 0.5", "4.5 0 3", "-1 0 1", "2 0 1"]
+    text = "".join(f"85.{i} 28 9 35 0 0 1 1 0 {up} AAA{i}_GPS\n" for i, up in enumerate(verticals))
+    found = read(text, component="up", sigma=sigma)
+    assert found.rows["up"].tolist() == [0, 4.5, -1, 2] and len(read(text).rows) == 6
+    with pytest.raises(InputError, match="no vertical motion"):
+        read(FILES["globk"], component="up", sigma=sigma)
+
+
+def test_the_components_are_written_with_their_looks(command, tmp_path):
+    source, out = tmp_path / "sites.vel", tmp_path / "profile.csv"
+    source.write_text(FILES["pbo"])
+    tables = {}
+    for name in ("along", "across", "up"):
+        assert command("profile", source, *SWATH, "--component", name, "--out", out)[0] == 0
+        tables[name] = pd.read_csv(out)
+    assert list(tables["up"]) == ["name", "x", "u", "sigma", "look_x", "look_y", "look_z"]
+    assert tables["up"].iloc[0, 2:].tolist() == [1, 1, 0, 1, 0]
+    assert tables["across"].iloc[0, 4:].tolist() == [1, 0, 0]
+    east, north = np.array([site[3:5] for site in SITES]).T
+    toward = np.radians(319 + 90)
+    np.testing.assert_allclose(
+        tables["across"]["u"], east * np.sin(toward) + north * np.cos(toward), atol=0.35
+    )
+    speeds = np.hypot(tables["across"]["u"], tables["along"]["u"])
+    np.testing.assert_allclose(speeds, np.hypot(east, north))
+
+
+@pytest.mark.parametrize("heading", ["Uplift rate (mm/yr)", "vz (mm/yr)", "rate (mm/yr)"])
+def test_a_levelling_table_is_read_as_vertical(command, tmp_path, heading):
+    source, out = tmp_path / "line.csv", tmp_path / "profile.csv"
+    source.write_text(f"Benchmark,lon,lat,height,{heading},error\nA1,-119.7,35.3,812,-2.5,0.4\n")
+    status, _, message = command("profile", source, *SWATH, "--out", out)
+    assert status == 2 and ("--component up" in message or heading.startswith("rate"))
+    assert command("profile", source, *SWATH, "--component", "up", "--out", out)[0] == 0
+    assert pd.read_csv(out).iloc[0, 2:].tolist() == [-2.5, 0.4, 0, 1, 0]
+
+
+def test_a_ready_made_profile_keeps_its_looks_or_takes_a_component(tmp_path):
+    (path := tmp_path / "line.csv").write_text("distance (km),uplift (mm/yr),sigma\n5,2,1\n")
+    with pytest.raises(Question, match="vertical"):
+        read_profile(path)
+    assert read_profile(path, component="up").rows["look_y"].tolist() == [1]
+    path.write_text("x (km),u (mm/yr),sigma,look_x,look_y,look_z\n5,2,1,0.6,0.8,0\n5,2,1,0,1,0\n")
+    write_observations(read_profile(path).rows, "mm/yr", path)
+    assert pd.read_csv(path)["look_x"].tolist() == [0.6, 0]
