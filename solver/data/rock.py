@@ -21,6 +21,7 @@ DATUMS = ("sea-level", "ground")  # where depth is zero: at y = 0, or on the gro
 DEEPEST = 150.0  # km; the default depth from which a 1-D model becomes a half-space
 _CONTRAST = 0.1  # the range of ln(modulus) that one uniform layer may stand for
 _JUMP = 0.01  # a smaller step of ln(modulus) is no discontinuity
+_POISSON_WEIGHT = 2  # ln(mu / (1 - nu)), the stiffness in plane strain, changes at most so fast
 
 
 def add_rock(
@@ -40,19 +41,29 @@ def add_rock(
     units = units_of(model)
     length, modulus = factor("km", units.length) or 1, factor("GPa", units.modulus) or 1
     if "x" not in seismic.rows:
-        bases, moduli = layers(below_datum(seismic, datum), deepest)
-        return _layered(model, bases * length, [tidy(mu * modulus, 5) for mu in moduli], datum)
+        bases, rocks = layers(below_datum(seismic, datum), deepest)
+        rocks = rocks.round({"poisson": 3}).assign(modulus=rocks["modulus"] * modulus)
+        materials = [Material(**row.map(lambda v: tidy(v, 5))) for _, row in rocks.iterrows()]
+        return _layered(model, bases * length, materials, datum)
     if grid_file is None:
         raise InputError("a 2-D section needs a file to keep its grid in.", source=seismic.path)
     below_datum(seismic, datum)
-    x, depth, values = lattice(seismic)
-    x, y = x * length, -depth[::-1] * length
-    values = values[:, ::-1] * modulus
-    if datum == "ground" and model.ground:
-        y, values = _draped(relief_of(model.ground).height(x), y, values)
-    columns = {"x": x.repeat(len(y)), "y": np.tile(y, len(x)), "modulus": values.ravel()}
+    columns, keys = {}, _properties(seismic.rows)
+    for key in keys:
+        x, depth, values = lattice(seismic, key)
+        x, y = x * length, -depth[::-1] * length
+        values = values[:, ::-1] * (modulus if key == "modulus" else 1)
+        if datum == "ground" and model.ground:
+            y, values = _draped(relief_of(model.ground).height(x), y, values)
+        columns |= {"x": x.repeat(len(y)), "y": np.tile(y, len(x)), key: values.ravel()}
     write_table(columns, grid_file)
-    return _layered(model, np.zeros(0), [Grid(grid=grid_file)], datum)
+    gridded = Material.model_validate({key: Grid(grid=grid_file) for key in keys})
+    return _layered(model, np.zeros(0), [gridded], datum)
+
+
+def _properties(rows: pd.DataFrame) -> list[str]:
+    """The keys of a material that a seismic model gives."""
+    return [key for key in ("modulus", "poisson") if key in rows]
 
 
 def datum_question(source: Path) -> Question:
@@ -70,37 +81,44 @@ def below_datum(seismic: Imported, datum: str | None) -> pd.DataFrame:
     return seismic.rows.assign(depth=seismic.rows["depth"] - seismic.fluid_depth)
 
 
-def layers(samples: pd.DataFrame, deepest: float = DEEPEST) -> tuple[Real, Real]:
-    """The bases of uniform layers, and their moduli followed by that of the half-space.
+def layers(samples: pd.DataFrame, deepest: float = DEEPEST) -> tuple[Real, pd.DataFrame]:
+    """The bases of uniform layers, and a row of properties for each and then for the half-space.
 
     Every discontinuity is kept. A gradient is cut into steps of about 10%, each at its mean.
     """
     if not deepest > 0:
         raise InputError(f"the depth of the half-space must be positive, not {deepest:g}.")
-    depth, modulus = samples["depth"].to_numpy(), samples["modulus"].to_numpy()
-    slices = []  # top, base and modulus of thin slices, and whether each starts a layer
+    keys = _properties(samples)
+    depth, rock = samples["depth"].to_numpy(), samples[keys].to_numpy()
+    slices = []  # top, base and rock of thin slices, and whether each starts a layer
     for i in np.flatnonzero((np.diff(depth) > 0) & (depth[:-1] < deepest)):
-        ends, values = depth[i : i + 2], modulus[i : i + 2]
-        count = int(4 * abs(np.log(values[1] / values[0])) / _CONTRAST) + 1
-        edges = np.linspace(ends[0], min(ends[1], deepest), count + 1)
-        middles = np.interp((edges[1:] + edges[:-1]) / 2, ends, values)
-        jump = abs(np.log(values[0] / modulus[np.searchsorted(depth, ends[0])])) > _JUMP
+        (top, base), (upper, lower) = depth[i : i + 2], rock[i : i + 2]
+        count = int(4 * _contrast(lower, upper) / _CONTRAST) + 1
+        edges = np.linspace(top, min(base, deepest), count + 1)
+        shares = ((edges[1:] + edges[:-1]) / 2 - top) / (base - top)
+        middles = upper + shares[:, None] * (lower - upper)
+        jump = _contrast(upper, rock[np.searchsorted(depth, top)]) > _JUMP
         slices += [(*edges[k : k + 2], middles[k], jump and not k) for k in range(count)]
     groups: list[list[tuple]] = []
     for piece in slices:
-        if not groups or piece[3] or abs(np.log(piece[2] / groups[-1][0][2])) > _CONTRAST:
+        if not groups or piece[3] or _contrast(piece[2], groups[-1][0][2]) > _CONTRAST:
             groups.append([])
         groups[-1].append(piece)
     bases = [group[-1][1] for group in groups]
-    moduli = [np.average([p[2] for p in g], weights=[p[1] - p[0] for p in g]) for g in groups]
+    means = [np.average([p[2] for p in g], 0, [p[1] - p[0] for p in g]) for g in groups]
     # A last sample below a discontinuity is the file's own half-space.
-    if not groups or (depth[-1] <= deepest and abs(np.log(modulus[-1] / moduli[-1])) > _JUMP):
-        moduli.append(modulus[-1] if depth[-1] <= deepest else modulus[0])
-    return np.array(bases[: len(moduli) - 1]), np.array(moduli)
+    if not groups or (depth[-1] <= deepest and _contrast(rock[-1], means[-1]) > _JUMP):
+        means.append(rock[-1] if depth[-1] <= deepest else rock[0])
+    return np.array(bases[: len(means) - 1]), pd.DataFrame(means, columns=keys)
 
 
-def lattice(section: Imported) -> tuple[Real, Real, Real]:
-    """x, depth and the modulus at each. A gap is filled from its column's neighbours."""
+def _contrast(one: Real, other: Real) -> float:
+    """Between two rocks, each a modulus and perhaps a Poisson's ratio."""
+    return max([abs(np.log(one[0] / other[0])), *_POISSON_WEIGHT * np.abs(one[1:] - other[1:])])
+
+
+def lattice(section: Imported, key: str = "modulus") -> tuple[Real, Real, Real]:
+    """x, depth and a property at each. A gap is filled from its column's neighbours."""
     rows = section.rows
     cells = rows["x"].nunique() * rows["depth"].nunique()
     if cells > 3 * len(rows):
@@ -109,7 +127,7 @@ def lattice(section: Imported) -> tuple[Real, Real, Real]:
     if cells > limits.GRID_CELLS:
         cause = f"the section is over the limit of {limits.GRID_CELLS:,} cells."
         raise InputError(cause, source=section.path)
-    table = rows.pivot(index="depth", columns="x", values="modulus")
+    table = rows.pivot(index="depth", columns="x", values=key)
     table = table.interpolate(method="index", limit_direction="both")
     return table.columns.to_numpy(), table.index.to_numpy(), table.to_numpy().T
 
@@ -126,7 +144,7 @@ def _draped(heights: Real, y: Real, values: Real) -> tuple[Real, Real]:
     )
 
 
-def _layered(model: Model, bases: Real, moduli: list[float] | list[Grid], datum: str) -> Model:
+def _layered(model: Model, bases: Real, rocks: list[Material], datum: str) -> Model:
     relief = relief_of(model.ground)
     drawn = tuple(b for b in model.boundaries if {b.start, b.end} != {"left", "right"})
     model = keep_materials(model, model.replace(boundaries=drawn), moved=False)
@@ -152,7 +170,7 @@ def _layered(model: Model, bases: Real, moduli: list[float] | list[Grid], datum:
     model = model.replace(boundaries=drawn + lines)
     regions, owners = divide(model), bodies.owners(model.materials)
     name = "Half-space" if len(bases) else "Seismic model"
-    materials = [Material(name=name, modulus=moduli[-1])]
+    materials = [rocks[-1].replace(name=name)]
     points = [regions.point_in(region) for region in range(len(regions.polygons))]
     for x, y in sorted(points, key=lambda point: -point[1]):
         body = bodies.region_at((x, y))
@@ -160,5 +178,5 @@ def _layered(model: Model, bases: Real, moduli: list[float] | list[Grid], datum:
         if body is not None and owners[body]:
             materials.append(model.materials[owners[body]].replace(at=(x, y)))
         elif layer < len(bases):
-            materials.append(Material(name=f"Layer {layer + 1}", at=(x, y), modulus=moduli[layer]))
+            materials.append(rocks[layer].replace(name=f"Layer {layer + 1}", at=(x, y)))
     return model.replace(materials=tuple(materials))

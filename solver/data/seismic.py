@@ -11,6 +11,7 @@ from solver.data.file import REPEATED, DataFile
 from solver.data.formats import SEISMIC_FORMATS
 from solver.data.imported import Imported
 from solver.data.matching import open_file
+from solver.data.poisson import roles_for_poisson, with_poisson
 from solver.data.profiles import distances
 from solver.data.relief import HIGHEST
 from solver.data.roles import DISTANCE, LENGTHS, Kind, Role
@@ -37,7 +38,8 @@ SEISMIC = Kind(
         Role("elevation", "Or elevation", ("elevation|elev", "y"), "depth"),
         Role("modulus", "Shear modulus", ("(?:shear)?(?:modulus|mu|μ)|rigidity", "g"), "modulus"),
         Role("vs", "Vs", (f"vs|beta|β|(?:s|shear){_SPEED}|vels", "vsv"), "speed"),
-        Role("vp", "Vp, as a check", (f"vp|alpha|α|p{_SPEED}|velp", "vpv"), "speed"),
+        Role("vp", "Vp", (f"vp|alpha|α|p{_SPEED}|velp", "vpv"), "speed"),
+        Role("ratio", "Or Vp/Vs", ("vpvs(?:ratio)?", "poissons?(?:ratio)?|nu|ν")),
         Role("density", "Density", ("density|rho|ρ|dens|den",), "density"),
     ),
     {
@@ -60,6 +62,8 @@ def read_seismic(
 ) -> Imported:
     """Rows of depth in km and modulus in GPa, with x in km if the model is a 2-D section.
 
+    They have a column "poisson" if the file gives Vp, Vp/Vs or Poisson's ratio.
+
     In 1-D the modulus is linear between rows, and a repeated depth is a discontinuity. `density`,
     in g/cm3, serves for a file that has none; `depths` is one of layered.DEPTHS.
     """
@@ -77,7 +81,8 @@ def seismic(file: DataFile, density: float | None = None, depths: str | None = N
     rows = pd.DataFrame(
         {"depth": _depths(file, vertical, modulus) * (-1 if upward else 1), "modulus": modulus}
     )
-    needed = [key for key in file.columns if key != "vp"]
+    spare = ("vp", "ratio", "vs") if "modulus" in file.columns else ("vp", "ratio")
+    needed = [key for key in file.columns if key not in spare]
     if "distance" in file.columns:
         rows["x"] = distances(file)
         found = _section(file, rows, needed, tests)
@@ -88,7 +93,7 @@ def seismic(file: DataFile, density: float | None = None, depths: str | None = N
             needed.remove(vertical)
             tests.append((rows["depth"].isna(), f"{file.label(vertical)} is not a number"))
         found = Imported(file, *file.screen(rows, needed, *tests))
-    found = _downward(found, vertical)
+    found = with_poisson(_downward(found, vertical))
     return found if "x" in rows else layered.samples(found, meaning)
 
 
@@ -124,7 +129,7 @@ def _modulus(
 ) -> tuple[DataFile, pd.Series, list[tuple[pd.Series, str]]]:
     """The file with the columns that give it; the modulus in GPa; and the tests of each row."""
     if "modulus" in file.columns:
-        file = file.without("vs", "vp", "density")
+        file = file.without(*{"vs", "vp", "density"}.difference(roles_for_poisson(file)))
         modulus, tests = file.values("modulus", "GPa"), []
         written, unit = file.values("modulus"), file.unit_of("modulus")
         cause = plausible.modulus(written.quantile(0.75, interpolation="higher"), unit)

@@ -134,7 +134,9 @@ class SeismicDialog(SourceDialog):
             label = f"x (km); the modulus runs from {values.min():.3g} to {values.max():.3g} GPa"
             scale = ColourScale(scales.colours("modulus"), scales.limits("modulus", values), "")
             return Chart([image], Axis(label), down, scale)
-        bases, moduli = rock.layers(rock.below_datum(found, self.options["datum"]), self.deepest)
+        bases, rocks = rock.layers(rock.below_datum(found, self.options["datum"]), self.deepest)
         edges = np.concatenate([[0], bases, [1.2 * bases.max(initial=10)]])
         label = f"Shear modulus of {len(bases)} layers and a half-space (GPa)"
-        return Chart([Line(moduli.repeat(2), edges.repeat(2)[1:-1])], Axis(label), down)
+        return Chart(
+            [Line(rocks["modulus"].to_numpy().repeat(2), edges.repeat(2)[1:-1])], Axis(label), down
+        )

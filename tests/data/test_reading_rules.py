@@ -154,8 +154,8 @@ def test_names_with_blanks_never_shift_the_numbers(file):
     ],
 )
 def test_layers_as_people_list_them(file, text):
-    bases, moduli = rock.layers(rock.below_datum(data.read_seismic(file(text)), "ground"))
-    assert (bases.tolist(), moduli.tolist()) == ([2], [10, 40])
+    bases, rocks = rock.layers(rock.below_datum(data.read_seismic(file(text)), "ground"))
+    assert (bases.tolist(), rocks["modulus"].tolist()) == ([2], [10, 40])
 
 
 @pytest.mark.parametrize(

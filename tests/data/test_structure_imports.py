@@ -156,3 +156,41 @@ def test_the_add_command_builds_a_model_that_solves(command, file, tmp_path):
     assert modulus(model, 0.6j, -20j) == [22.5, 48] and solver.solve(model).converged
     assert read_sites(model)[0].sigma.tolist() == [2, 2]
     assert model.observations[0].line_of_sight == -0.4
+
+
+def poisson(model, *points):
+    section = build(model.replace(faults=[Fault(points=((0, 0), (5, -5)), dip_slip=1)]))
+    return section.poisson(section.frame.scaled(np.array(points, complex))).tolist()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "top (km),vp,vs,rho\n0,6,3,2.5\n4,5.196,3,2.5\n",
+        "top (km),vp (m/s),vs (km/s),rho\n0,6000,3,2.5\n4,5196,3,2.5\n",
+        "top (km),modulus (GPa),vp,vs\n0,22.5,6,3\n4,22.5,5.196,3\n",
+        "top (km),Vp/Vs,vs,rho\n0,2,3,2.5\n4,1.732,3,2.5\n",
+        "top (km),modulus (GPa),Poisson's ratio\n0,22.5,0.3333\n4,22.5,0.25\n",
+    ],
+)
+def test_poissons_ratio_comes_from_vp_over_vs_even_where_the_modulus_does_not_change(file, text):
+    model = data.add_rock(uniform(deep(1, 10)), data.read_seismic(file(text)), "ground")
+    assert poisson(model, 9 - 3j, 9 - 5j) == pytest.approx([1 / 3, 1 / 4], abs=1e-3)
+    assert modulus(model, 9 - 3j, 9 - 5j) == pytest.approx([22.5, 22.5])
+
+
+def test_a_ratio_that_is_missing_or_out_of_range_is_mended_and_reported(file):
+    text = "top (km),vp,vs,rho\n0,1.7,0.1,1.9\n1,4,2,2.4\n2,,3,2.6\n3,7,3.5,2.8\n4,5,4,3\n"
+    found = data.read_seismic(file(text))
+    model = data.add_rock(uniform(deep(1, 10)), found, "ground")
+    places = 9 - 0.5j - 1j * np.arange(5)
+    assert poisson(model, *places) == pytest.approx([0.49, 0.333, 0.333, 0.333, 0])
+    remarks = " ".join(found.remarks)
+    assert "1 row, from line 4, it is missing" in remarks and "2 rows, from line 2" in remarks
+
+
+def test_a_section_with_vp_gives_a_grid_of_poissons_ratio_too(file, tmp_path):
+    rows = "0,0,6,3,2.5\n0,9,6,3,2.5\n20,0,5.196,3,2.5\n20,9,5.196,3,2.5\n"
+    found = data.read_seismic(file(f"x (km),depth (km),vp,vs,rho\n{rows}"))
+    model = data.add_rock(uniform(deep(1, 10)), found, "sea-level", grid_file=tmp_path / "grid.csv")
+    assert poisson(model, -4j, 20 - 4j) == pytest.approx([1 / 3, 1 / 4], abs=1e-3)
