@@ -20,6 +20,7 @@ from solver.parameters import KINDS
 from solver.units import UNITS, factor
 
 _LENGTHS = re.compile(r"\b(x|y|depth)\b")
+_UNCONVERTED = ("look_x", "look_y", "look_z", "time")  # columns that a table keeps as they are
 
 
 def convert_units(model: Model, units: Units, folder: Path) -> Model:
@@ -54,7 +55,8 @@ class _Conversion:
     def value(self, value: Any, dimension: Dimension | None, key: str = "") -> Any:
         match value, dimension:
             case Grid(), Dimension(name):
-                return Grid(grid=self.file(value.grid, {"x": "length", "y": "length", key: name}))
+                columns = {"x": "length", "y": "length", key: name}
+                return value.replace(grid=self.file(value.grid, columns))
             case Table(), _:
                 return self.table(value)
             case Path(), Dimension(name, columns):
@@ -78,7 +80,7 @@ class _Conversion:
 
         def read(units: Units) -> Any:
             wanted = {name: unit_of(dimension, units) for name, dimension in dimensions.items()}
-            return read_columns(path, names, labels=("name",), units=wanted)
+            return read_columns(path, names, _UNCONVERTED, labels=("name",), units=wanted)
 
         table = read(self.old)
         table[names] *= factors

@@ -26,8 +26,9 @@ def read_columns(
     `labels` are optional columns of text. A column whose heading states a unit is converted to the
     one that `units` gives for it. Any bad row is an InputError.
     """
+    keys = {name: name.replace("_", "") for name in (*required, *optional, *labels)}
     try:
-        table = read_table(path, {*required, *optional, *labels}.__contains__)
+        table = read_table(path, set(keys.values()).__contains__)
     except Question as asked:  # a link has no key for a sheet
         cause = f"several sheets hold such a table: {', '.join(asked.answers)}. Keep one in a file."
         raise InputError(cause, source=path) from None
@@ -35,8 +36,8 @@ def read_columns(
         line = table.content.count("\n", 0, table.layout.span.stop) + 1
         raise InputError(f"line {line}: a second table begins. Keep one in a file.", source=path)
     columns, causes = {}, [table.misaligned()]
-    for name in (*required, *optional, *labels):
-        found = table.find({name})
+    for name, key in keys.items():
+        found = table.find({key})
         if len(found) > 1:
             raise InputError(f"{len(found)} columns are named {name}.", source=path)
         if not found and name in required:

@@ -12,6 +12,7 @@ from solver.editing.outlines import relief_of, whole
 from solver.geometry import build
 from solver.model import Boundary, Fault, Ground, Material, Model, Units
 from solver.parameters import with_values
+from solver.tables import read_columns
 
 FIRST, LEVEL = Ref("faults", 0), relief_of(None)
 LAWS = [
@@ -190,6 +191,14 @@ def test_dip_slip_and_poissons_ratio_follow_a_change_of_units(poisson, tmp_path)
     converted = convert_units(model, Units(length="m", slip="mm"), tmp_path)
     assert converted.faults[0].dip_slip == 1000
     assert rock_at(converted, 3e3 - 2e3j) == rock_at(model, 3 - 2j)
+
+
+def test_converted_observations_keep_their_look_vectors(tmp_path):
+    (sites := tmp_path / "up.csv").write_text("x,u,sigma,look_x,look_y,look_z\n2,3,1,0.6,0.8,0\n")
+    model = LAYERED.replace(observations=[{"file": sites}])
+    (converted,) = convert_units(model, Units(length="km", slip="cm"), tmp_path).observations
+    table = read_columns(converted.file, ["u", "look_x", "look_y", "look_z"])
+    assert table.to_numpy().tolist() == [[300, 0.6, 0.8, 0]]
 
 
 def test_regions_that_a_slanting_endless_boundary_makes_far_away_keep_their_materials():
