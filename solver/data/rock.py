@@ -48,7 +48,8 @@ def add_rock(
     if grid_file is None:
         raise InputError("a 2-D section needs a file to keep its grid in.", source=seismic.path)
     below_datum(seismic, datum)
-    columns, keys = {}, _properties(seismic.rows)
+    keys = _properties(seismic.rows)
+    columns: dict[str, Real] = {}
     for key in keys:
         x, depth, values = lattice(seismic, key)
         x, y = x * length, -depth[::-1] * length
@@ -90,7 +91,7 @@ def layers(samples: pd.DataFrame, deepest: float = DEEPEST) -> tuple[Real, pd.Da
         raise InputError(f"the depth of the half-space must be positive, not {deepest:g}.")
     keys = _properties(samples)
     depth, rock = samples["depth"].to_numpy(), samples[keys].to_numpy()
-    slices = []  # top, base and rock of thin slices, and whether each starts a layer
+    slices: list[tuple] = []  # top, base and rock of each, and whether it starts a layer
     for i in np.flatnonzero((np.diff(depth) > 0) & (depth[:-1] < deepest)):
         (top, base), (upper, lower) = depth[i : i + 2], rock[i : i + 2]
         count = int(4 * _contrast(lower, upper) / _CONTRAST) + 1
