@@ -15,22 +15,55 @@ sys.path.insert(0, str(DOCS.parent))
 import numpy as np  # noqa: E402
 from PySide6.QtTest import QTest  # noqa: E402
 
+from solver.editing import Ref  # noqa: E402
 from studio import theme  # noqa: E402
 from tests.studio import driving as user  # noqa: E402
+
+
+def grab(window, name):
+    assert window.grab().save(str(DOCS / "images" / f"{name}.png"), quality=0)
 
 
 def save(window, name):
     user.settle(window)
     QTest.qWait(100)
-    assert window.grab().save(str(DOCS / "images" / f"{name}.png"), quality=0)
+    grab(window, name)
+
+
+def draw_fault(window, points, slip):
+    user.push(window, "Fault")
+    for point in points[:-1]:
+        user.click(window, point)
+    user.double_click(window, points[-1])
+    user.choose(window.properties.page.slip.kind, "Tapered")
+    user.type_into(window.properties.page.slip.value, slip)
 
 
 def overview(window):
-    user.load(window, "basin")
-    user.push(window, "Half-space")
-    user.push(window, "Verify")
-    user.click(window, 2 - 9.4j)
-    save(window, "window")
+    """The network part of the way through its training."""
+    user.press(window, "Ctrl+N")
+    user.push(window, "Ground")
+    x = np.linspace(-30, 6, 60)
+    hills = 3.6 * np.exp(-(((x + 7) / 5.5) ** 2)) + 2.4 * np.exp(-(((x + 20) / 4.5) ** 2))
+    user.drag(window, *(x + 1j * hills))
+    draw_fault(window, [-20 + 2.4j, -18 - 4j, -12 - 10j], "0.8")
+    draw_fault(window, [-6 + 3.5j, -4.5 - 5j, 2 - 14j], "2")
+    user.push(window, "Paint")
+    user.drag(window, 7, 23)
+    user.drag(window, 10 - 2j, 15 - 3.5j, 20 - 2j)
+    user.push(window, "Select")
+    user.choose(window.views.field, "Strain xz")
+    user.push(window, "Train")
+    window.document.select(Ref("faults", 1))
+    window.section.leaveEvent(None)
+    training = window.results.training
+    user.wait_until(lambda: training.current and training.current.error_estimate < 2e-3)
+    QTest.qWait(100)
+    assert training.running
+    grab(window, "window")
+    user.push(window, "Stop")
+    window.document.history.setClean()
+    user.choose(window.views.field, "Displacement u")
 
 
 def tutorial(window):
@@ -51,8 +84,13 @@ def tutorial(window):
     user.hover(window, 24 - 8j)
     save(window, "drawing-paint")
 
-    theme.apply("Dark")
     user.push(window, "Select")
+    user.push(window, "Train")
+    user.settle(window)
+    user.choose(window.views.field, "Difference in u")
+    save(window, "drawing-training")
+
+    theme.apply("Dark")
     user.choose(window.views.field, "Stress xz")
     user.click(window, -4 - 5j)
     window.raise_panel("Stress")
@@ -63,6 +101,7 @@ def main():
     with tempfile.TemporaryDirectory() as home:
         os.environ["CRUST_STUDIO_HOME"] = home
         with user.own_window(1280, 760, prepare=lambda: theme.apply("Light")) as window:
+            window.results.verifier.set_automatic(False)
             QTest.qWait(100)
             overview(window)
             tutorial(window)
