@@ -96,7 +96,7 @@ def style_sheet() -> str:
             background: #40{c.accent[1:]}; }}
         #Train {{ background: {c.accent}; color: {c.base}; font-weight: bold; min-width: 58px; }}
         #Train:hover {{ background: #d0{c.accent[1:]}; }}
-        #Train:disabled {{ background: {c.line}; color: {c.muted}; }}
+        #Train:disabled {{ background: #40{c.accent[1:]}; color: {c.text}; }}
         #Choices > QPushButton {{ border: 1px solid {c.line}; border-radius: 4px; padding: 4px 2px;
                                  background: {c.button}; }}
         #Choices > QPushButton:hover, #Choices > QPushButton:focus {{ border-color: {c.accent}; }}

@@ -83,7 +83,7 @@ class SolveCommands(Commands):
         if METHODS[method].trains:
             self._show_settings()
         else:
-            self.results.show_preview()
+            self.results.show(self.results.preview)
 
     def _show_settings(self) -> None:
         self._tools.rest()

@@ -19,6 +19,11 @@ from studio.results.training import GENERAL_NETWORK, for_training
 from studio.worker import Cancel
 from studio.workspace import Workspace
 
+_TRAINED = (
+    "The network is already within the tolerance. To train it further, lower the tolerance under "
+    "Solve ▸ Settings."
+)
+
 
 class TrainCommands(Commands):
     def __init__(self, workspace: Workspace, menu: QMenu) -> None:
@@ -40,6 +45,7 @@ class TrainCommands(Commands):
         training, last = self._training, self._training.last
         wanted = for_training(self.document.model.solver)
         self.train.setEnabled(not training.running)
+        self.train.setIconText("Training" if training.running else "Train")
         self.transfer.setEnabled(
             bool(last and last.method == wanted.method and not training.solution)
         )
@@ -49,12 +55,9 @@ class TrainCommands(Commands):
         done, wanted = self._training.current, for_training(self.document.model.solver)
         if not (done and done.converged and done.settings == wanted and len(done.history) > 1):
             self._begin(self._training.resumable)
-            return
-        text = (
-            "The network is already within the tolerance. To train it further, lower the "
-            "tolerance under Solve ▸ Settings."
-        )
-        if dialogs.ask(self.window, "Already trained", text, "Train Afresh"):
+        elif self.results.shown is not self._training:
+            self.results.show(self._training)
+        elif dialogs.ask(self.window, "Already trained", _TRAINED, "Train Afresh"):
             self._begin(None)
 
     def _begin(self, previous: Solution | None) -> None:

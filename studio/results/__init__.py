@@ -79,12 +79,13 @@ class Results(QObject):
         self._follow()
 
     def solve(self) -> None:
-        self.show_preview()
+        self.show(self.preview)
         self.preview.solve()
 
-    def show_preview(self) -> None:
+    def show(self, part: Solving) -> None:
+        """Bring the preview or the trained answer to the front, which ends any training."""
         self.training.stop()
-        self._chosen = self.preview
+        self._chosen = part
         self._announce()
 
     def train(self, previous: Solution | None) -> None:

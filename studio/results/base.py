@@ -68,11 +68,15 @@ class Solving(QObject):
         self.solution = solution
 
     def _fail(self, asked: bool, error: Exception) -> None:
-        self.refusal = error.problems[0].message if isinstance(error, InputError) else repr(error)
+        self.refusal = cause_of(error)
         if not isinstance(error, InputError):
             raise error
         if asked:
             self.refused.emit(error)
+
+
+def cause_of(error: Exception) -> str:
+    return error.problems[0].message if isinstance(error, InputError) else repr(error)
 
 
 def updates(

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from solver.errors import InputError
 from solver.solution import Solution
 from solver.verification import Verification, verify
+from studio.results.base import cause_of
 from studio.worker import Worker
 
 IDLE = 700  # milliseconds without an edit or a job, after which the window counts as idle
@@ -74,6 +75,7 @@ class Verifier(QObject):
         self.outcome = outcome
 
     def _fail(self, error: Exception) -> None:
-        if not isinstance(error, InputError):
+        self.refusal = cause_of(error)
+        # A check that nobody asked for must open no dialog.
+        if self.asked and not isinstance(error, InputError):
             raise error
-        self.refusal = error.problems[0].message

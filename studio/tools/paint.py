@@ -13,7 +13,7 @@ from solver.editing.freehand import simplified
 from solver.editing.objects import as_points, rounded, tidy
 from solver.editing.outlines import relief_of
 from solver.model import Model, Stroke
-from solver.model.base import LENGTH, MODULUS, Number, Positive, Table
+from solver.model.base import LENGTH, MODULUS, Positive, Table
 from studio import widgets
 from studio.canvas.gestures import Keys, Pointer
 from studio.canvas.screen import HIGHLIGHT, INK, PAPER, Screen, draw_line, pen, point
@@ -27,7 +27,7 @@ class BrushSettings(Table):
         10.0, description="The shear modulus toward which the brush paints"
     )
     radius: Annotated[Positive, LENGTH] = Field(3.0, description="The keys [ and ] change it")
-    strength: Number = Field(
+    strength: float = Field(
         1.0, gt=0, le=1, description="How far one soft stroke goes toward the modulus, up to 1"
     )
     hard_edge: bool = Field(False, description="A stroke becomes a region with a material boundary")

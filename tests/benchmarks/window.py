@@ -190,6 +190,26 @@ def stop_time(window, button, after):
     return taken
 
 
+def edit_lag(window, verifying):
+    """From an edit until its preview has converged, with or without a check to give up."""
+    lags, verifier = [], window.results.verifier
+    verifier.set_automatic(verifying)
+    for modulus in range(3, 10):
+        if verifying:
+            wait_until(lambda: verifier.running)
+            run_for(0.02 * modulus)
+        model, began = window.document.model, time.perf_counter()
+        softer = model.materials[1].replace(modulus=modulus + verifying / 2)
+        window.document.edit(model.replace(materials=(model.materials[0], softer)), "Edit")
+        wait_until(lambda: not window.results.solving)
+        lags.append(time.perf_counter() - began)
+        if not verifying:
+            settle(window)
+    verifier.set_automatic(False)
+    settle(window)
+    return f"median {ms(np.median(lags))}, longest {ms(max(lags))}"
+
+
 def strokes(count, rng):
     def path():
         steps = 2.5 * np.exp(1j * (rng.uniform(0, 6.3) + np.cumsum(rng.normal(0, 0.4, 6))))
@@ -239,6 +259,8 @@ def measure(window, answers, folder):
     row("Profile behind a dragged fault, layers", profile_lag(window), "50 ms")
     load(window, basin)
     row("Event-loop gap: solving the basin", longest_gap(window, solve), "100 ms")
+    row("Preview of an edit, basin", edit_lag(window, False))
+    row("The same during an automatic check", edit_lag(window, True))
     row("Event-loop gap: Verify", longest_gap(window, partial(push, window, "Verify")), "100 ms")
     for title, name in (("Figure", "first.png"), ("Figure", "a.pdf"), ("Field", "field.csv")):
         answers(folder / name)

@@ -42,7 +42,7 @@ def start_long_training(window):
     assert window.results.training.running
 
 
-def test_the_first_launch_trains_an_example_over_its_dashed_preview(window):
+def test_the_first_launch_trains_an_example_over_its_dashed_preview(window, answers):
     seen = []
     window.results.changed.connect(lambda: seen.append(window.results.training.solution))
     window.files.start(None)
@@ -55,6 +55,14 @@ def test_the_first_launch_trains_an_example_over_its_dashed_preview(window):
     assert trained.history[-1].error < trained.history[0].error / 10
     x = np.linspace(-30, 30, 8)
     assert trained.at(x).u == pytest.approx(window.results.beneath.at(x).u, abs=0.01)
+    assert window.profile.lines["Preview: Trefftz"].opts["pen"].dashPattern()
+    assert {"PDE", "FS", "Real error"} <= set(window.loss.lines)
+
+    push(window, "Solve")
+    assert window.results.current.method == "trefftz"
+    assert train(window).progress is trained.progress
+    answers("Cancel")
+    assert train(window).progress is trained.progress and "already" in answers.seen[0]
 
 
 def test_an_empty_panel_takes_no_room(window):
