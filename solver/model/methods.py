@@ -24,7 +24,9 @@ class Method:
 METHODS: dict[str, Method] = {
     "auto": Method("Automatic", "the default method", dip_slip=True),
     "trefftz": Method("Trefftz", "the Trefftz method", dip_slip=True, moves_faults=True),
-    "network": Method("Neural network", "the neural network", trains=True, table="network"),
+    "network": Method(
+        "Neural network", "the neural network", dip_slip=True, trains=True, table="network"
+    ),
     "paper": Method(
         "Paper network",
         "the paper's network",

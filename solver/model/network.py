@@ -13,7 +13,9 @@ class NetworkSettings(Table):
     """The number of networks follows the drawing, and these keys hold for each of them."""
 
     layers: int = Field(2, ge=1, le=8, description="Hidden layers")
-    width: int = Field(16, ge=2, le=64, description="Units in each hidden layer")
+    width: Annotated[int, Field(ge=2, le=64)] | None = Field(
+        None, description="Units in each hidden layer; by default 16, and 20 for dip-slip"
+    )
     batch: Annotated[int, Field(ge=16, le=2048)] | None = Field(
         None, description="Residuals for each network at each step; by default it follows the size"
     )

@@ -53,3 +53,24 @@ def virtual_work(modulus: Any, poisson: Any, gradient: Any, test_gradient: Any) 
     """s_ij(u) e_ij(v). In equilibrium its integral over the rock is 0 for any continuous v."""
     (xx, yy, xy), test = stress(modulus, poisson, gradient), strain(test_gradient)
     return xx * test[0] + yy * test[1] + 2 * xy * test[2]
+
+
+def hooke_misfit(modulus: Any, poisson: Any, gradient: Any, airy_gradient: Any) -> tuple[Any, ...]:
+    """Four numbers that are zero where a displacement and a stress function obey Hooke's law.
+
+    The stress function is a vector F, which stands for the gradient of Airy's function U. Its
+    stress, s_xx = dFy/dy, s_yy = dFx/dx, s_xy = -dFy/dx and s_yx = -dFx/dy, is in equilibrium for
+    any F. The first three numbers are the strain less the strain of that stress, with the shear
+    counted twice in their squares. The last is the stress's want of symmetry.
+    """
+    xx, yy, xy = strain(gradient)
+    (s_yy, minus_yx), (minus_xy, s_xx) = (
+        [part / (2 * modulus) for part in component] for component in airy_gradient
+    )
+    along_strike = poisson * (s_xx + s_yy)
+    return (
+        xx - s_xx + along_strike,
+        yy - s_yy + along_strike,
+        (2 * xy + minus_xy + minus_yx) / 2**0.5,
+        (minus_xy - minus_yx) / 2**0.5,
+    )

@@ -35,7 +35,7 @@ class SlipStressFunction:
         self._ends = [(points[-1], force[-1]) for points, force in strands]
         self._tips = [
             (tip, slip * _modulus_at_tip(tip, section, region))
-            for tip, slip in tip_dislocations(section).items()
+            for tip, slip in _tip_dislocations(section).items()
         ]
 
     def __call__(self, z: Complex) -> tuple[Real, Complex]:
@@ -51,7 +51,7 @@ class SlipStressFunction:
         return value[own] - value[image], slope[own].conj() - slope[image]
 
 
-def tip_dislocations(section: Section) -> dict[complex, float]:
+def _tip_dislocations(section: Section) -> dict[complex, float]:
     """The slip that begins at each buried end of a fault, less any that ends there."""
     slips: dict[complex, float] = {}
     for line in section.faults:

@@ -1,46 +1,65 @@
-"""One network's inputs, and the units of its outputs."""
+"""One network's inputs, and the units of its outputs.
+
+In order, the inputs are the point's place on a sphere, the Born terms of its region (`reflection`
+and `scattering`), and three for each singularity. All follow from the drawing alone.
+"""
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from solver.arrays import Complex, Real
-from solver.methods.network.law import Antiplane, as_jet
+from solver.budget import Check
+from solver.methods.network.law import Law, as_jet
 from solver.methods.network.layout import SINGULARITIES, Subdomain
+from solver.methods.network.reflection import Reflection
+from solver.methods.network.scattering import Scattering
 
-PLACES = 3  # inputs that place a point on a sphere
-_LEAST_SPREAD = 0.01  # of the reflection, below which it is not magnified
+_ON_SPHERE, _FOR_SINGULARITY = 3, 3
+_DEVIATIONS = 3.0  # of a Born term, that make an input of 1
+_LEAST_DEVIATION = 0.005  # below which a Born term is not magnified
+_SINGULAR_SIZE = 0.6  # of those inputs, beside the others
 
 
-def input_count(law: Antiplane) -> int:
-    return PLACES + law.outputs + 3 * SINGULARITIES
+def input_count(law: Law) -> int:
+    return _ON_SPHERE + 2 * law.outputs + _FOR_SINGULARITY * SINGULARITIES
+
+
+class BornTerms:
+    """Those of one region, which all of its networks share."""
+
+    def __init__(self, law: Law, region: int, check: Check) -> None:
+        self._terms = Reflection(law, region, check), Scattering(law, region, check)
+
+    def __call__(self, z: Complex) -> Real:
+        return np.dstack([term(z) for term in self._terms])
 
 
 class Inputs:
-    def __init__(self, law: Antiplane, subdomain: Subdomain) -> None:
-        self._law, self._subdomain = law, subdomain
-        typical = law.reflection(subdomain.witnesses, subdomain.region)[0]
+    def __init__(self, law: Law, subdomain: Subdomain, born_terms: BornTerms) -> None:
+        self.subdomain, self._born_terms, self._count = subdomain, born_terms, input_count(law)
+        typical = born_terms(subdomain.witnesses)[0]
         self._mean = typical.mean(axis=0)
-        self._spread = _SPREAD * np.hypot(np.linalg.norm(typical.std(axis=0)), _LEAST_SPREAD)
+        self._unit = _DEVIATIONS * np.hypot(typical.std(axis=0), _LEAST_DEVIATION)
         modulus = law.section.regions[subdomain.region].modulus(subdomain.witnesses)
         self.output_units = np.repeat([1, np.exp(np.log(modulus).mean())], law.displacements)
 
     def __call__(self, z: Complex) -> Tensor:
         """Their jet, as (3, points, inputs). Those for singularities that it lacks are zero."""
-        subdomain, own = self._subdomain, self._subdomain.singularities
-        jet = np.zeros((3, len(z), input_count(self._law)), np.float32)
-        jet[..., :PLACES] = as_jet(on_sphere(z - subdomain.centre, subdomain.radius), np.float32)
-        reflection, first = self._law.reflection(z, subdomain.region), PLACES + self._law.outputs
-        reflection[0] -= self._mean
-        jet[..., PLACES:first] = reflection / self._spread
+        centre, radius, own = (
+            self.subdomain.centre,
+            self.subdomain.radius,
+            self.subdomain.singularities,
+        )
+        born_terms = self._born_terms(z)
+        born_terms[0] -= self._mean
+        parts = [as_jet(on_sphere(z - centre, radius), np.float32), born_terms / self._unit]
         for w, power, core in zip(own.z, own.power, own.core, strict=True):
-            fields = around_singularity(z - w, power, core, core + subdomain.radius / 2)
-            jet[..., first : first + 3] = as_jet(fields, np.float32)
-            first += 3
+            fields = around_singularity(z - w, power, core, core + radius / 2)
+            parts.append(_SINGULAR_SIZE * as_jet(fields, np.float32))
+        jet = np.zeros((3, len(z), self._count), np.float32)
+        np.concatenate(parts, axis=2, out=jet[..., : sum(part.shape[2] for part in parts)])
         return torch.from_numpy(jet)
-
-
-_SPREAD = 2.0
 
 
 def on_sphere(offset: Complex, radius: float) -> list[tuple[Real, Complex]]:

@@ -11,15 +11,15 @@ import shapely
 from solver.arrays import Complex, Index, as_complex, as_rows
 from solver.geometry import Section
 from solver.methods.network.pool import Pool
-from solver.methods.network.singularities import (
-    CORNER,
-    Singularities,
-    SlipGradient,
-)
+from solver.methods.network.singularities import Singularities, SlipGradient
 
 SINGULARITIES = 3  # the most that one network has inputs for
 WITNESSES = 16
 WHOLE_REGION = -1  # the parent of a region's first network
+_RADIUS = 0.4  # of the diagonal of what a region's first network sees most finely
+_DISLOCATION_EFFECT = 3.0  # of unit slip, beside a corner of unit bend across which u changes by 1
+_NEARBY = 0.05  # of a subdomain's radius: the gap at which a singularity's effect on it is halved
+_LEAST_EFFECT = 0.01  # of the strongest singularity's, below which one gets no inputs
 _CIRCLE = np.exp(2j * np.pi * np.linspace(0, 1, 49))
 _MARGIN = 1.5  # around the faults, within which a region's first network sees most finely
 
@@ -42,6 +42,10 @@ class Layout:
 
     def __len__(self) -> int:
         return len(self.subdomains)
+
+    def column(self, key: str) -> np.ndarray:
+        """One attribute of every subdomain."""
+        return np.array([getattr(subdomain, key) for subdomain in self.subdomains])
 
     def network_at(self, z: Complex, region: Index) -> Index:
         first = {d.region: k for k, d in enumerate(self.subdomains) if d.parent == WHOLE_REGION}
@@ -68,10 +72,7 @@ class Layout:
 
     def beside_rim(self, z: Complex, network: Index) -> tuple[Index, Index]:
         """The networks just inside and just outside these networks' circles, at points on them."""
-        centre, radius, region = (
-            np.array([getattr(d, key) for d in self.subdomains])[network]
-            for key in ("centre", "radius", "region")
-        )
+        centre, radius, region = (self.column(k)[network] for k in ("centre", "radius", "region"))
         outward = radius * np.sign(z - centre)
         inside, outside = (centre + outward * (1 + step) for step in (-1e-6, 1e-6))
         return self.network_at(inside, region), self.network_at(outside, region)
@@ -90,7 +91,7 @@ class Planner:
         ends = shapely.multipoints(as_rows(np.append(self.section.fault_ends, 0))).envelope
         near = polygon.intersection(ends.buffer(max(_MARGIN, 2 * ends.distance(polygon)), 2))
         low, high = as_complex(near.bounds)
-        centre, radius = (low + high) / 2, 0.4 * abs(high - low)
+        centre, radius = (low + high) / 2, _RADIUS * abs(high - low)
         return self.subdomain(
             region, WHOLE_REGION, centre, radius, pool.centre[pool.region == region]
         )
@@ -105,10 +106,10 @@ class Planner:
         if parent != WHOLE_REGION:
             gap = np.maximum(gap, np.abs(every.z - centre) - radius)
         change = np.minimum(self._gradient(every.z, radius / 8) * radius, 1)
-        effect = every.strength * np.where(every.power == CORNER, change, 3)
-        effect *= (gap + every.core < radius) / (1 + (20 * gap / radius) ** 2)
+        effect = every.strength * np.where(every.is_corner, change, _DISLOCATION_EFFECT)
+        effect *= (gap + every.core < radius) / (1 + (gap / (_NEARBY * radius)) ** 2)
         best = np.argsort(-effect, kind="stable")[:SINGULARITIES]
-        best = best[effect[best] > 0.01 * effect.max(initial=0)]
+        best = best[effect[best] > _LEAST_EFFECT * effect.max(initial=0)]
         nearest = points[np.argsort(np.abs(points - centre))[: (len(points) + 1) // 2]]
         witnesses = nearest[np.linspace(0, len(nearest) - 1, WITNESSES).astype(int)]
         return Subdomain(region, parent, centre, radius, every[best], witnesses)

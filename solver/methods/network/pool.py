@@ -4,7 +4,6 @@ Squares are halved toward whatever makes u change quickly, cut to the regions, a
 triangles with three points each. They only place and weigh points: no unknown lives on them.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,6 +12,7 @@ import shapely
 from scipy.spatial import KDTree
 
 from solver.arrays import Complex, Index, Mask, Real, as_complex, as_rows, ragged_range
+from solver.budget import Check
 from solver.geometry import Section
 from solver.methods.network.singularities import Singularities, SlipGradient
 
@@ -21,6 +21,10 @@ _RULE = (1 + 3 * np.eye(POINTS)) / 6  # their barycentric coordinates; exact for
 _GAUSS = 0.5 + np.array([-0.5, 0.5]) / np.sqrt(3)
 _QUARTERS = np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j])
 _CHANGE = 0.05  # of u across a square in smooth rock, in largest slips
+# How many times less it may be by a corner of unit bend, where ln(mu) changes by 1, and by paint.
+_CORNER, _CONTRAST, _LANDMARK = 30, 15, 3
+_NEAR, _FAR = 0.6, 0.8  # the widest square near the faults, and as a share of its distance
+_ALONG = 0.6  # the longest step along a curve, as a share of the triangles beside it
 _SMALLEST = 4e-4  # side of a square
 _MOST_SQUARES = 400  # that are halved at one level
 
@@ -33,15 +37,13 @@ class Pool:
     size: Real  # the same, shrunk by each halving since
 
     @classmethod
-    def of(
-        cls, section: Section, singularities: Singularities, checkpoint: Callable[[], None]
-    ) -> "Pool":
+    def of(cls, section: Section, singularities: Singularities, check: Check) -> "Pool":
         too_large = _Grading(section, singularities)
         shapes = np.array([region.polygon for region in section.regions])
         side, centre = 2.0 * section.frame.reach, np.zeros(len(shapes), complex)
         region, done = np.arange(len(shapes)), []
         while len(shapes):
-            checkpoint()
+            check()
             side /= 2
             centre = (centre[:, None] + side / 2 * _QUARTERS).ravel()
             shapes, region = _clipped(shapes.repeat(4), centre, side), region.repeat(4)
@@ -51,7 +53,7 @@ class Pool:
             done.append((shapes[~large], region[~large], np.full(np.sum(~large), side)))
             shapes, centre, region = shapes[large], centre[large], region[large]
         shapes, region, cell = map(np.concatenate, zip(*done, strict=True))
-        corners, shape = _triangles(shapes, checkpoint)
+        corners, shape = _triangles(shapes, check)
         return cls(corners, region[shape], cell[shape], cell[shape])
 
     @cached_property
@@ -69,7 +71,8 @@ class Pool:
 
     @property
     def area(self) -> Real:
-        return _area(self.corners)
+        a, b, c = self.corners.T
+        return np.abs(((b - a).conj() * (c - a)).imag) / 2
 
     @cached_property
     def _tree(self) -> KDTree:
@@ -97,7 +100,7 @@ class Pool:
             middle, length = (start + end) / 2, np.abs(end - start)
             # A long segment may pass fine triangles far from its middle.
             beside = self.nearest(np.stack([start, middle, end]))
-            long = length > 0.6 * self.size[beside].min(axis=0)
+            long = length > _ALONG * self.size[beside].min(axis=0)
             done.append((start[~long], end[~long], segment[~long]))
             start, end = np.append(start[long], middle[long]), np.append(middle[long], end[long])
             segment = np.tile(segment[long], 2)
@@ -127,14 +130,15 @@ class _Grading:
 
     def __call__(self, centre: Complex, side: float, region: Index) -> Mask:
         rows = as_rows(centre)
-        corner = self._corners.query(rows, distance_upper_bound=side)[1]
+        corners = self._corners.query(rows, 4, distance_upper_bound=side)[1]
+        bend = self._bend[corners].max(axis=1).clip(max=1)
         landmark = np.isfinite(self._landmarks.query(rows, distance_upper_bound=0.7 * side)[0])
         around = centre[:, None] + 0.4 * side * np.append(_QUARTERS, 0)
         contrast = np.ptp(np.log(self._section.modulus(around, region[:, None])), axis=1)
-        roughness = 1 + 30 * self._bend[corner].clip(max=1) ** 2 + 15 * contrast + 3 * landmark
+        roughness = 1 + _CORNER * bend**2 + _CONTRAST * contrast + _LANDMARK * landmark
         excess = side * self._gradient(centre, side / 2) * roughness / _CHANGE
-        excess[side > np.maximum(0.8 * np.abs(centre), 0.6)] = np.inf
-        excess[side > self._extent[region] / 4] = np.inf
+        widest = np.minimum(np.maximum(_FAR * np.abs(centre), _NEAR), self._extent[region] / 4)
+        excess[side > widest] = np.inf
         most = np.sort(excess[np.isfinite(excess)])[::-1][_MOST_SQUARES:].max(initial=1)
         return (excess > most) & (side > _SMALLEST)
 
@@ -149,19 +153,14 @@ def _clipped(shapes: np.ndarray, centre: Complex, side: float) -> np.ndarray:
     return parts
 
 
-def _triangles(shapes: np.ndarray, checkpoint: Callable[[], None]) -> tuple[Complex, Index]:
+def _triangles(shapes: np.ndarray, check: Check) -> tuple[Complex, Index]:
     """The corners of triangles that fill some shapes, and the shape of each."""
     polygons, shape = shapely.get_parts(shapes, return_index=True)
     corners, owners = [], []
     for part in np.array_split(np.arange(len(polygons)), len(polygons) // 500 + 1):
-        checkpoint()
+        check()
         made = shapely.constrained_delaunay_triangles(polygons[part])
         rows, owner = shapely.get_coordinates(made, return_index=True)
         corners.append(as_complex(rows).reshape(-1, 4)[:, :3])
         owners.append(shape[part][owner[::4]])
     return np.concatenate(corners), np.concatenate(owners)
-
-
-def _area(corners: Complex) -> Real:
-    a, b, c = corners.T
-    return np.abs(((b - a).conj() * (c - a)).imag) / 2

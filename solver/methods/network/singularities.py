@@ -1,20 +1,42 @@
-"""Points at which the field is not smooth, and the inputs that let a network follow it there."""
+"""Where the field is steep or not smooth, as far as the drawing tells."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
 import shapely
 
-from solver.arrays import Complex, Real, as_rows
+from solver.arrays import Complex, Mask, Real, as_rows
 from solver.geometry import Section
 from solver.geometry.corners import Corners
-from solver.physics.stress_function import tip_dislocations
+from solver.geometry.faults import FaultLine
 
-CORNER, DISLOCATION = 0.5, 0.01  # the power of r in the field around each kind
-SHARPEST = 2e-5  # the least radius of a core
+_DISLOCATION = 0.01  # the power of r around one, which stands for a logarithm
+_POWER_PER_BEND = 0.4  # by which a corner's power falls short of 1
+_CORNER_POWERS = 0.4, 0.9  # the least and the most
+_SHARPEST = 2e-5  # the least radius of a core
 _END_BEND = 0.15  # a fault's end counts as a corner with this bend
+_LEAST_SLIP = 1e-3  # of a dislocation that is worth any care
 _LUMPS = 8  # dislocations that stand for the changes of slip along one fault
-_NEAR_EDGE = 0.4  # farther from the edges than this, a tip has no image to speak of
+_NEAR_EDGE = 0.4  # farther from the edges than this, a dislocation has no image to speak of
+
+
+def dislocations(section: Section) -> tuple[Complex, Real]:
+    """Where the slip stops or turns abruptly in the rock, and by how much."""
+    steps: dict[complex, complex] = defaultdict(complex)
+    for line in section.faults:
+        start, end = _jump(line, section)
+        step = np.append(start, 0) - np.append(0, end)
+        step[[0, -1]] *= np.array(line.ends) == "tip"
+        for k in np.flatnonzero(step):
+            steps[line.points[k]] += step[k]
+    z, size = np.array(list(steps), complex), np.abs(np.array(list(steps.values())))
+    return z[size > _LEAST_SLIP], size[size > _LEAST_SLIP]
+
+
+def _jump(line: FaultLine, section: Section) -> Complex | Real:
+    """At the start and at the end of each piece, in the section's problem."""
+    return line.jump if section.in_plane else np.stack([line.slip[:-1], line.slip[1:]])
 
 
 class SlipGradient:
@@ -22,25 +44,23 @@ class SlipGradient:
 
     def __init__(self, section: Section) -> None:
         # Each has a place, a size, and a length over which it is spread.
-        lumps = [(tip, abs(slip), 0.0) for tip, slip in tip_dislocations(section).items()]
+        lumps = [(w, size, 0.0) for w, size in zip(*dislocations(section), strict=True)]
         for line in section.faults:
-            changed = np.append(0, np.cumsum(np.abs(np.diff(line.slip))))
-            if changed[-1]:
-                stops = np.interp(
-                    np.linspace(1e-9, 1 - 1e-9, _LUMPS + 1), changed / changed[-1], line.points
-                )
+            changed = np.append(0, np.cumsum(np.abs(np.diff(_jump(line, section), axis=0))))
+            if changed[-1] > _LEAST_SLIP:
+                shares = np.linspace(1e-6, 1 - 1e-6, _LUMPS + 1)
+                stops = np.interp(shares * changed[-1], changed, line.points)
                 middles, lengths = (stops[1:] + stops[:-1]) / 2, np.abs(np.diff(stops))
                 lumps += zip(middles, [changed[-1] / _LUMPS] * _LUMPS, lengths, strict=True)
-        self._w, size, spread = np.array(lumps, complex).reshape(-1, 3).T
-        self._size, self._spread = size.real, spread.real
-        self._to_image = 2 * (section.ground.top - self._w.imag)
+        self._lumps, self._top = lumps, section.ground.top
 
     def __call__(self, z: Complex, within: Real | float) -> Real:
         """Its typical size within a distance of each point."""
         total = np.zeros(z.shape)
-        for w, b, spread, h in zip(self._w, self._size, self._spread, self._to_image, strict=True):
+        for w, size, spread in self._lumps:
             r = np.maximum(np.abs(z - w), np.maximum(within, spread))
-            total += b / r * h / (h + r)
+            to_image = 2 * (self._top - w.imag)
+            total += size / r * to_image / (to_image + r)
         return total / (2 * np.pi)
 
 
@@ -55,20 +75,24 @@ class Singularities:
 
     @classmethod
     def of(cls, section: Section) -> "Singularities":
-        """The corners of the regions, the faults' ends, and tips that lie on or near an edge."""
+        """The corners of the regions, the faults' ends, and dislocations on or near an edge."""
         corners, ends = Corners(section), section.fault_ends
         z, same = np.unique(np.append(corners.z, ends).round(6), return_inverse=True)
         bend = np.bincount(same, np.append(corners.bend, np.full(len(ends), _END_BEND)))
-        tips, slip = np.array([*tip_dislocations(section).items()], complex).reshape(-1, 2).T
-        slip = np.abs(slip)
-        gap = shapely.distance(section.outlines, shapely.points(as_rows(tips)))
-        near = (gap < _NEAR_EDGE) & (slip > 1e-3)
+        power = (1 - _POWER_PER_BEND * bend).clip(*_CORNER_POWERS)
+        steps, slip = dislocations(section)
+        gap = shapely.distance(section.outlines, shapely.points(as_rows(steps)))
+        near = gap < _NEAR_EDGE
         return cls(
-            np.append(z, tips[near]),
-            np.repeat([CORNER, DISLOCATION], [len(z), near.sum()]),
-            np.append(np.zeros(len(z)), gap[near]).clip(SHARPEST),
+            np.append(z, steps[near]),
+            np.append(power, np.full(near.sum(), _DISLOCATION)),
+            np.append(np.zeros(len(z)), gap[near]).clip(_SHARPEST),
             np.append(bend, slip[near]),
         )
+
+    @property
+    def is_corner(self) -> Mask:
+        return self.power > 2 * _DISLOCATION
 
     def __getitem__(self, chosen: np.ndarray) -> "Singularities":
         return Singularities(*(values[chosen] for values in vars(self).values()))

@@ -18,8 +18,8 @@ from solver.methods.neural.weights import load_weights
 from solver.model import same_physics
 from solver.model.methods import METHODS
 
-_GAIN = 0.6
-_BIAS = 0.5
+_FIRST_WEIGHTS, _BIAS = 0.3, 0.5  # standard deviations at the start
+_SMALL_EDIT = 0.1  # a corner that has moved less is followed in any subdomain
 _FOLLOWED = 0.5  # of a subdomain's radius: the farthest that an edit is taken to move a corner
 
 
@@ -47,10 +47,11 @@ def start_of(job: Job, planner: Planner, pool: Pool, architecture: Architecture)
             transfer, step = previous.transfer, previous.step
     elif path:
         phrase = METHODS["network"].phrase
-        weights, tensors = load_weights(path, architecture, phrase)
-        if not is_layout(tensors, len(weights)):
+        weights, tensors = load_weights(path, architecture, phrase, job.section.in_plane)
+        if len(weights) and not is_layout(tensors, len(weights)):
             raise InputError(f"these are not weights of {phrase}.", source=path)
-        old, transfer = subdomains_from(tensors, frame), path.name
+        if len(weights):
+            old, transfer = subdomains_from(tensors, frame), path.name
 
     kept = _carried(old, planner)
     bare = sorted(set(range(len(job.section.regions))) - {each.region for each in kept.values()})
@@ -63,15 +64,11 @@ def fresh_weights(architecture: Architecture, count: int, rng: np.random.Generat
     """Random hidden layers, and an output of zero: each network starts at the closed form."""
     weights = architecture.xavier(rng, count)
     for first, *inner, last in map(architecture.matrices, weights):
-        first *= _GAIN * np.sqrt((architecture.inputs + architecture.width) / 8)
-        first[:, 5:] *= _SING
+        first[:] = torch.from_numpy(rng.normal(0, _FIRST_WEIGHTS, first.shape))
         for matrix in (first, *inner):
             matrix[:, -1] = torch.from_numpy(rng.normal(0, _BIAS, len(matrix)))
         last.zero_()
     return weights
-
-
-_SING = 0.6
 
 
 def _carried(old: list[Subdomain], planner: Planner) -> dict[int, Subdomain]:
@@ -107,9 +104,11 @@ def _followed(subdomain: Subdomain, present: Singularities) -> Subdomain:
     own = subdomain.singularities
     if not (len(own) and len(present)):
         return subdomain
-    distance = np.abs(own.z[:, None] - present.z) + 1e9 * (own.power[:, None] != present.power)
+    distance = np.abs(own.z[:, None] - present.z) + 1e9 * (
+        own.is_corner[:, None] != present.is_corner
+    )
     now = present[distance.argmin(axis=1)]
-    found = distance.min(axis=1) < max(_FOLLOWED * subdomain.radius, 0.1)
+    found = distance.min(axis=1) < max(_FOLLOWED * subdomain.radius, _SMALL_EDIT)
     moved = replace(own, z=np.where(found, now.z, own.z), core=np.where(found, now.core, own.core))
     shift = (moved.z[0] - own.z[0]) * (subdomain.parent != WHOLE_REGION)
     return replace(subdomain, centre=subdomain.centre + shift, singularities=moved)

@@ -15,8 +15,8 @@ from solver.methods.network import growth
 from solver.methods.network.descent import Descent
 from solver.methods.network.error import RealError
 from solver.methods.network.field import NetworkField
-from solver.methods.network.inputs import input_count
-from solver.methods.network.law import Antiplane
+from solver.methods.network.inputs import BornTerms, input_count
+from solver.methods.network.law import Law, law_of
 from solver.methods.network.layout import Layout, Planner
 from solver.methods.network.loss import Loss
 from solver.methods.network.pool import POINTS, Pool
@@ -25,12 +25,13 @@ from solver.methods.neural.device import check_device, on_one_thread
 from solver.methods.neural.network import Architecture
 
 INSIDE = 5  # times the tolerance, which the error inside the rock may be
+_WIDTHS = {1: 16, 2: 20}  # by default, for so many components of the displacement
 _BATCH = 0.6  # residuals in a batch for each weight, by default
+_EVERY = 3
 _STAGE = 24  # steps after which the fall of the loss is judged
 _GOOD_FALL = 0.5  # of the loss in a stage; with less, networks are added
 _PATIENCE, _LEAST_FALL = 6, 0.8  # training ends if in so many stages the loss falls no more
 _CATCH_UP = (1, 2, 3, 3, 3)  # steps between measurements, in which only new networks move
-_SETBACK = 100  # times the best loss, at which training goes back to the best state
 _POINT_BYTES = 900  # for each point of the pool, while the loss is set up
 
 
@@ -40,9 +41,10 @@ def run(job: Job) -> Iterator[Progress]:
 
 
 def _records(job: Job) -> Iterator[Progress]:
-    law, settings = Antiplane(job.section), job.settings.network
-    architecture = Architecture(input_count(law), settings.layers, settings.width, law.outputs)
-    if law.closed_form_is_exact:
+    law, settings = law_of(job.section), job.settings.network
+    width = settings.width or _WIDTHS[law.displacements]
+    architecture = Architecture(input_count(law), settings.layers, width, law.outputs)
+    if job.section.is_half_space or not job.section.largest_slip:
         yield _closed_form(job, law, architecture)
         return
     training = Training(job, law, architecture)
@@ -57,14 +59,14 @@ def _records(job: Job) -> Iterator[Progress]:
     yield progress if progress.converged else replace(progress, note=_shortfall(training, last))
 
 
-def _closed_form(job: Job, law: Antiplane, architecture: Architecture) -> Progress:
-    weights, layout = torch.zeros(0, architecture.size), Layout(())
-    field = NetworkField(architecture, weights, law, layout, np.zeros(0, complex), 1, "")
+def _closed_form(job: Job, law: Law, architecture: Architecture) -> Progress:
+    weights = torch.zeros(0, architecture.size)
+    field = NetworkField(architecture, weights, law, (), np.zeros(0, complex), 1, "")
     note = (
         "There is nothing to learn: with no slip, or in level and uniform rock, the closed form "
         "of the slip is the whole answer."
     )
-    error, details = job.section.sampling_error, {"steps": 0, "networks": 0}
+    error, details = job.section.sampling_error + job.section.far_box_error, {"steps": 0, "networks": 0}
     return Progress("network", 1, field, {"total": 0.0}, error, True, note, details)
 
 
@@ -85,7 +87,7 @@ def _shortfall(training: "Training", last: float) -> str:
 class Training:
     """`best` is the state with the lowest loss on the pool so far, and `losses` are its terms."""
 
-    def __init__(self, job: Job, law: Antiplane, architecture: Architecture) -> None:
+    def __init__(self, job: Job, law: Law, architecture: Architecture) -> None:
         self.job, self.law, self.architecture = job, law, architecture
         self.batch = job.settings.network.batch or min(round(_BATCH * architecture.size), 1000)
         self.short_of_memory = False
@@ -97,10 +99,13 @@ class Training:
         self.step, self.rng = start.step + 1, np.random.default_rng([job.settings.seed, start.step])
         pool = growth.fitted(pool, start.layout, job.checkpoint)
         self.error = RealError(job, law, pool.z)
+        regions = range(len(job.section.regions))
+        self._born_terms = [BornTerms(law, region, job.checkpoint) for region in regions]
         self.descent = self._descent(pool, start.layout, start.weights)
         self.losses = self.descent.losses
+        inputs = self.descent.loss.inputs
         self.best = NetworkField(
-            architecture, start.weights, law, start.layout, pool.z[:0], self.step, start.transfer
+            architecture, start.weights, law, inputs, pool.z[:0], self.step, start.transfer
         )
 
     def states(self, last: float) -> Iterator[None]:
@@ -111,7 +116,7 @@ class Training:
             end = self.step + _STAGE
             while self.step < end:
                 # Measuring costs about as much as a step of two networks.
-                self._advance(int(np.clip(12 // len(self.descent.weights), 1, 4)), last)
+                self._advance(int(np.clip(12 // len(self.descent.weights), _EVERY, 4)), last)
                 yield
             stages.append(self.losses["total"])
             if stages[-1] > _GOOD_FALL * stages[-2] and (new := self._grow()).any():
@@ -133,14 +138,14 @@ class Training:
         converged = ground <= target and inside <= INSIDE * target
         return Progress("network", self.step, field, self.losses, ground, converged, "", details)
 
-    def _advance(self, steps: int, last: float, moving: Mask | bool = True) -> None:
+    def _advance(self, steps: int, last: float, moving: Mask | None = None) -> None:
         steps, descent = int(min(steps, last - self.step)), self.descent
-        descent.advance(steps, moving)
+        descent.advance(steps, np.ones(len(descent.weights), bool) if moving is None else moving)
         self.step += steps
         total = descent.losses["total"]
         if total < self.losses["total"]:
             weights = descent.weights.to("cpu", copy=True)
-            self.best = replace(self.best, weights=weights, layout=descent.loss.layout)
+            self.best = replace(self.best, weights=weights, inputs=descent.loss.inputs)
             self.losses = descent.losses
         elif not math.isfinite(total):
             self.descent = self._descent(descent.loss.pool, self.best.layout, self.best.weights)
@@ -162,7 +167,9 @@ class Training:
 
     def _descent(self, pool: Pool, layout: Layout, weights: Tensor) -> Descent:
         checkpoint = self.job.checkpoint
-        loss = Loss(self.law, pool, layout, self.job.settings.network.device, checkpoint)
+        loss = Loss(
+            self.law, pool, layout, self._born_terms, self.job.settings.network.device, checkpoint
+        )
         return Descent(loss, self.architecture, weights, self.batch, self.rng, checkpoint)
 
     def _megabytes(self, points: int, networks: int) -> float:

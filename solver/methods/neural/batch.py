@@ -1,6 +1,5 @@
 """Residuals that are linear in the jets of some networks, laid out network by network."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,9 +7,10 @@ import torch
 from torch import Tensor
 
 from solver.arrays import Index, Real
+from solver.budget import Check, never_stop
 from solver.methods.neural.network import Architecture, Tape, forward
 
-_CACHED = 1024  # points whose jets fit in the cache
+CACHED = 1024  # points whose jets fit in the cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,7 @@ class Batch:
         self,
         architecture: Architecture,
         weights: Tensor,
-        checkpoint: Callable[[], object] = bool,
+        check: Check = never_stop,
         tapes: list[Tape] | None = None,
     ) -> Tensor:
         """`tapes` receives one tape for each block."""
@@ -50,8 +50,8 @@ class Batch:
             matrices, jets = architecture.matrices(weights[block.network]), []
             if tapes is not None:
                 tapes.append([])
-            for inputs in [block.inputs] if tapes else block.inputs.split(_CACHED, dim=1):
-                checkpoint()
+            for inputs in [block.inputs] if tapes else block.inputs.split(CACHED, dim=1):
+                check()
                 jets.append(forward(matrices, inputs, tapes[-1] if tapes else None))
             block.add(total, torch.hstack(jets))
         return total

@@ -6,7 +6,7 @@ first eliminates the rows that are its alone. Neighbours then merge, and elimina
 they share. The cost grows about as the number of networks, and not as its cube.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +14,7 @@ import torch
 from torch import Tensor
 
 from solver.arrays import Index
+from solver.budget import Check
 
 _STRIP = 128  # rows of J J' that are formed at a time
 _MARGINS = (3e-6, 1e-4, 1e-2, 1.0)  # shares of the diagonal that are added to outweigh rounding
@@ -27,20 +28,18 @@ class _Front:
     matrix: Tensor
 
 
-def solve(
-    jacobians: Sequence[tuple[Index, Tensor]], right: Tensor, checkpoint: Callable[[], object]
-) -> Tensor:
+def solve(jacobians: Sequence[tuple[Index, Tensor]], right: Tensor, check: Check) -> Tensor:
     """`jacobians` holds, for each network, the distinct rows that it enters and its part of J."""
     factors = _Factors(right)
     owners = np.bincount(np.concatenate([rows for rows, _ in jacobians]), minlength=len(right))
     fronts = []
     for rows, jacobian in jacobians:
         order = np.argsort(owners[rows], kind="stable")
-        gram = _lower_gram(jacobian[order], checkpoint).to(right)
+        gram = _lower_gram(jacobian[order], check).to(right)
         gram.diagonal().mul_(1 + _MARGINS[0])
         fronts.append(factors.eliminate(rows[order], gram, np.sum(owners[rows] == 1)))
     while fronts := sorted((f for f in fronts if len(f.rows)), key=lambda f: len(f.rows)):
-        checkpoint()
+        check()
         smallest, held = fronts.pop(0), np.zeros(len(right), bool)
         held[smallest.rows] = True
         gains = [held[other.rows].sum() / len(other.rows) ** 0.5 for other in fronts]
@@ -81,11 +80,11 @@ class _Factors:
         return answer[:, 0]
 
 
-def _lower_gram(jacobian: Tensor, checkpoint: Callable[[], object]) -> Tensor:
+def _lower_gram(jacobian: Tensor, check: Check) -> Tensor:
     """J J' on and under the diagonal."""
     gram = jacobian.new_zeros(len(jacobian), len(jacobian))
     for first in range(0, len(jacobian), _STRIP):
-        checkpoint()
+        check()
         last = first + _STRIP
         gram[first:last, :last] = jacobian[first:last] @ jacobian[:last].T
     return gram

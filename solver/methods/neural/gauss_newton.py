@@ -5,14 +5,13 @@ times a momentum, the new direction is the one nearest to p that fits this batch
 
     p + inv(D) J' inv(I + J inv(D) J') (f - J p)
 
-Source: Goldshlager, Abrahamsen and Lin (2024), J. Comput. Phys. 516, 113351, who call it SPRING.
+This step is known as SPRING (doi:10.1016/j.jcp.2024.113351).
 
 In a wide network J J' would take most of the time. But the inputs of a layer, and its adjoints,
 are smooth functions of two coordinates, so each lie close to a small subspace. With a `rank`, J is
 formed only for the changes of the layer's matrix that lead from the one subspace to the other.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -20,6 +19,7 @@ import torch
 from torch import Tensor
 
 from solver.arrays import Index, Real
+from solver.budget import Check, never_stop
 from solver.methods.neural import elimination
 from solver.methods.neural.batch import Batch, Block
 from solver.methods.neural.network import Architecture, Sensitivity, Tape, backward
@@ -28,7 +28,7 @@ from solver.methods.neural.network import Architecture, Sensitivity, Tape, backw
 @dataclass(eq=False)
 class GaussNewton:
     architecture: Architecture
-    checkpoint: Callable[[], object] = bool
+    check: Check = never_stop
     rank: int | None = None
     precision: torch.dtype = torch.float32  # of the Cholesky factors
     # For each network and layer, the bases of the adjoints and of the inputs. Clear it to renew.
@@ -41,7 +41,7 @@ class GaussNewton:
         infinite one holds that network still.
         """
         tapes: list[Tape] = []
-        misfit = batch.residuals(self.architecture, weights, self.checkpoint, tapes)
+        misfit = batch.residuals(self.architecture, weights, self.check, tapes)
         scales, moved, jacobians = (damping**-0.5).tolist(), [], []
         for block, tape in zip(batch.blocks, tapes, strict=True):
             if scale := scales[block.network]:
@@ -51,7 +51,7 @@ class GaussNewton:
                 misfit[rows] -= along / scale
                 moved.append(block.network)
                 jacobians.append((rows, jacobian))
-        answer = elimination.solve(jacobians, misfit.to(self.precision), self.checkpoint).to(misfit)
+        answer = elimination.solve(jacobians, misfit.to(self.precision), self.check).to(misfit)
         for network, (rows, jacobian) in zip(moved, jacobians, strict=True):
             change = self._expanded(network, answer[rows] @ jacobian)
             direction[network].add_(change, alpha=scales[network])
@@ -62,7 +62,7 @@ class GaussNewton:
         """The residuals that depend on a network, their rows of J, and those of J p."""
         columns = []
         for k, layer in enumerate(layers):
-            self.checkpoint()
+            self.check()
             inputs, adjoint = layer.with_bias(), layer.adjoint
             if self.rank:
                 if (block.network, k) not in self.subspaces:

@@ -59,6 +59,13 @@ class Architecture:
 
 def forward(matrices: list[Tensor], jet: Tensor, tape: Tape | None = None) -> Tensor:
     """The jet of the outputs from that of the inputs. Each is (components, points, units)."""
+    outputs = last_hidden(matrices, jet, tape) @ matrices[-1][:, :-1].T
+    outputs[0] += matrices[-1][:, -1]
+    return outputs
+
+
+def last_hidden(matrices: list[Tensor], jet: Tensor, tape: Tape | None = None) -> Tensor:
+    """The jet of the last hidden layer."""
     for matrix in matrices[:-1]:
         inner = jet @ matrix[:, :-1].T
         # tanh(a) = 2 sigmoid(2a) - 1, and PyTorch's sigmoid is four times as quick as its tanh.
@@ -72,9 +79,7 @@ def forward(matrices: list[Tensor], jet: Tensor, tape: Tape | None = None) -> Te
         if tape is not None:
             tape.append((jet, output, slope, bend))
         jet = output
-    outputs = jet @ matrices[-1][:, :-1].T
-    outputs[0] += matrices[-1][:, -1]
-    return outputs
+    return jet
 
 
 def backward(matrices: list[Tensor], tape: Tape, coefficients: Tensor) -> list["Sensitivity"]:

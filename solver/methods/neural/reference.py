@@ -5,6 +5,7 @@ points or the choice of the best state.
 """
 
 from collections import deque
+from dataclasses import replace
 
 import numpy as np
 
@@ -23,7 +24,8 @@ class Reference:
     def __init__(self, job: Job) -> None:
         tolerance = max(_SHARE * job.settings.target, _FINEST)
         settings = job.settings.replace(method="auto", tolerance=tolerance)
-        self._section = build(job.section.model, tolerance)
+        finer = build(job.section.model, tolerance, job.checkpoint)
+        self._section = replace(finer, in_plane=job.section.in_plane)
         result = deque(auto.run(Job(self._section, settings, job.budget)), maxlen=1)[0]
         self._job, self._field = job, result.field
         self.method, self.error = result.method, result.error_estimate

@@ -1,7 +1,7 @@
 """Weights on disk. A safetensors file holds only numbers, so loading one runs no code.
 
 The tensor "layer.K" has the shape (networks, outputs, inputs + 1); biases are its last column.
-A method may add tensors of its own.
+A method may add tensors of its own. The names of those for dip-slip begin with "plane.".
 """
 
 from dataclasses import dataclass
@@ -16,8 +16,10 @@ from solver.errors import InputError
 from solver.files import Destination, file_status, write_bytes
 from solver.methods.contract import Field, Progress
 from solver.methods.neural.network import Architecture
+from solver.methods.oblique import ObliqueField
 
 _MOST_BYTES = 200 * 10**6
+_PREFIXES = "", "plane."
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,22 +45,41 @@ class Solved(Protocol):
 def save_weights(solution: Solved, path: Destination) -> None:
     """Write the networks of a solution, for the setting `weights`."""
     field = solution.progress.field
-    if not (isinstance(field, NeuralField) and len(field.weights)):
+    parts = (field.antiplane, field.plane) if isinstance(field, ObliqueField) else (field,)
+    tensors = {
+        prefix + name: tensor
+        for prefix, part in zip(_PREFIXES, parts, strict=False)
+        if isinstance(part, NeuralField) and len(part.weights)
+        for name, tensor in part.tensors().items()
+    }
+    if not tensors:
         raise InputError("only a solution for which a network was trained has weights to save.")
-    write_bytes(safetensors.torch.save(field.tensors()), path)
+    write_bytes(safetensors.torch.save(tensors), path)
 
 
-def load_weights(path: Path, wanted: Architecture, whose: str) -> tuple[Tensor, dict[str, Tensor]]:
-    """A row of weights for each network, and the file's other tensors."""
+def _read(path: Path) -> dict[str, Tensor]:
     if file_status(path).st_size > _MOST_BYTES:
         raise InputError(f"the file is over the limit of {_MOST_BYTES // 10**6} MB.", source=path)
     try:
-        tensors = safetensors.torch.load(path.read_bytes())
+        return safetensors.torch.load(path.read_bytes())
     except OSError as error:
         raise InputError(f"the weights cannot be read: {error.strerror}.", source=path) from None
     except (safetensors.SafetensorError, KeyError):
         raise InputError("this is not a whole safetensors file of weights.", source=path) from None
 
+
+def load_weights(
+    path: Path, wanted: Architecture, whose: str, in_plane: bool = False
+) -> tuple[Tensor, dict[str, Tensor]]:
+    """A row of weights for each network of one problem, and the file's other tensors for it.
+
+    There are no rows if the file is for the other problem only.
+    """
+    own, other = _PREFIXES[in_plane], _PREFIXES[not in_plane]
+    saved = _read(path)
+    if f"{own}layer.0" not in saved and f"{other}layer.0" in saved and wanted.outputs > 1:
+        return torch.zeros(0, wanted.size), {}
+    tensors = {name.removeprefix(own): saved[name] for name in saved if name.startswith(own)}
     count = max(sum(name.startswith("layer.") for name in tensors), 2)
     layers = [tensors.pop(f"layer.{k}", torch.empty(0)) for k in range(count)]
     networks, width = (*layers[0].shape, 0, 0)[:2]
