@@ -33,9 +33,8 @@ class MaterialPage(Page):
         grid, editor = FileEditor(optional=False, kinds=_GRIDS), self.fields.editors[key]
         grid.setToolTip(f"A table with the columns x, y and {key}")
         grid.entered.connect(partial(self._link, key))
-        self.fields.rows.insertRow(
-            self.fields.rows.getWidgetPosition(editor)[0] + 1, "Grid file", grid
-        )
+        place: Any = self.fields.rows.getWidgetPosition(editor)
+        self.fields.rows.insertRow(place[0] + 1, "Grid file", grid)
         browse = editor.addAction(
             theme.icon("mdi6.grid"), QLineEdit.ActionPosition.TrailingPosition
         )
