@@ -48,6 +48,6 @@ def _as_given(file: DataFile, keys: tuple[str, ...]) -> pd.Series:
     if keys == ("ratio",):  # Vp/Vs is over 1, and Poisson's ratio is at most 0.5
         given = file.values("ratio")
         return given.where((given > 0) & (given <= 0.5), from_speeds(given))
-    units = [file.heading(key).unit for key in keys]
-    scale = factor(*units) if all(units) else 1
+    p_unit, s_unit = (file.heading(key).unit for key in keys)
+    scale = p_unit and s_unit and factor(p_unit, s_unit)
     return from_speeds(file.values("vp") / file.values("vs") * (scale or 1))
