@@ -1,7 +1,7 @@
 """A solved model, read in the model's own units."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from time import perf_counter
 from types import SimpleNamespace
@@ -12,15 +12,17 @@ import shapely
 from numpy.typing import ArrayLike
 
 from solver.arrays import Complex, Real, as_rows, subdivide
+from solver.errors import InputError
 from solver.geometry import Section
 from solver.geometry.frame import SNAP
 from solver.history import History
 from solver.methods import oblique
 from solver.methods.contract import Progress
 from solver.model import Fault, Model, Settings
-from solver.model.units import strain_factor, stress_factor
-from solver.physics import antiplane, plane_strain
-from solver.quantities import COLUMNS, State, columns
+from solver.model.methods import METHODS
+from solver.quantities import COLUMNS, columns
+from solver.state import state_at
+from solver.time.field import Kind, TimeField
 
 GROUND_MARGIN = 0.01  # fault depths above the ground within which a point is taken on it
 _ON_FAULT = 0.01 * SNAP  # a point this near a fault is on it
@@ -55,6 +57,8 @@ class Solution:
     progress: Progress
     seconds: float  # from the parsed model to this field
     history: History = History()  # up to this field, with any training that it went on from
+    time: float = 0.0  # in years: see `at_time`
+    kind: Kind = "total"
 
     @property
     def model(self) -> Model:
@@ -73,12 +77,42 @@ class Solution:
         """The largest error in u along the ground, as a share of the largest slip."""
         return self.progress.error_estimate
 
-    def at(self, x: ArrayLike, y: ArrayLike | None = None) -> Samples:
+    @property
+    def horizon(self) -> float:
+        """The latest time that this solution answers for, in years."""
+        if isinstance(field := self.progress.field, TimeField):
+            return field.horizon
+        return 0.0 if self.model.changes_with_time else np.inf
+
+    @property
+    def times(self) -> list[float]:
+        """The model's years, as far as this solution goes."""
+        return [year for year in self.model.times.years if year <= self.horizon] or [0.0]
+
+    def at_time(self, time: float, kind: Kind = "total") -> "Solution":
+        """The same solution at a time in years, which needs no solve.
+
+        With slip that is a length, `kind` may also be "change", since just after time 0, or
+        "velocity", in the model's units for each year.
+        """
+        if not 0 <= time <= self.horizon:
+            cause = f"This solution covers the years from 0 to {self.horizon:g}, and not {time:g}."
+            later = time > 0 and METHODS[self.method].relaxes
+            raise InputError(cause + " Add a later time to [time] years." * later)
+        if kind != "total" and not isinstance(self.progress.field, TimeField):
+            raise InputError(f"Nothing changes with time in this solution, so it has no {kind}.")
+        if kind == "velocity" and self.model.units and self.model.units.per_year:
+            kind = "total"  # which is a velocity already
+        return replace(self, time=float(time), kind=kind)
+
+    def at(self, x: ArrayLike, y: ArrayLike | None = None, time: float | None = None) -> Samples:
         """The field at points of any shape.
 
         A point without y, or less than a hundredth of the fault depth above the ground, is taken
         on the ground; a higher one gives NaN. A point on a fault gets the mean of the two sides.
         """
+        if time is not None:
+            return self.at_time(time, self.kind).at(x, y)
         x, y, z = self._points(x, y)
         return self._samples(x, y, z, self.section.ground.depth(z) > -GROUND_MARGIN)
 
@@ -166,6 +200,8 @@ class Solution:
         It takes milliseconds and carries its own error estimate, so it may not be converged.
         None if the method has no factorisation to reuse.
         """
+        if any(fault.afterslip or fault.recurrence for fault in faults):
+            return None
         start = perf_counter()
         section = self.section.with_faults(faults)
         progress = oblique.respond(self.progress.field, section)
@@ -181,23 +217,14 @@ class Solution:
         return across, up, frame.scaled(across + 1j * up)
 
     def _samples(self, x: Real, y: Real, z: Complex, rock: Any) -> Samples:
-        section, units = self.section, self.model.units
+        section = self.section
         rock = rock & np.isfinite(z)
         inside = section.in_rock(z[rock])
         offset = self._across_faults(inside)
         on_fault = np.flatnonzero(offset)
         sides = section.in_rock(np.append(inside + offset, inside[on_fault] - offset[on_fault]))
-        displacement, gradient = self.progress.field.evaluate(sides)
-        modulus = section.modulus(sides)
-        gradient = gradient * (section.largest_slip / section.frame.length * strain_factor(units))
-        megapascals = modulus * stress_factor(units)
-        strain = [*antiplane.strain(gradient[0])]
-        stress = [*antiplane.stress(megapascals, gradient[0])]
-        if dip_slip := self.model.has_dip_slip:
-            strain += plane_strain.strain(gradient[1:])
-            stress += plane_strain.stress(megapascals, section.poisson(sides), gradient[1:])
-        state = State(displacement * section.largest_slip, strain, stress, modulus)
-        found = {name: np.full(z.shape, np.nan) for name in columns(dip_slip)}
+        state = state_at(section, self.progress.field, sides, self.time, self.kind)
+        found = {name: np.full(z.shape, np.nan) for name in columns(self.model.has_dip_slip)}
         for name, column in found.items():
             values = np.array(COLUMNS[name](state))
             values[on_fault] = (values[on_fault] + values[len(inside) :]) / 2

@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
-from typing import Any
+from typing import Any, NoReturn
 
 from pydantic import ValidationError
 
+from solver import time
 from solver.budget import Budget, Cancelled, OutOfTime
 from solver.errors import InputError
 from solver.geometry import build
@@ -22,6 +23,11 @@ from solver.model.methods import METHODS
 from solver.model.reading import explain
 from solver.model.settings import TRAINING
 from solver.solution import Solution
+from solver.time.field import TimeField
+
+
+_ELASTIC = "only the elastic instant of an earthquake"
+_TIME_ZERO = "This method solves time 0 only."
 
 
 def configured(model: Model, training: dict[str, Any] | None = None, **settings: Any) -> Model:
@@ -78,18 +84,26 @@ def rounds(
     A method may start from `previous`. Raises InputError if the model cannot be solved.
     """
     model = configured(model, **settings)
-    if model.has_dip_slip and not (method := METHODS[model.solver.method]).dip_slip:
-        able = " or ".join(f'"{name}"' for name, other in METHODS.items() if other.dip_slip)
-        cause = f"This model has dip-slip, and {method.phrase} can solve strike-slip only."
-        raise InputError(f"{cause} Use the method {able}.", source=model.source.path)
+    method = METHODS[model.solver.method]
+    if model.has_dip_slip and not method.dip_slip:
+        _refuse(model, "dip-slip", "strike-slip only", "dip_slip")
+    in_time = model.changes_with_time and method.relaxes
     run = load_method(model.solver.method)
     budget, last = Budget(model.solver.time_limit, cancelled), None
     recorder = Recorder(previous.history if previous else ())
     try:
         section = build(model, model.solver.target, budget.check)
-        job = Job(section, model.solver, budget, previous.progress.field if previous else None)
-        for progress in oblique.run(run, job):
+        solved = section
+        if model.changes_with_time and not in_time:
+            solved = build(_at_time_zero(model), model.solver.target, budget.check)
+            section = replace(solved, model=model)
+        job = Job(solved, model.solver, budget, previous.progress.field if previous else None)
+        for progress in (time.run if in_time else oblique.run)(run, job):
             seconds = budget.spent
+            if isinstance(progress.field, TimeField):
+                section = progress.field.section
+            elif model.changes_with_time:
+                progress = replace(progress, note=f"{progress.note} {_TIME_ZERO}".strip())
             last = Solution(
                 section, model.solver, progress, seconds, recorder.add(progress, seconds)
             )
@@ -103,6 +117,25 @@ def rounds(
             advice = "before the first answer. Raise max_seconds, or simplify the drawing."
             raise InputError(f"{cause} {advice}", source=model.source.path) from None
         yield replace(last, progress=replace(last.progress, note=f"{cause}."), seconds=budget.spent)
+
+
+def _at_time_zero(model: Model) -> Model:
+    """The elastic model of the first instant, for a method that goes no further."""
+    if model.units and model.units.per_year:
+        _refuse(model, "a slip rate that changes or acts on viscous rock", _ELASTIC, "relaxes")
+    if model.is_viscous and model.has_dip_slip and model.times.density:
+        _refuse(model, "gravity", f"{_ELASTIC}, without it (density = 0)", "relaxes")
+    still = {"slip": 0.0, "dip_slip": 0.0, "afterslip": None}
+    return model.replace(
+        faults=[fault.replace(**still) if fault.afterslip else fault for fault in model.faults],
+        materials=[m.replace(viscosity=None, transient=None) for m in model.materials],
+    )
+
+
+def _refuse(model: Model, feature: str, scope: str, ability: str) -> NoReturn:
+    able = " or ".join(f'"{name}"' for name, method in METHODS.items() if getattr(method, ability))
+    cause = f"This model has {feature}, and {METHODS[model.solver.method].phrase} can solve {scope}."
+    raise InputError(f"{cause} Use the method {able}.", source=model.source.path)
 
 
 def solve(model: Model, *, previous: Solution | None = None, **settings: Any) -> Solution:

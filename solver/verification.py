@@ -38,7 +38,7 @@ def verify(solution: Solution, cancelled: Callable[[], bool] = bool) -> Verifica
     tolerance = solution.settings.target
     # The other method is held to a finer tolerance, so that the difference is this one's error.
     method = METHODS[solution.method].checked_by
-    other_tolerance = min(tolerance, max(tolerance / 10, 1e-5))
+    other_tolerance = min(tolerance, max(tolerance / (2 if solution.model.is_viscous else 10), 1e-5))
     last = deque(
         rounds(solution.model, cancelled=cancelled, method=method, tolerance=other_tolerance),
         maxlen=1,
@@ -48,17 +48,27 @@ def verify(solution: Solution, cancelled: Callable[[], bool] = bool) -> Verifica
     other = last[0]
 
     x = ground_stations(solution.section)
-    ours, theirs = solution.at(x), other.at(x)
-    gap = np.array([getattr(ours, name) - getattr(theirs, name) for name in ("u", "ux", "uy")])
-    offset = 0.0
-    if not METHODS[solution.method].whole_half_plane:
-        x, gap = x[np.isfinite(gap[0])], gap[:1, np.isfinite(gap[0])]
-        offset = float(gap.max() + gap.min()) / 2
-    gap = np.abs(gap - offset).max(axis=0) / (solution.section.largest_slip or 1)
-    worst = gap.argmax()
+    gaps = [_gap(solution, other, x, time) for time in solution.times]
+    gap, offset = max(gaps, key=lambda found: np.nanmax(found[0]))
+    worst = np.nanargmax(gap)
     return Verification(
         other, float(gap[worst]), float(x[worst]), tolerance + other_tolerance, offset
     )
+
+
+def _gap(solution: Solution, other: Solution, x: Real, time: float) -> tuple[Real, float]:
+    """The difference at each x, as the tolerance measures it, and the constant set aside in u."""
+    ours, theirs = (
+        np.array([samples.u, samples.ux, samples.uy])
+        for samples in (solution.at(x, time=time), other.at(x, time=time))
+    )
+    gap, model, scale = ours - theirs, solution.model, solution.section.largest_slip or 1
+    offsets = np.zeros((3, 1))
+    if not METHODS[solution.method].whole_half_plane or any(f.recurrence for f in model.faults):
+        offsets = (np.nanmax(gap, axis=1) + np.nanmin(gap, axis=1))[:, None] / 2
+    if model.changes_with_time:
+        scale = max(scale, np.abs(theirs).max())
+    return np.abs(gap - offsets).max(axis=0) / scale, float(offsets[0, 0])
 
 
 def ground_stations(section: Section) -> Real:
@@ -82,4 +92,4 @@ def ground_stations(section: Section) -> Real:
     # Each method draws a curved fault for its own tolerance, so the traces differ by a hair.
     for trace in ends.real[ground.depth(ends) < 1e-6]:
         x = x[np.abs(x - trace) > 1e-4]
-    return section.frame.unscaled(np.unique(x) + 0j).real
+    return section.frame.unscaled(np.unique(x[np.abs(x) <= section.judged]) + 0j).real

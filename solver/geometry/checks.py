@@ -8,6 +8,7 @@ from solver.arrays import arc_lengths, as_complex
 from solver.errors import InputError, Problem
 from solver.geometry.curves import Curve, continued, distinct, self_crossing
 from solver.geometry.findings import Y_IS_UP, Findings
+from solver.geometry.time_checks import check_time
 from solver.model import formula, limits
 from solver.model.grid import read_grid
 from solver.model.schema import SLIPS, Boundary, Fault, Grid, Line, Material, Model
@@ -29,6 +30,7 @@ def check_objects(model: Model, findings: Findings) -> None:
     for cause in ground_causes(model):
         findings.add("ground", None, *cause)
     check_faults(model, findings)
+    check_time(model, findings)
     for index, boundary in enumerate(model.boundaries):
         for cause in line_causes(boundary):
             findings.add("boundaries", index, *cause)
@@ -115,7 +117,7 @@ def _material_causes(material: Material, first: bool, units: Units | None) -> It
         yield 'must have no "at": the first material fills all that no other claims.', at
     if not first and at is None:
         yield 'needs "at", a point inside its region.', None
-    for key in ("modulus", "poisson"):
+    for key in ("modulus", "poisson", "viscosity"):
         value = getattr(material, key)
         if isinstance(value, str) and value.lower().endswith((".csv", ".txt", ".xlsx")):
             yield f': write a grid file as {key} = {{ grid = "{value}" }}.', at
@@ -126,8 +128,8 @@ def _material_causes(material: Material, first: bool, units: Units | None) -> It
                 read_grid(value.grid, units, key)
             except InputError as error:
                 yield f": {key} grid {error}", at
-        elif key == "modulus" and value <= 0:
-            yield f": the modulus must be positive, not {value:g}.", at
+        elif key != "poisson" and value is not None and value <= 0:
+            yield f": the {key} must be positive, not {value:g}.", at
         elif key == "poisson" and not 0 <= value <= limits.POISSON:
             hint = " Is that Vp/Vs?" if 1.4 < value < 10 else ""
             yield f": Poisson's ratio must be from 0 to {limits.POISSON}, not {value:g}.{hint}", at

@@ -37,7 +37,7 @@ class GridLaw:
         return values
 
 
-Law = FormulaLaw | GridLaw
+Law = Callable[[Complex, Check], Real]
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +69,7 @@ class RegionMaker:
     faults: Complex  # the scaled points from which a formula's range is measured
     findings: Findings
     check: Check
-    key: str = "modulus"  # or "poisson", which paint leaves as it is
+    key: str = "modulus"  # or "poisson" or "viscosity", which paint leaves as they are
 
     def regions(self, polygons: Any, materials: Sequence[int]) -> tuple[Region, ...]:
         shapely.prepare(polygons)
@@ -98,8 +98,8 @@ class RegionMaker:
         modulus, none = getattr(model.materials[material], self.key), np.zeros(0, complex)
         if isinstance(modulus, str):
             return self._formula_law(modulus, material, polygons), none
-        if not isinstance(modulus, Grid):
-            return modulus if self.key == "modulus" else 1 / (1 - modulus), none
+        if not isinstance(modulus, Grid):  # rock without a viscosity does not flow
+            return 1 / (1 - modulus) if self.key == "poisson" else modulus or np.inf, none
         self.check()
         grid = read_grid(modulus.grid, model.units, self.key)
         # Under such a grid the rock would take its lowest row, and the rest would be ignored.
@@ -111,7 +111,7 @@ class RegionMaker:
 
     def _formula_law(self, text: str, material: int, polygons: Any) -> FormulaLaw | float:
         given = parsed = formula.parse(text, formula.MODULUS_VARIABLES)
-        name, rule = "the modulus", "finite and positive"
+        name, rule = f"the {self.key}", "finite and positive"
         if self.key == "poisson":
             name, rule = "Poisson's ratio", f"from 0 to {limits.POISSON}"
             # The root is no number wherever the ratio is out of that range.

@@ -1,6 +1,6 @@
 """A model as the methods see it: checked, scaled, and cut into polylines and regions."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -39,11 +39,21 @@ class Section:
     largest_slip: float  # in the model's unit; 0 if nothing slips
     sampler: Sampler
     poisson_regions: tuple[Region, ...]  # with dip-slip, the same regions with 1 / (1 - nu)
+    viscosity_regions: tuple[Region, ...]  # with viscous rock, the same with the viscosity
     in_plane: bool = False  # a method is to solve for ux and uy, and not for u
+    unrelaxed: "Section | None" = (
+        None  # if the moduli are those at a Laplace variable, their source
+    )
+    buoyancy: float = 0.0  # in the plane, the ground's traction is -this uy for each unit of x
+    judged: float = np.inf  # the tolerance holds within this distance of the origin
+    datum: float = np.inf  # the motion sums to zero on the ground this far to the left and right
 
     @property
     def property_regions(self) -> tuple[Region, ...]:
         """The regions, once for each property of the rock that the problem depends on."""
+        if source := self.unrelaxed:  # so that one mesh suits every value of the variable
+            elastic = replace(source, in_plane=self.in_plane)
+            return elastic.property_regions + source.viscosity_regions
         return self.regions + self.poisson_regions * self.in_plane
 
     @cached_property
@@ -55,10 +65,11 @@ class Section:
     @property
     def is_half_space(self) -> bool:
         """Whether the ground is level and the rock uniform, so that closed forms are exact."""
-        if self.varying.any() or not self.ground.level:
+        if self.varying.any() or not self.ground.level or (self.in_plane and self.buoyancy):
             return False
         values = np.reshape([r.base for r in self.property_regions], (-1, len(self.regions)))
-        return bool((values == values[:, :1]).all())
+        moduli = {region.base for region in self.regions}
+        return len(moduli) == 1 and bool((values == values[:, :1]).all())
 
     @property
     def tolerance(self) -> float:
@@ -78,6 +89,12 @@ class Section:
         """What cutting the half-plane off at the far box may add to the error in u."""
         extent = np.abs(self.fault_ends).max(initial=self.frame.extent)
         return far_box.truncation_error(float(extent), self.frame.reach)
+
+    @cached_property
+    def datum_points(self) -> Complex:
+        """The two points of the ground that set the free constant."""
+        x = np.array([-1, 1]) * min(self.datum, self.frame.reach)
+        return self.in_rock(x + 1j * self.ground.top)
 
     @cached_property
     def fault_ends(self) -> Complex:
@@ -139,7 +156,8 @@ class Section:
     def poisson(self, z: Complex, region: Index | None = None, check: Check = never_stop) -> Real:
         """Poisson's ratio at scaled points, in a model with dip-slip."""
         region = self.region_of(z) if region is None else region
-        return (1 - 1 / self._for_poisson.modulus(z, region, check)).clip(0, limits.POISSON)
+        most = 0.5 if self.unrelaxed else limits.POISSON
+        return (1 - 1 / self._for_poisson.modulus(z, region, check)).clip(0, most)
 
     @cached_property
     def _for_poisson(self) -> "Section":
@@ -158,8 +176,16 @@ class Section:
         return replace(self, model=model, faults=lines, largest_slip=slip)
 
 
-def build(model: Model, tolerance: float = 1e-3, check: Check = never_stop) -> Section:
-    """Check a model and scale it. Raises InputError with every problem that is found."""
+def build(
+    model: Model,
+    tolerance: float = 1e-3,
+    check: Check = never_stop,
+    softest: Callable[[Section], Section] | None = None,
+) -> Section:
+    """Check a model and scale it. Raises InputError with every problem that is found.
+
+    The far box suits the rock as `softest` changes it, if that is given.
+    """
     findings = Findings(model)
     checks.check_objects(model, findings)
     findings.raise_any()
@@ -171,7 +197,7 @@ def build(model: Model, tolerance: float = 1e-3, check: Check = never_stop) -> S
     frame = section.frame
     vertices = as_complex(shapely.get_coordinates([region.polygon for region in section.regions]))
     levels = [mu for r in section.regions if isinstance(r.base, FormulaLaw) for mu in r.base.limits]
-    modulus = partial(section.modulus, check=check)
+    modulus = partial((softest(section) if softest else section).modulus, check=check)
     length, plate = far_box.elastic_length(modulus, section.ground, vertices, frame.reach, levels)
     if far_box.reach_for(length, tolerance) > frame.reach:
         section = assemble(model, tolerance, findings, length, check)
@@ -221,7 +247,10 @@ def assemble(
     maker = RegionMaker(frame, ground, span, findings, check)
     made = maker.regions(polygons, owners)
     poisson = replace(maker, key="poisson").regions(polygons, owners) if model.has_dip_slip else ()
-    return Section(model, frame, ground, faults, made, slip, sampler, poisson)
+    viscosity = (
+        replace(maker, key="viscosity").regions(polygons, owners) if model.is_viscous else ()
+    )
+    return Section(model, frame, ground, faults, made, slip, sampler, poisson, viscosity)
 
 
 def _frame(

@@ -24,7 +24,9 @@ def sketch(model: Model) -> Section | None:
             for table in ("faults", "boundaries", "strokes")
         }
         materials = tuple(
-            material.replace(modulus=1.0, poisson=0.25) if ("materials", i) in unsound else material
+            material.replace(modulus=1.0, poisson=0.25, viscosity=None)
+            if ("materials", i) in unsound
+            else material
             for i, material in enumerate(model.materials)
         )
         model = model.replace(

@@ -21,7 +21,8 @@ def run(job: Job) -> Iterator[Progress]:
         yield replace(best, note="")
     if best.converged:
         return
-    if job.section.in_plane and not METHODS["fem"].dip_slip:
+    able = METHODS["fem"]
+    if (job.section.in_plane and not able.dip_slip) or (job.section.unrelaxed and not able.relaxes):
         yield best
         return
     from solver.methods import fem  # rarely needed, and slow to import

@@ -2,7 +2,7 @@
 
 import dataclasses
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -42,6 +42,17 @@ class Field(ABC):
     def respond(self, section: Section) -> "Progress | None":
         """The answer for other faults in the same rock, if it comes without a new solve."""
         return None
+
+    def on_same_mesh(self, job: "Job") -> Iterator["Progress"]:
+        """The rounds for other moduli in the same drawing. The first is on this field's own mesh.
+
+        Only a method that `relaxes` needs it.
+        """
+        raise NotImplementedError
+
+    def compact(self) -> "Field":
+        """The same field, without what only another solve would need."""
+        return self
 
 
 @dataclass(frozen=True, eq=False)

@@ -37,6 +37,9 @@ class ObliqueField(Field):
     def collocation_points(self) -> Complex:
         return self.plane.collocation_points()
 
+    def compact(self) -> Field:
+        return ObliqueField(self.antiplane and self.antiplane.compact(), self.plane.compact())
+
 
 def run(method: Callable[[Job], Iterator[Progress]], job: Job) -> Iterator[Progress]:
     """The two problems take turns, so that both are seen to improve."""

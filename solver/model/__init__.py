@@ -3,7 +3,18 @@
 from solver.model.observations import Fit, Observations
 from solver.model.reading import load, loads
 from solver.model.sameness import same_physics
-from solver.model.schema import Backdrop, Boundary, Fault, Grid, Ground, Material, Model, Stroke
+from solver.model.schema import (
+    Backdrop,
+    Boundary,
+    Fault,
+    Grid,
+    Ground,
+    Material,
+    Model,
+    Stroke,
+    Time,
+    Transient,
+)
 from solver.model.settings import Settings
 from solver.model.units import Units
 from solver.model.writing import dumps, save
@@ -20,6 +31,8 @@ __all__ = [
     "Observations",
     "Settings",
     "Stroke",
+    "Time",
+    "Transient",
     "Units",
     "dumps",
     "load",

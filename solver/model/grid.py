@@ -67,14 +67,18 @@ def _read(path: Path, units: Units | None, key: str, *_version: int) -> ModulusG
     from solver.tables import read_columns  # pandas is slow to import, and most models lack a grid
 
     names = ("x", "y", key)
-    wanted = {name: unit_of(name, units) for name in names if name != "poisson"} if units else None
+    wanted = (
+        {name: unit_of(name, units) for name in names if name not in ("poisson", "viscosity")}
+        if units
+        else None
+    )
     table = read_columns(path, names, units=wanted)
     for axis in "xy":  # a script's 0.30000000000000004 is the same line of the grid as its 0.3
         table[axis] = table[axis].round(12 - int(np.log10(table[axis].abs().max() or 1)))
     table = table.drop_duplicates()
     if len(table) > limits.GRID_CELLS:
         raise InputError(f"the grid is over the limit of {limits.GRID_CELLS:,} cells.", source=path)
-    values, outside = table[key], (table[key] <= 0, "the modulus must be positive")
+    values, outside = table[key], (table[key] <= 0, f"the {key} must be positive")
     if key == "poisson":
         outside = ~values.between(0, limits.POISSON), f"poisson must be from 0 to {limits.POISSON}"
         values = 1 / (1 - values)

@@ -15,6 +15,7 @@ class Method:
     table: str | None = None  # of [solver], which holds the settings of its training
     whole_half_plane: bool = True  # otherwise it answers only in a window around the fault
     dip_slip: bool = False  # it solves plane strain too
+    relaxes: bool = False  # it solves viscous rock at any time, with gravity
     moves_faults: bool = False  # its solution answers for faults in other places, without a solve
     checked_by: MethodName = "fem"  # a method that shares none of its mathematics
     tolerance: float = 1e-3  # the defaults of the [solver] table
@@ -22,8 +23,10 @@ class Method:
 
 
 METHODS: dict[str, Method] = {
-    "auto": Method("Automatic", "the default method", dip_slip=True),
-    "trefftz": Method("Trefftz", "the Trefftz method", dip_slip=True, moves_faults=True),
+    "auto": Method("Automatic", "the default method", dip_slip=True, relaxes=True),
+    "trefftz": Method(
+        "Trefftz", "the Trefftz method", dip_slip=True, relaxes=True, moves_faults=True
+    ),
     "network": Method(
         "Neural network", "the neural network", dip_slip=True, trains=True, table="network"
     ),

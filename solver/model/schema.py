@@ -74,6 +74,10 @@ class Line(Table):
 class Fault(Line):
     slip: Slip = 0.0  # along the strike; positive is right-lateral
     dip_slip: Slip = 0.0  # positive is reverse
+    afterslip: Positive | None = Field(None, description="Slip grows as ln(1 + years / this)")
+    recurrence: Positive | None = Field(None, description="Years between its earthquakes")
+    elapsed: Number = Field(0.0, description="Years since its last earthquake, at time 0")
+    back_slip: bool = Field(False, description="Take steady slip at the same rate away")
 
     @property
     def hangs_right(self) -> bool:
@@ -92,11 +96,31 @@ class Boundary(Line):
     closed: bool = False
 
 
+class Transient(Table):
+    """A Kelvin element, in series with the rest of a material."""
+
+    modulus: Annotated[Positive, MODULUS]
+    viscosity: Positive  # in Pa s
+
+
 class Material(Table):
     name: str = ""
     at: Point | None = None
     modulus: Modulus
     poisson: _Property = 0.25  # Poisson's ratio, which only dip-slip feels
+    viscosity: _Property | None = None  # of a Maxwell element, in Pa s
+    transient: Transient | None = None
+
+    @property
+    def is_viscous(self) -> bool:
+        return self.viscosity is not None or self.transient is not None
+
+
+class Time(Table):
+    years: tuple[Number, ...] = Field(
+        (0.0,), min_length=1, max_length=limits.TIMES, description="The times to write"
+    )
+    density: Number = Field(3000.0, description="In kg/m3; 0 turns gravity off")
 
 
 class Stroke(Table):
@@ -133,6 +157,7 @@ class Model(Table):
     boundaries: tuple[Boundary, ...] = Field((), max_length=limits.BOUNDARIES)
     materials: tuple[Material, ...] = Field((), max_length=limits.REGIONS)
     strokes: tuple[Stroke, ...] = Field((), max_length=limits.STROKES)
+    time: Time | None = None
     backdrop: Backdrop | None = None
     observations: tuple[Observations, ...] = ()
     fit: Fit | None = None
@@ -142,6 +167,19 @@ class Model(Table):
     @property
     def has_dip_slip(self) -> bool:
         return any(fault.dip_slip != 0 for fault in self.faults)
+
+    @property
+    def is_viscous(self) -> bool:
+        return any(material.is_viscous for material in self.materials)
+
+    @property
+    def changes_with_time(self) -> bool:
+        return self.is_viscous or any(f.afterslip or f.recurrence for f in self.faults)
+
+    @property
+    def times(self) -> Time:
+        """The [time] table, or its defaults."""
+        return self.time or Time()
 
 
 _SINGULAR = {

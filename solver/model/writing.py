@@ -18,7 +18,7 @@ from solver.model.comments import Comments
 from solver.model.links import linked_files
 from solver.model.migration import migrate
 from solver.model.reading import loads
-from solver.model.schema import FORMAT, Grid, Model, Source
+from solver.model.schema import FORMAT, Grid, Model, Source, Transient
 from solver.model.units import Units
 
 
@@ -62,7 +62,7 @@ def _plain(value: Any, folder: Path | None) -> Any:
     """A model's values as TOML's types, without those that are at their defaults."""
     if isinstance(value, Table):
         fields = type(value).model_fields
-        keys = (_Inline if isinstance(value, Grid) else _Keys)(
+        keys = (_Inline if isinstance(value, Grid | Transient) else _Keys)(
             (key, _plain(item, folder))
             for key, item in value
             # A reader should never have to know a default unit.

@@ -186,7 +186,7 @@ def test_one_layout_serves_other_moduli():
     boxes, _ = first_boxes(AntiplaneLoad(first), Corners(first), 1000, bool)
     operator = Operator(AntiplaneSpace(Layout(cut(first, boxes.frozen(), bool)), second, bool))
     load = AntiplaneLoad(second)
-    progress = TrefftzField(Estimator(operator, Corners(second)), load, load).progress()
+    progress = TrefftzField(Estimator(operator, Corners(second)), load, load, None).progress()
     found = Solution(second, second.model.solver, progress, 0.0).at(X).u
     assert (
         np.abs(found - solve(second.model, tolerance=1e-5).at(X).u).max() <= progress.error_estimate

@@ -28,8 +28,11 @@ Where the error is too large, `adaptivity` cuts the patches smaller for another 
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import count
+from typing import NamedTuple
 
+from solver.arrays import Complex
 from solver.budget import OutOfTime
 from solver.geometry.corners import Corners
 from solver.methods.contract import Job, Progress
@@ -39,6 +42,7 @@ from solver.methods.trefftz.antiplane import AntiplaneLoad, AntiplaneSpace
 from solver.methods.trefftz.estimate import Estimator
 from solver.methods.trefftz.field import HalfSpaceField, TrefftzField
 from solver.methods.trefftz.layout import Layout
+from solver.methods.trefftz.layout.boxes import Boxes
 from solver.methods.trefftz.layout.patches import Patches, cut
 from solver.methods.trefftz.load import Load
 from solver.methods.trefftz.operator import Operator
@@ -53,12 +57,20 @@ _POLISHING = 4  # rounds that strain and the interior may add once u on the grou
 _STALLED = 8  # rounds in which the error must halve
 
 
-def run(job: Job) -> Iterator[Progress]:
+class _Start(NamedTuple):
+    """A layout to start from, with what is needed to refine it."""
+
+    layout: Layout
+    boxes: Boxes
+    singular_points: Complex
+
+
+def run(job: Job, start: _Start | None = None) -> Iterator[Progress]:
     load = PlaneLoad(job.section) if job.section.in_plane else AntiplaneLoad(job.section)
-    progress = HalfSpaceField(load).progress()
+    progress = HalfSpaceField(load, run).progress()
     try:
-        if not progress.converged:
-            for progress, final in _rounds(job, load):
+        if start or not progress.converged:
+            for progress, final in _rounds(job, load, start):
                 if final:
                     break
                 yield replace(progress, converged=False)
@@ -78,26 +90,33 @@ def _stopped(progress: Progress, limit: str) -> Progress:
     return replace(progress, note=note)
 
 
-def _rounds(job: Job, load: Load) -> Iterator[tuple[Progress, bool]]:
+def _rounds(job: Job, load: Load, start: _Start | None) -> Iterator[tuple[Progress, bool]]:
     """Each round's result, and whether there is nothing left to improve."""
     section, budget, megabytes = job.section, job.budget, job.settings.max_megabytes
     space, corners = PlaneSpace if section.in_plane else AntiplaneSpace, Corners(section)
     megabytes /= _PLANE_MEGABYTES if section.in_plane else 1
-    with one_blas_thread():
-        most = int(megabytes / _PATCH_MEGABYTES)
-        boxes, singular_points = first_boxes(load, corners, most, job.checkpoint)
+    if start:
+        boxes, singular_points = start.boxes.copy(), start.singular_points
+    else:
+        with one_blas_thread():
+            most = int(megabytes / _PATCH_MEGABYTES)
+            boxes, singular_points = first_boxes(load, corners, most, job.checkpoint)
     errors: list[float] = []
     seconds_per_megabyte = 0.0
     for step in count(1):
         began = budget.spent
-        patches = None if boxes.full else cut(section, boxes.frozen(), job.checkpoint)
-        if not patches or (size := _megabytes(patches)) > megabytes:
+        if start and step == 1:
+            layout = start.layout
+        elif not boxes.full:
+            layout = Layout(cut(section, boxes.frozen(), job.checkpoint))
+        if boxes.full or (size := _megabytes(layout.patches)) > megabytes:
             raise _Limit(f"its memory budget of {job.settings.max_megabytes:g} MB")
         if errors and _TIME_MARGIN * size * seconds_per_megabyte > budget.left:
             raise OutOfTime
         with one_blas_thread():
-            operator = Operator(space(Layout(patches), section, job.checkpoint))
-            field = TrefftzField(Estimator(operator, corners), load, load)
+            operator = Operator(space(layout, section, job.checkpoint))
+            resume = partial(run, start=_Start(layout, boxes.copy(), singular_points))
+            field = TrefftzField(Estimator(operator, corners), load, load, resume)
             excess = field.excess()
         progress = replace(field.progress(), step=step)
         seconds_per_megabyte = (budget.spent - began) / size
@@ -108,7 +127,7 @@ def _rounds(job: Job, load: Load) -> Iterator[tuple[Progress, bool]]:
             raise _Limit("the limit of contrast between a plate and the rock under it")
         if step > _STALLED and not min(errors[-_STALLED:]) < 0.5 * min(errors[:-_STALLED]):
             raise _Limit("the point where smaller patches stop helping")
-        refine(boxes, patches, excess, singular_points)
+        refine(boxes, layout.patches, excess, singular_points)
         job.checkpoint()
 
 

@@ -43,6 +43,13 @@ class AntiplaneLoad(Load):
     def stress_function(self, z: Complex) -> Real:
         return self._without_jumps.conjugate(z)
 
+    def stress(self, z: Complex, region: Index, gradient: Real) -> Real:
+        return antiplane.stress(self.section.modulus(z, region), gradient)
+
+    @staticmethod
+    def axes(heading: Complex) -> Real:
+        return np.ones((1, 1, 1))
+
     @cached_property
     def rough(self) -> SlipField:
         """Quicker, and good enough where its gradient only multiplies a change in the modulus."""
@@ -105,12 +112,6 @@ class AntiplaneSpace(Space):
         stress = antiplane.stress(self._inside[rows] - level[self._owner[rows], None], gradient)
         parts = self.layout.patches.local(stress, points.patch[rows])
         return monomials.work(*(self._moments(part, rows, DEGREE - 1) for part in parts)), level
-
-    def motion(self, values: Real, slopes: Complex, patch: Index) -> Motion:
-        return Motion(values, np.stack([slopes.real, slopes.imag], axis=1))
-
-    def stress(self, z: Complex, region: Index, gradient: Real) -> Real:
-        return antiplane.stress(self.section.modulus(z, region), gradient)
 
 
 def _harmonics(frames: Real, aspect: Real) -> Real:

@@ -16,7 +16,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from solver.arrays import Real
+from solver.arrays import Index, Real
 from solver.geometry.corners import Corners
 from solver.methods.trefftz.load import Load
 from solver.methods.trefftz.operator import Operator
@@ -52,12 +52,13 @@ class Estimate:
     on_faces: Real  # how much of it reaches the ground, by row
     in_patches: Real  # the same for the residual inside each patch
     products: Real  # for each face and then each patch, by unit force
-    at_ends: float  # the residual at the ground's far ends, which set the free constant
+    ends: Index  # the two faces of the ground that set the free constant
+    at_ends: Real  # the residual on them
     fixed: float
 
     @property
     def near(self) -> float:
-        return float(max(self.on_faces.max(), self.in_patches.max()) + self.at_ends)
+        return float(max(self.on_faces.max(), self.in_patches.max()) + self.at_ends.mean())
 
     @property
     def remote(self) -> float:
@@ -81,12 +82,19 @@ class Estimator:
         # The share of a residual that reaches the ground: from the faces, and from inside.
         attenuation = size / (size + _DECAY * ground.depth(faces.z).clip(0)) * layout.in_section
         self._face_weights = _NEAR_SAFETY * safety[:, None] * attenuation
+        section = operator.space.section
+        # An error beyond the judged ground reaches it in proportion to the two distances.
+        self.judged_points = layout.in_section / np.maximum(np.abs(faces.z) / section.judged, 1)
+        self.judged_patches = 1 / np.maximum(np.abs(patches.centre) / section.judged, 1)
         width = 2 * patches.half_width
         self._patch_weights = width / (width + (2 * ground.depth(patches.centre) - width).clip(0))
         # The faces on the ground, from left to right.
         self._first_rows, x = faces.first_rows, np.where(layout.on_ground, faces.z.real, -np.inf)
         x = np.maximum.reduceat(x.max(axis=1), faces.first_rows)
         self._ground = np.argsort(x)[np.isinf(x).sum() :]
+        ends = np.searchsorted(x[self._ground], section.datum_points.real)
+        self._ends = self._ground[ends.clip(max=len(self._ground) - 1)]
+        self._ground = self._ground[np.abs(x[self._ground]) < section.judged]
         adjoint = self.norms.residuals(solve_adjoint(operator, self._unit_forces()))
         self._adjoint = _REMOTE_SAFETY * self.norms.energy_norms(adjoint)
         by_face = np.maximum.reduceat(safety, faces.first_rows)
@@ -95,16 +103,17 @@ class Estimator:
     def __call__(self, response: Response, load: Load) -> Estimate:
         section, residuals = load.section, self.norms.residuals(response)
         local = residuals.force[:, 0] + residuals.jump[:, 0]
-        on_faces = (local * self._face_weights).max(axis=1)
-        in_patches = residuals.interior[:, 0] * self._patch_weights
+        on_faces = local * self._face_weights
+        at_ends = np.maximum.reduceat(on_faces.max(axis=1), self._first_rows)[self._ends]
+        on_faces = (on_faces * self.judged_points).max(axis=1)
+        in_patches = residuals.interior[:, 0] * self._patch_weights * self.judged_patches
         in_patches *= np.linalg.norm(in_patches) / (in_patches.max() + 1e-300)  # they add at random
         products = self.norms.energy_norms(residuals) * self._adjoint
-        at_ends = float(
-            np.maximum.reduceat(on_faces, self._first_rows)[self._ground[[0, -1]]].mean()
-        )
         fixed = section.sampling_error + section.far_box_error
         fixed += _DETAIL_SHARE * section.tolerance * bool(self.operator.space.varying)
-        return Estimate(residuals, local, on_faces, in_patches, products, at_ends, fixed)
+        return Estimate(
+            residuals, local, on_faces, in_patches, products, self._ends, at_ends, fixed
+        )
 
     def _unit_forces(self) -> Real:
         """Tractions on stretches of ground, each balanced by half a unit at each far end."""
@@ -115,7 +124,7 @@ class Estimator:
         chosen = ground[(len(ground) * np.linspace(0.25, 0.75, _UNIT_FORCES)).astype(int)]
         force = np.zeros((len(length), _UNIT_FORCES))
         force[chosen, np.arange(_UNIT_FORCES)] = 1
-        force[ground[[0, -1]]] -= 0.5
-        force[ground] /= length[ground, None]
+        force[self._ends] -= 0.5
+        force /= length[:, None] + 1e-300
         traction = faces.sides(force[faces.face, :, None] * on_ground[:, None])
         return np.kron(np.eye(self.operator.space.components), traction)  # along each component

@@ -1,5 +1,6 @@
 """u = u_slip + w as a field that can be evaluated anywhere."""
 
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -7,16 +8,19 @@ import numpy as np
 
 from solver.arrays import Complex, Index, Real
 from solver.geometry import Section
-from solver.methods.contract import Field, Motion, Progress
+from solver.methods.contract import Field, Job, Motion, Progress
 from solver.methods.trefftz import monomials
 from solver.methods.trefftz.adaptivity import marking
 from solver.methods.trefftz.adaptivity.guess import coarseness
 from solver.methods.trefftz.estimate import Estimator, with_coarse_layout
+from solver.methods.trefftz.layout import Layout
 from solver.methods.trefftz.layout.quadrature import pack
 from solver.methods.trefftz.load import Load
 from solver.methods.trefftz.solve import solve
 from solver.physics.dislocation import SERIES_ERROR
 from solver.threads import one_blas_thread
+
+Resume = Callable[[Job], Iterator[Progress]]  # the rounds, from a layout that is already made
 
 _BLOCK = 16_384  # points evaluated at a time
 _COARSENING = 3.0  # boxes grow to this many times their distance from the faults
@@ -25,8 +29,12 @@ _COARSENING = 3.0  # boxes grow to this many times their distance from the fault
 class HalfSpaceField(Field):
     """u_slip alone, which on level, uniform rock is the whole answer."""
 
-    def __init__(self, load: Load) -> None:
-        self._load, self._section = load, load.section
+    def __init__(self, load: Load, resume: Resume | None = None) -> None:
+        self._load, self._section, self._resume = load, load.section, resume
+
+    def on_same_mesh(self, job: Job) -> Iterator[Progress]:
+        assert self._resume
+        return self._resume(job)
 
     def progress(self) -> Progress:
         exact = self._section.is_half_space
@@ -38,8 +46,7 @@ class HalfSpaceField(Field):
 
     @one_blas_thread()
     def evaluate(self, z: Complex) -> Motion:
-        # The free constant is set by the ground's two far ends.
-        z = np.append(self._section.in_rock(self._section.ground.vertices[[0, -1]]), z)
+        z = np.append(self._section.datum_points, z)
         blocks = [self._motion(block) for block in np.array_split(z, len(z) // _BLOCK + 1)]
         u, gradient = (np.concatenate(parts, axis=-1) for parts in zip(*blocks, strict=True))
         return Motion(u[:, 2:] - u[:, :2].mean(axis=1, keepdims=True), gradient[:, :, 2:])
@@ -51,17 +58,89 @@ class HalfSpaceField(Field):
         return np.zeros(len(z))
 
 
-class TrefftzField(HalfSpaceField):
-    """The solution for one load."""
+class PatchField(HalfSpaceField):
+    """u_slip plus a polynomial on each patch."""
 
-    def __init__(self, estimator: Estimator, load: Load, laid_out_for: Load) -> None:
+    def __init__(
+        self,
+        load: Load,
+        layout: Layout,
+        slip_motion: Callable[[Complex, Index], Motion],
+        coefficients: Real,
+    ) -> None:
         super().__init__(load)
+        self._layout, self._slip_motion, self._coefficients = layout, slip_motion, coefficients
+
+    def _motion(self, z: Complex, patch: Index | None = None) -> Motion:
+        patch = self._layout.patches.locate(z) if patch is None else patch
+        return Motion(*map(np.add, self._slip_motion(z, patch), self._w(z, patch)))
+
+    @cached_property
+    def _with_slopes(self) -> Real:
+        """The coefficients of w's components, then of their derivatives along s, then along t."""
+        w = self._coefficients.reshape(len(self._coefficients), -1, monomials.COUNT)
+        return np.concatenate([w, *(w @ derivative for derivative in monomials.DERIVATIVES)], 1)
+
+    def _w(self, z: Complex, patch: Index) -> Motion:
+        patches = self._layout.patches
+        width = int(np.clip(len(z) // len(patches), 4, 128))
+        group, items, _ = pack(np.bincount(patch), width)
+        items = np.argsort(patch, kind="stable")[items]
+        s, t = (v.clip(-1.01, 1.01) for v in patches.coordinates(z[items], group))
+        result = np.empty((self._with_slopes.shape[1], len(z)))
+        result[:, items] = monomials.evaluate(self._with_slopes[group], s, t).swapaxes(0, 1)
+        values, along, across = np.split(result, 3)
+        axes = self._load.axes(patches.heading[patch])
+        slopes = (axes * patches.gradient(along, across, patch)).sum(axis=1)
+        return Motion((axes * values).sum(axis=1), np.stack([slopes.real, slopes.imag], axis=1))
+
+    @one_blas_thread()
+    def residual(self, z: Complex) -> Real:
+        """|div stress| / mu, times the square of the length that the polynomial resolves."""
+        patches, result = self._layout.patches, np.zeros(len(z))
+        patch = patches.locate(z)
+        varying = np.flatnonzero(patches.varying[patch])  # elsewhere the polynomials are exact
+        for rows in np.array_split(varying, len(varying) // _BLOCK + 1) if len(varying) else ():
+            result[rows] = self._residual(z[rows], patch[rows])
+        return result
+
+    def _residual(self, z: Complex, patch: Index) -> Real:
+        region, width = self._layout.patches.region[patch], self._layout.patches.half_width[patch]
+        step = 1e-4 * width
+        east, west, north, south = (
+            self._load.stress(at, region, self._motion(at, patch).gradient)
+            for at in (z + step, z - step, z + 1j * step, z - 1j * step)
+        )
+        force = np.linalg.norm((east - west)[:, 0] + (north - south)[:, 1], axis=0) / (2 * step)
+        return force / self._section.modulus(z, region) * (width / monomials.DEGREE) ** 2
+
+    def cells(self) -> Complex:
+        segments = self._layout.patches.segments
+        return np.stack([segments.start, segments.end], axis=1)
+
+    def collocation_points(self) -> Complex:
+        layout = self._layout
+        sets: list[Any] = (
+            [layout.faces, layout.interior] if layout.patches.varying.any() else [layout.faces]
+        )
+        return np.concatenate([points.z[points.weight > 0] for points in sets])
+
+
+class TrefftzField(PatchField):
+    """The solution for one load, with the operator that can solve others."""
+
+    def __init__(
+        self, estimator: Estimator, load: Load, laid_out_for: Load, resume: Resume
+    ) -> None:
         self._estimator, self._laid_out_for = estimator, laid_out_for
-        self._space, self._layout = estimator.operator.space, estimator.operator.layout
+        self._space = estimator.operator.space
         source = self._space.source(load)
         response = solve(estimator.operator, source)
-        self._slip_motion, self._coefficients = source.motion, response.coefficients
-        self._estimate = estimator(response, load)
+        super().__init__(load, self._space.layout, source.motion, response.coefficients)
+        self._estimate, self._resume = estimator(response, load), resume
+
+    def compact(self) -> Field:
+        return PatchField(self._load, self._layout, self._slip_motion, self._coefficients)
 
     def progress(self) -> Progress:
         error, (patches, functions, _) = self._estimate.error, self._space.basis.shape
@@ -75,7 +154,7 @@ class TrefftzField(HalfSpaceField):
     @one_blas_thread()
     def respond(self, section: Section) -> Progress:
         load = type(self._load)(section)
-        return TrefftzField(self._estimator, load, self._laid_out_for).progress()
+        return TrefftzField(self._estimator, load, self._laid_out_for, self._resume).progress()
 
     def _coarseness(self) -> float:
         patches, load = self._layout.patches, self._load
@@ -98,55 +177,3 @@ class TrefftzField(HalfSpaceField):
         of_slip, of_w = (m(z, patch).gradient[0, 0] for m in (self._slip_motion, self._w))
         whole, part = (weight[used] @ strain**2 + 1e-300 for strain in (of_slip, of_slip + of_w))
         return float(part / whole)
-
-    def _motion(self, z: Complex, patch: Index | None = None) -> Motion:
-        patch = self._layout.patches.locate(z) if patch is None else patch
-        return Motion(*map(np.add, self._slip_motion(z, patch), self._w(z, patch)))
-
-    @cached_property
-    def _with_slopes(self) -> Real:
-        """The coefficients of w's components, then of their derivatives along s, then along t."""
-        w = self._coefficients.reshape(len(self._coefficients), -1, monomials.COUNT)
-        return np.concatenate([w, *(w @ derivative for derivative in monomials.DERIVATIVES)], 1)
-
-    def _w(self, z: Complex, patch: Index) -> Motion:
-        patches = self._layout.patches
-        width = int(np.clip(len(z) // len(patches), 4, 128))
-        group, items, _ = pack(np.bincount(patch), width)
-        items = np.argsort(patch, kind="stable")[items]
-        s, t = (v.clip(-1.01, 1.01) for v in patches.coordinates(z[items], group))
-        result = np.empty((self._with_slopes.shape[1], len(z)))
-        result[:, items] = monomials.evaluate(self._with_slopes[group], s, t).swapaxes(0, 1)
-        values, along, across = np.split(result, 3)
-        return self._space.motion(values, patches.gradient(along, across, patch), patch)
-
-    @one_blas_thread()
-    def residual(self, z: Complex) -> Real:
-        """|div stress| / mu, times the square of the length that the polynomial resolves."""
-        patches, result = self._layout.patches, np.zeros(len(z))
-        patch = patches.locate(z)
-        varying = np.flatnonzero(patches.varying[patch])  # elsewhere the polynomials are exact
-        for rows in np.array_split(varying, len(varying) // _BLOCK + 1) if len(varying) else ():
-            result[rows] = self._residual(z[rows], patch[rows])
-        return result
-
-    def _residual(self, z: Complex, patch: Index) -> Real:
-        region, width = self._layout.patches.region[patch], self._layout.patches.half_width[patch]
-        step = 1e-4 * width
-        east, west, north, south = (
-            self._space.stress(at, region, self._motion(at, patch).gradient)
-            for at in (z + step, z - step, z + 1j * step, z - 1j * step)
-        )
-        force = np.linalg.norm((east - west)[:, 0] + (north - south)[:, 1], axis=0) / (2 * step)
-        return force / self._section.modulus(z, region) * (width / monomials.DEGREE) ** 2
-
-    def cells(self) -> Complex:
-        segments = self._layout.patches.segments
-        return np.stack([segments.start, segments.end], axis=1)
-
-    def collocation_points(self) -> Complex:
-        layout = self._layout
-        sets: list[Any] = (
-            [layout.faces, layout.interior] if layout.patches.varying.any() else [layout.faces]
-        )
-        return np.concatenate([points.z[points.weight > 0] for points in sets])

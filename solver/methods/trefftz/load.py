@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.spatial import KDTree
 
-from solver.arrays import Complex, Mask, Real, as_rows, ragged_range
+from solver.arrays import Complex, Index, Mask, Real, as_rows, ragged_range
 from solver.geometry import Section
 from solver.geometry.faults import FaultLine
 from solver.geometry.laws import steepness
@@ -55,6 +55,15 @@ class Load(ABC):
     @abstractmethod
     def stress_function(self, z: Complex) -> Any:
         """A continuous function whose change along a curve gives u_slip's force on that curve."""
+
+    @abstractmethod
+    def stress(self, z: Complex, region: Index, gradient: Real) -> Real:
+        """Hooke's law in the section's rock. The stress goes by component, and then direction."""
+
+    @staticmethod
+    @abstractmethod
+    def axes(heading: Complex) -> Real:
+        """The matrix that turns a polynomial's components to the section's, for each patch."""
 
     def _steps(self, line: FaultLine) -> tuple[Complex, Any]:
         """A fault's buried ends, and its corners at which the jump turns."""

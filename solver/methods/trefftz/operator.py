@@ -26,6 +26,8 @@ class Operator:
         self.basis = change @ space.basis
         self.value, self.traction = space.on_sides(change)
         self.share, self.penalty = self._nitsche_weights()
+        self.penalty += space.support  # the ground's support is a penalty on its motion
+        self._pressures = self._pressure_penalty()
         space.checkpoint()
         self.factors = self._factorised()
 
@@ -37,7 +39,8 @@ class Operator:
         sets it, so contrasts and slivers do no harm.
         """
         space, faces = self.space, self.layout.faces
-        size = np.sqrt(np.einsum("sfp,sfp->sp", self.traction, self.traction)) + 1e-150
+        others = self.traction[:, (space.pressure or 0) + 1 :]  # rigid motions have no traction
+        size = np.sqrt(np.einsum("sfp,sfp->sp", others, others)) + 1e-150
         size[faces.inner : len(faces.z)] = 0
         needed = size * space.by_patch((size * space.weight).sum(axis=1))[faces.patch, None]
         other = faces.opposite(needed)
@@ -45,6 +48,38 @@ class Operator:
         penalty = _PENALTY_MARGIN * needed * share
         scale = self._spring_scale(penalty)
         return share * scale, penalty * scale
+
+    def _pressure_penalty(self) -> Real | None:
+        """Two densities on each inner row, one for each side's pressure.
+
+        In nearly incompressible rock a pressure has a huge traction for its energy. A penalty of
+        that size on the whole jump would lock the patches. So it gets a penalty of its own, which
+        is the square of the integral over each face of the jump times such a density.
+        """
+        space, faces = self.space, self.layout.faces
+        if space.pressure is None:
+            return None
+        length = faces.sides(faces.length[faces.face])
+        perimeter = space.by_patch(faces.side_weight.sum(axis=1))[faces.patch]
+        factor = np.sqrt(_PENALTY_MARGIN * perimeter / length)[:, None]
+        density = factor * self.share * self.traction[:, space.pressure]
+        return np.stack([density[: faces.inner], density[len(faces.z) :]], axis=1)
+
+    def _on_pressures(self, values: Real) -> Real:
+        """The integrals of values on the inner rows times those densities, as (faces, n, 2)."""
+        faces, inner = self.layout.faces, self.layout.faces.inner
+        assert self._pressures is not None
+        rows = values @ (self._pressures * self.space.weight[:inner, None]).mT
+        return sum_rows(rows, faces.face[:inner], faces.face[inner - 1] + 1)
+
+    def penalty_force(self, jump: Real) -> Real:
+        """The force on each side with which the penalties oppose jumps: (sides, loads, points)."""
+        faces, force = self.layout.faces, self.penalty[:, None] * jump
+        if self._pressures is not None:
+            by_row = self._on_pressures(jump[: faces.inner])[faces.face[: faces.inner]]
+            force[: faces.inner] += (extra := by_row @ self._pressures)
+            force[len(faces.z) :] -= extra
+        return force
 
     def _spring_scale(self, penalty: Real) -> Real:
         """The factor on a face's terms, which is 1 except between two very long layers.
@@ -76,6 +111,11 @@ class Operator:
         first = faces.first_rows[faces.first_rows < inner]
         coupling = -sum_rows(coupling, faces.face[:inner], len(first))
         pairs = faces.patch[first], faces.patch[rows + first]
+        if self._pressures is not None:
+            left, right = self._on_pressures(value[:inner]), self._on_pressures(value[rows:])
+            both = np.concatenate([left, right])
+            diagonal += sum_rows(both @ both.mT, np.concatenate(pairs), len(diagonal))
+            coupling -= left @ right.mT
         return Cholesky(diagonal, coupling, *pairs, space.checkpoint)
 
 

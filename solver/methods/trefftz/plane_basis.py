@@ -18,10 +18,11 @@ from solver.arrays import Real
 from solver.methods.trefftz.monomials import DEGREE, I, J
 
 RIGID = 3  # the first functions: two translations, and the rotation that starts from uy = X
+PRESSURE = 3  # the next, which becomes a uniform pressure as the rock becomes incompressible
 _UX, _UY, _XX, _YY, _XY = range(5)
-_STARTS = [(_UX, 0), (_UY, 0), (_UY, 1), (_UX, 1)]
+_STARTS = [(_UX, 0), (_UY, 0), (_UY, 1), (_YY, 0), (_UX, 1)]
 _STARTS += [(part, k) for k in range(2, DEGREE + 1) for part in (_UX, _UY)]
-_STARTS += [(part, k) for k in range(DEGREE) for part in (_XY, _YY)]
+_STARTS += [(part, k) for k in range(DEGREE) for part in (_XY, _YY) if k or part == _XY]
 
 
 def _coefficients(alpha: float) -> Real:

@@ -43,6 +43,15 @@ class PlaneLoad(Load):
     def stress_function(self, z: Complex) -> Complex:
         return self.exact(z, slopes=False).f
 
+    def stress(self, z: Complex, region: Index, gradient: Real) -> Real:
+        rock = self.section.modulus(z, region), self.section.poisson(z, region)
+        xx, yy, xy = plane_strain.stress(*rock, gradient)
+        return np.array([[xx, xy], [xy, yy]])
+
+    @staticmethod
+    def axes(heading: Complex) -> Real:
+        return np.array([[heading.real, -heading.imag], [heading.imag, heading.real]])
+
     @cached_property
     def exact(self) -> DipSlipField:
         return DipSlipField(self.section)
@@ -55,6 +64,7 @@ class PlaneLoad(Load):
 
 class PlaneSpace(Space):
     components, rigid, slenderness = 2, plane_basis.RIGID, 3  # a slender patch bends
+    pressure = plane_basis.PRESSURE
 
     def __init__(self, layout: Layout, section: Section, checkpoint: Check) -> None:
         super().__init__(layout, section, checkpoint)
@@ -63,6 +73,9 @@ class PlaneSpace(Space):
         self._poisson = self._sampled(section.poisson, z, faces.patch)  # on the sides
         self._mean_poisson = self.by_patch(self._poisson[:, 0]) / np.bincount(faces.patch)
         self._normal = faces.sides(faces.normal, -1)
+        if section.buoyancy:
+            upward = faces.sides(layout.on_ground) * self._normal.imag
+            self.support = _parts(1j * upward * (section.buoyancy / self.unit))
         turned = self._normal * patches.heading[faces.patch, None].conj()
         frames = np.stack([*patches.coordinates(z, faces.patch), turned.real, turned.imag])
         if patches.varying.any():
@@ -143,8 +156,14 @@ class PlaneSpace(Space):
             work += varying.work_on_sides(_parts(by_side * for_unit_modulus[side]))
             error = self._quadrature_error(load, level)
             particular = varying.particular_solution(work, _parts(traction[side]), error)
-        value = _parts(-share * faces.sides(f))
-        return Source(value, _parts(traction), particular, lambda z, k: load.motion(z, poisson[k]))
+        value = -share * faces.sides(f)
+        if self.section.buoyancy:  # gravity acts on the whole of uy
+            ground = slice(faces.inner, len(faces.z))
+            z = self.section.in_rock(faces.z[ground])
+            value[ground] += load.exact(z.ravel(), slopes=False).phi.reshape(z.shape) / 2
+        return Source(
+            _parts(value), _parts(traction), particular, lambda z, k: load.motion(z, poisson[k])
+        )
 
     def _traction_of_poisson(self, load: PlaneLoad, poisson: Real) -> Complex:
         """What a Poisson's ratio other than the patch's own adds on the varying patches' sides."""
@@ -180,17 +199,6 @@ class PlaneSpace(Space):
             parts = patches.local(x + 1j * y, points.patch[rows])
             work.append(monomials.work(*(self._moments(part, rows, DEGREE - 1) for part in parts)))
         return np.concatenate(work, axis=1), levels[0], levels[1]
-
-    def motion(self, values: Real, slopes: Complex, patch: Index) -> Motion:
-        heading = self.layout.patches.heading[patch]
-        turn = np.array([[heading.real, -heading.imag], [heading.imag, heading.real]])
-        slopes = (turn * slopes).sum(axis=1)
-        return Motion((turn * values).sum(axis=1), np.stack([slopes.real, slopes.imag], axis=1))
-
-    def stress(self, z: Complex, region: Index, gradient: Real) -> Real:
-        rock = self.section.modulus(z, region), self.section.poisson(z, region)
-        xx, yy, xy = plane_strain.stress(*rock, gradient)
-        return np.array([[xx, xy], [xy, yy]])
 
 
 def _parts(vectors: Complex) -> Real:

@@ -37,7 +37,7 @@ def solve(operator: Operator, source: Source) -> Response:
         force[varying.side] = 0
     share, jump = operator.share[:, None], value - faces.opposite(value)
     mean_traction = share * traction - faces.opposite(share * traction)
-    force += operator.penalty[:, None] * jump - mean_traction
+    force += operator.penalty_force(jump) - mean_traction
     work = _work(operator, force, operator.value) - _work(operator, share * jump, operator.traction)
     if varying and particular:
         work[varying.patch] += particular.work[:, None] @ operator.basis[varying.patch].mT
@@ -70,10 +70,12 @@ def _response(
         if particular:
             coefficients[varying.patch] += particular.coefficients
         moments = varying.residual_moments(coefficients[varying.patch], particular)
+    value = value + by_side @ operator.value
+    support = np.broadcast_to(operator.space.support, operator.space.weight.shape)[:, None]
     return Response(
         coefficients,
-        value + by_side @ operator.value,
-        traction + by_side @ operator.traction,
+        value,
+        traction + by_side @ operator.traction + support * value,
         moments,
         particular.quadrature_error[:, None] if particular else 0.0,
     )

@@ -40,6 +40,8 @@ class Space(ABC):
     components: int
     rigid: int  # the first so many basis functions are rigid motions
     slenderness: int  # a slender patch's least stiffness falls as this power of width over length
+    pressure: int | None = None  # the basis function that is a pressure in incompressible rock
+    support: Real | float = 0.0  # on the ground's sides, the traction that opposes unit motion
     varying: VaryingPatches | None = None
     basis: Real  # (patches, functions, monomials)
     stiffness: Real  # between the basis functions, within each patch
@@ -66,14 +68,6 @@ class Space(ABC):
 
     @abstractmethod
     def source(self, load: Load) -> Source: ...
-
-    @abstractmethod
-    def motion(self, values: Real, slopes: Complex, patch: Index) -> Motion:
-        """From a polynomial's components, and their gradients as x + iy, to the section's axes."""
-
-    @abstractmethod
-    def stress(self, z: Complex, region: Index, gradient: Real) -> Real:
-        """The stress at points, by component and then direction."""
 
     def by_patch(self, values: Real) -> Real:
         """The sum over each patch's sides."""

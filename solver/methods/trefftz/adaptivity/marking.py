@@ -45,10 +45,12 @@ def excess(estimator: Estimator, estimate: Estimate, load: Load, strain_share: f
     free = max(tolerance - estimate.fixed, tolerance / 4)
     near_allowed = max(free - estimate.remote, _NEAR_SHARE * free)
     remote_allowed = max(free - estimate.near, (1 - _NEAR_SHARE) * free)
-    inside = (local * layout.in_section).max(axis=1) * (size / (size + _CONFINED)) ** 2
+    inside = (local * estimator.judged_points).max(axis=1) * (size / (size + _CONFINED)) ** 2
     by_row = np.maximum(estimate.on_faces / near_allowed, inside / (_INSIDE * tolerance))
-    interior = estimate.residuals.interior[:, 0] / (_INSIDE * tolerance)
+    interior = estimate.residuals.interior[:, 0] * estimator.judged_patches / (_INSIDE * tolerance)
     by_patch = np.maximum(estimate.in_patches / near_allowed, interior)
+    for face, residual in zip(estimate.ends, estimate.at_ends, strict=True):
+        by_row[faces.face == face] += residual / near_allowed
     if estimate.remote > remote_allowed:
         marks = _largest_terms(estimate.products.max(axis=1), remote_allowed / estimate.remote)
         peak = local.max(axis=1)

@@ -2,6 +2,7 @@
 
 from bisect import bisect
 from collections.abc import Iterable, Sequence
+from copy import copy
 from math import asinh, sinh
 from typing import NamedTuple
 
@@ -126,6 +127,13 @@ class Boxes:
 
     def leaves(self) -> Index:
         return np.flatnonzero(np.array(self._child) == 0)
+
+    def copy(self) -> "Boxes":
+        other = copy(self)
+        other.bounds, other._axis, other._cut, other._child = (
+            list(part) for part in (self.bounds, self._axis, self._cut, self._child)
+        )
+        return other
 
     def frozen(self) -> "Tree":
         return Tree(*map(np.array, (self.bounds, self._axis, self._cut, self._child)))

@@ -87,7 +87,11 @@ class Patches:
 
 
 def cut(section: Section, tree: Tree, checkpoint: Check) -> Patches:
-    cuts = shapely.multilinestrings(shapely.linestrings(tree.cuts()))
+    lines = tree.cuts()
+    if section.buoyancy:  # its load jumps at a trace, so a stub there makes a vertex on the ground
+        traces = [z for line in section.faults for z in line.ends_of_kind("trace")]
+        lines = np.concatenate([lines, as_rows(np.add.outer(traces, [-1e-9j, 1e-9j]))])
+    cuts = shapely.multilinestrings(shapely.linestrings(lines))
     noded = shapely.union(section.outlines, cuts, grid_size=_GRID)
     checkpoint()
     polygons = shapely.get_parts(shapely.polygonize([noded]))

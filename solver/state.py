@@ -1,0 +1,56 @@
+"""From a method's field to displacement, strain and stress in the model's units."""
+
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from solver.arrays import Complex, Real
+from solver.geometry import Section
+from solver.methods.contract import Field
+from solver.model.units import strain_factor, stress_factor
+from solver.physics import antiplane, plane_strain
+from solver.quantities import State
+from solver.time.field import Kind, TimeField
+
+_KEPT = 2 * 10**7  # numbers that are kept for each field, so that another time costs one product
+_terms_at: WeakKeyDictionary[TimeField, dict[bytes, Real]] = WeakKeyDictionary()
+
+
+def state_at(section: Section, field: Field, z: Complex, time: float, kind: Kind) -> State:
+    """At a row of scaled points that are in the rock and off the faults."""
+    modulus = section.modulus(z)
+    if not isinstance(field, TimeField):
+        rows = _elastic(section, field, z, modulus)
+    elif len(field.terms) * len(z) * 13 > _KEPT:
+        pairs = zip(field.weights(time, kind), field.terms, strict=True)
+        rows = np.asarray(sum(w * _elastic(s, f, z, s.modulus(z)) for w, (s, f) in pairs if w))
+    else:
+        rows = np.tensordot(field.weights(time, kind), _each_term(field, z), 1)
+    components = 3 if section.model.has_dip_slip else 1
+    strain, stress = np.split(rows[components:], 2)
+    return State(rows[:components], strain, stress, modulus)
+
+
+def _each_term(field: TimeField, z: Complex) -> Real:
+    known, key = _terms_at.get(field, {}), z.tobytes()
+    if key in known:
+        return known[key]
+    rows = np.array([_elastic(s, f, z, s.modulus(z)) for s, f in field.terms])
+    if sum(kept.size for kept in known.values()) + rows.size > _KEPT:
+        known = {}
+    _terms_at[field] = {**known, key: rows}  # a new dictionary, since other threads may be reading
+    return rows
+
+
+def _elastic(section: Section, field: Field, z: Complex, modulus: Real) -> Real:
+    """Rows of displacement, then of strain, then of stress."""
+    units = section.model.units
+    displacement, gradient = field.evaluate(z)
+    gradient = gradient * (section.largest_slip / section.frame.length * strain_factor(units))
+    megapascals = modulus * stress_factor(units)
+    strain = [*antiplane.strain(gradient[0])]
+    stress = [*antiplane.stress(megapascals, gradient[0])]
+    if section.model.has_dip_slip:
+        strain += plane_strain.strain(gradient[1:])
+        stress += plane_strain.stress(megapascals, section.poisson(z), gradient[1:])
+    return np.array([*displacement * section.largest_slip, *strain, *stress])
