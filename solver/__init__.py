@@ -13,7 +13,8 @@ __version__ = "0.1.1"
 _HOMES = {
     "solver.errors": "InputError Problem",
     "solver.geometry": "problems",
-    "solver.model": "Boundary Fault Grid Ground Material Model Stroke Time Transient Units load save",
+    "solver.model": "Boundary Fault Grid Ground Material Model Stroke Time Transient Units "
+    "load save",
     "solver.solution": "Solution",
     "solver.solving": "rounds solve",
 }

@@ -25,7 +25,6 @@ from solver.model.settings import TRAINING
 from solver.solution import Solution
 from solver.time.field import TimeField
 
-
 _ELASTIC = "only the elastic instant of an earthquake"
 _TIME_ZERO = "This method solves time 0 only."
 
@@ -134,7 +133,9 @@ def _at_time_zero(model: Model) -> Model:
 
 def _refuse(model: Model, feature: str, scope: str, ability: str) -> NoReturn:
     able = " or ".join(f'"{name}"' for name, method in METHODS.items() if getattr(method, ability))
-    cause = f"This model has {feature}, and {METHODS[model.solver.method].phrase} can solve {scope}."
+    cause = (
+        f"This model has {feature}, and {METHODS[model.solver.method].phrase} can solve {scope}."
+    )
     raise InputError(f"{cause} Use the method {able}.", source=model.source.path)
 
 

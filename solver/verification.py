@@ -38,7 +38,9 @@ def verify(solution: Solution, cancelled: Callable[[], bool] = bool) -> Verifica
     tolerance = solution.settings.target
     # The other method is held to a finer tolerance, so that the difference is this one's error.
     method = METHODS[solution.method].checked_by
-    other_tolerance = min(tolerance, max(tolerance / (2 if solution.model.is_viscous else 10), 1e-5))
+    other_tolerance = min(
+        tolerance, max(tolerance / (2 if solution.model.is_viscous else 10), 1e-5)
+    )
     last = deque(
         rounds(solution.model, cancelled=cancelled, method=method, tolerance=other_tolerance),
         maxlen=1,

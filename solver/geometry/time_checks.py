@@ -62,7 +62,7 @@ def _viscosity_causes(material: Material, model: Model) -> Iterator[str]:
 
 
 def _typical_viscosity(material: Material, model: Model) -> float:
-    """A grid's largest value, or a formula's at the material's point. Other checks find the rest."""
+    """A grid's largest value, or a formula's at the material's point. 0 if it has none."""
     viscosity = material.viscosity
     try:
         if isinstance(viscosity, Grid):

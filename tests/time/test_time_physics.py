@@ -1,0 +1,159 @@
+"""Viscous rock against series solutions, limits, and independent finite-element solutions."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.special import gammainc
+
+import solver
+from solver import Model, solve
+
+CASES = Path(__file__).parents[1] / "time-cases"
+X = np.array([-700, -90, -20, -3, 1, 8, 35, 200])
+THICKNESS, DEPTH, MAXWELL = 20, 15, 10.0  # km, km and years
+VISCOSITY = 30e9 * MAXWELL * 365.25 * 86400
+M = np.arange(1, 400)[:, None]
+
+
+def layer_on_fluid(*faults, slip="m", years=(0,), **mantle):
+    mantle = {"at": (0, -50), "modulus": 30, "viscosity": VISCOSITY} | mantle
+    base = {"points": [(-1, -THICKNESS), (1, -THICKNESS)], "start": "left", "end": "right"}
+    return Model(
+        units={"length": "km", "slip": slip, "modulus": "GPa"},
+        faults=faults,
+        boundaries=[base],
+        materials=[{"modulus": 30}, mantle],
+        time={"years": years},
+    )
+
+
+def upright(top=0, bottom=DEPTH, **keys):
+    return {"points": [(0, -top), (0, -bottom)], "slip": 1, **keys}
+
+
+def images(depth):
+    return (
+        np.arctan((2 * M * THICKNESS + depth) / X) - np.arctan((2 * M * THICKNESS - depth) / X)
+    ) / np.pi
+
+
+def nur_mavko(years):
+    """Nur and Mavko (1974): each image of the fault grows in its turn."""
+    return np.arctan(DEPTH / X) / np.pi + (gammainc(M, years / (2 * MAXWELL)) * images(DEPTH)).sum(
+        0
+    )
+
+
+def test_an_earthquake_relaxes_as_nur_and_mavko_found_at_any_time_up_to_the_last():
+    solution = solve(layer_on_fluid(upright(), years=[0, 500]))
+    assert solution.converged
+    for years in (0, 0.3, 7, 60, 500):
+        assert solution.at(X, time=years).u == pytest.approx(nur_mavko(years), abs=1e-3)
+    change, velocity = (solution.at_time(20, kind).at(X).u for kind in ("change", "velocity"))
+    assert change == pytest.approx(nur_mavko(20) - nur_mavko(0), abs=1e-3)
+    assert velocity == pytest.approx((nur_mavko(20.01) - nur_mavko(19.99)) / 0.02, abs=3e-5)
+    with pytest.raises(solver.InputError, match="from 0 to 500"):
+        solution.at(X, time=501)
+
+
+def test_stress_relaxes_in_the_mantle_and_obeys_hooke_in_the_crust():
+    solution = solve(layer_on_fluid(upright(), years=[0, 3000]))
+    first, last = (solution.at([12, 12], [-8, -30], time=t) for t in (0, 3000))
+    assert last.stress_xz[0] == pytest.approx(2 * 30e3 * last.strain_xz[0])
+    assert abs(last.stress_xz[1]) < 0.02 * abs(first.stress_xz[1])
+
+
+@pytest.fixture(scope="module")
+def cycle():
+    faults = upright(recurrence=100), upright(DEPTH, THICKNESS)
+    return solve(layer_on_fluid(*faults, slip="mm/yr", years=[2, 50, 98]))
+
+
+def test_a_cycle_follows_savage_and_prescott(cycle):
+    """Each earlier earthquake still relaxes, over creep from the foot of the fault on down."""
+    assert cycle.converged
+    for years in (2, 50, 98, 150):
+        ages = (years % 100 + 100 * np.arange(120))[:, None, None] / (2 * MAXWELL)
+        pace = 100 * ((gammainc(M, ages + 1e-4) - gammainc(M, ages - 1e-4)) / 2e-4).sum(0)
+        late = ((pace / (2 * MAXWELL) - 1) * images(DEPTH)).sum(0)
+        assert cycle.at(X, time=years).u == pytest.approx(
+            np.arctan(X / DEPTH) / np.pi + late, abs=2e-3
+        )
+
+
+def test_the_mean_over_a_cycle_and_its_earthquake_is_the_long_term_motion(cycle):
+    places, weights = np.polynomial.legendre.leggauss(20)
+    mean = sum(
+        w / 2 * cycle.at(X, time=50 + 50 * p).u for p, w in zip(places, weights, strict=True)
+    )
+    assert mean + np.arctan(DEPTH / X) / np.pi == pytest.approx(np.sign(X) / 2, abs=1e-3)
+
+
+def test_a_zener_rock_ends_as_an_elastic_one_with_its_two_springs_in_series():
+    kelvin = {"modulus": 15, "viscosity": VISCOSITY / 10}
+    thrust = {"points": [(0, 0), (12, -12)], "slip": 1, "dip_slip": 1}
+    zener = layer_on_fluid(thrust, viscosity=None, transient=kelvin, poisson=0.25)
+    late = solve(zener.replace(time={"years": [40], "density": 0})).at(X, time=40)
+    # The bulk modulus stays at 50 GPa, and the shear modulus falls to 10.
+    end = solve(layer_on_fluid(thrust, viscosity=None, modulus=10, poisson=130 / 320)).at(X)
+    for name in ("u", "ux", "uy"):
+        assert getattr(late, name) == pytest.approx(getattr(end, name), abs=1.5e-3)
+
+
+def test_afterslip_in_elastic_rock_grows_with_the_logarithm():
+    solution = solve(layer_on_fluid(upright(afterslip=0.5), viscosity=None, years=[3]))
+    expected = np.log(1 + 8 / 0.5) * np.arctan(DEPTH / X) / np.pi
+    assert solution.at(X, time=8).u == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    "name", ["weak-side", "burgers-afterslip", "two-cycles", "subduction-relaxation"]
+)
+def test_the_default_tolerance_is_truly_met_at_every_time(name):
+    model = solver.load(CASES / f"{name}.toml")
+    solution = solve(model)
+    table = np.genfromtxt(CASES / f"{name}.reference.csv", delimiter=",", names=True)
+    moving, strain = (("ux", "uy"), "strain_xx") if model.has_dip_slip else (("u",), "strain_xz")
+    assert solution.converged
+    for years in model.times.years:
+        known = table[table["time"] == years]
+        found, ground = vars(solution.at(known["x"], known["y"], years)), known["on_ground"] == 1
+        error = np.array([found[key] - known[key] for key in moving])
+        if any(fault.recurrence for fault in model.faults):
+            error -= np.median(error)
+        scale = max(solution.section.largest_slip, *(abs(known[key]).max() for key in moving))
+        assert np.abs(error[:, ground]).max() <= 1e-3 * scale
+        assert np.abs(error[:, ~ground]).max() <= 3e-3 * scale
+        gap = (found[strain] - known[strain])[ground]
+        assert np.linalg.norm(gap) <= 0.05 * np.linalg.norm(known[strain][ground])
+
+
+def test_a_network_solves_time_zero_and_says_that_it_goes_no_further():
+    solution = solve(layer_on_fluid(upright(), years=[0, 10]), method="network")
+    assert solution.at(X).u == pytest.approx(nur_mavko(0), abs=1e-3)
+    assert "time 0 only" in solution.progress.note
+    assert (solution.times, solution.model.is_viscous) == ([0], True)
+    with pytest.raises(solver.InputError, match="elastic instant"):
+        solve(layer_on_fluid(upright(recurrence=100), slip="mm/yr"), method="network")
+
+
+@pytest.mark.parametrize(
+    ("model", "words"),
+    [
+        (layer_on_fluid(upright(), viscosity=19), "write 1e19"),
+        (layer_on_fluid(upright(), viscosity="19 + depth / 50"), "logarithm"),
+        (layer_on_fluid(upright(), viscosity=-1e19), "must be positive"),
+        (layer_on_fluid(upright(), viscosity="1e19 * (60 - depth)"), "the viscosity is"),
+        (layer_on_fluid(upright(), years=[0, -5]), "not -5"),
+        (layer_on_fluid(upright(recurrence=200)), "needs a slip rate"),
+        (layer_on_fluid(upright(afterslip=1), slip="mm/yr"), "afterslip needs"),
+        (layer_on_fluid(upright(back_slip=True), slip="mm/yr"), "recurrence"),
+        (layer_on_fluid(upright(dip_slip=1, end="down"), slip="mm/yr"), "back_slip = true"),
+        (layer_on_fluid(upright()).replace(units=None), "needs [units]"),
+        (layer_on_fluid(upright()).replace(time={"density": 3}), "kg/m3"),
+    ],
+)
+def test_wrong_input_is_named(model, words):
+    (problem,) = solver.problems(model)
+    assert words in problem.message
