@@ -39,8 +39,8 @@ def check_objects(model: Model, findings: Findings) -> None:
             findings.add("materials", index, *cause)
     for index, stroke in enumerate(model.strokes):
         if stroke.strength > 1:
-            cause = f": the strength is a share of at most 1, not {stroke.strength:g}."
-            findings.add("strokes", index, cause, stroke.points[0])
+            rule = f": the strength is a share of at most 1, not {stroke.strength:g}."
+            findings.add("strokes", index, rule, stroke.points[0])
     radii = np.cumsum([arc_lengths(as_complex(s.points))[-1] / s.radius for s in model.strokes])
     for index in np.flatnonzero(radii > limits.STROKE_RADII).tolist():
         limit = f"takes the paint's length over the limit of {limits.STROKE_RADII:,} brush radii."

@@ -130,7 +130,7 @@ class TrefftzField(PatchField):
     """The solution for one load, with the operator that can solve others."""
 
     def __init__(
-        self, estimator: Estimator, load: Load, laid_out_for: Load, resume: Resume
+        self, estimator: Estimator, load: Load, laid_out_for: Load, resume: Resume | None
     ) -> None:
         self._estimator, self._laid_out_for = estimator, laid_out_for
         self._space = estimator.operator.space

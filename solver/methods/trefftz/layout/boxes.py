@@ -130,9 +130,8 @@ class Boxes:
 
     def copy(self) -> "Boxes":
         other = copy(self)
-        other.bounds, other._axis, other._cut, other._child = (
-            list(part) for part in (self.bounds, self._axis, self._cut, self._child)
-        )
+        other.bounds, other._axis = list(self.bounds), list(self._axis)
+        other._cut, other._child = list(self._cut), list(self._child)
         return other
 
     def frozen(self) -> "Tree":
