@@ -1,4 +1,4 @@
-"""The files that ship with Crust Studio: example models and icons."""
+"""The files that ship with Crust Studio: example models, icons and the coast."""
 
 import tomllib
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ from pathlib import Path
 _FOLDER = Path(__file__).resolve().parent
 
 ICON = _FOLDER / "icons" / "crust-studio.png"
+COAST = _FOLDER / "maps" / "land.npz"
 
 
 @dataclass(frozen=True)

@@ -69,4 +69,6 @@ def _version(path: Path) -> tuple[int, int]:
 
 
 def _rock_files(model: Model) -> list[Path]:
-    return linked_files(model.replace(backdrop=None, observations=(), solver=Settings()))
+    return linked_files(
+        model.replace(backdrop=None, place=None, observations=(), solver=Settings())
+    )

@@ -1,12 +1,17 @@
-"""`add`: relief, a seismic model or a ready-made profile, into a model file."""
+"""`add`: data, relief, rock or a buried surface, into a model file."""
 
 import argparse
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from solver.cli import SOLVED, importing
+from solver.cli import SOLVED, importing, mapping
 from solver.model import Model
+from solver.model.place import MapSource
 
-HELP = "Add relief, a seismic model or a ready-made profile to a model"
+if TYPE_CHECKING:
+    from solver.maps import Projection
+
+HELP = "Add data, relief, a seismic model, a buried surface or fault traces to a model"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,22 +26,42 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         )
         return own
 
-    relief = kind("relief", "The ground, from a table of distance and elevation")
-    importing.add_overrides(relief, "distance elevation", "distance elevation")
+    for name, text in (
+        ("velocities", "Observations, from GNSS or levelling on the map"),
+        ("insar", "Observations, from a raster or a table of motion along a line of sight"),
+    ):
+        motion = kind(name, text)
+        mapping.add_swath(motion)
+        mapping.add_motion(motion, gnss=name == "velocities", insar=name == "insar")
+        motion.add_argument("--name", help="Of the data set")
+        motion.set_defaults(add=_motion, kind=name)
+
+    relief = kind("relief", "The ground, from a raster, or a table of elevations")
+    mapping.add_swath(relief)
+    mapping.add_surface(relief, "distance elevation, or lon lat value", "distance elevation")
+    relief.add_argument("--bin", type=float, metavar="KM", help="The step between its points")
     relief.set_defaults(add=_relief)
+
+    for name in ("fault", "boundary"):
+        curve = kind(name, f"A {name}, from a grid of depths such as Slab2")
+        mapping.add_swath(curve)
+        mapping.add_surface(curve, "lon lat value", "depth")
+        curve.add_argument("--name", help=f"Of the {name}")
+        for flag, text in (("--top", "Leave out what is shallower"), ("--bottom", "Or deeper")):
+            curve.add_argument(flag, type=float, metavar="KM", help=text)
+        for flag in ("--slip", "--dip-slip") if name == "fault" else ():
+            curve.add_argument(flag, type=float, metavar="X", help="In the model's unit")
+        curve.set_defaults(add=_curve, kind=name)
+
+    kind("traces", "Faults for the map, from GeoJSON, KML or GMT lines").set_defaults(add=_traces)
 
     rock = kind("rock", "Layers from a 1-D seismic model, or a grid from a 2-D section")
     add = importing.add_overrides(
         rock,
         "distance depth elevation modulus vs vp density",
         "distance depth modulus speed density",
+        ("nd", "tvel", "model96", "ucvm", "hyposat"),
     ).add_argument
-    add(
-        "--format",
-        type=str.lower,
-        choices=("nd", "tvel", "model96", "ucvm", "hyposat", "table"),
-        help="The layout, where the file does not show it",
-    )
     add("--datum", choices=("sea-level", "ground"), help="What the depths are measured from")
     add(
         "--depths",
@@ -84,9 +109,51 @@ def _beside(args: argparse.Namespace, what: str) -> Path:
     return free_path(args.out.with_name(f"{args.out.stem}-{what}.csv"))
 
 
-def _relief(model: Model, args: argparse.Namespace) -> Model:
-    from solver.data import add_relief, read_relief
+def _projected(model: Model, source: MapSource, args: argparse.Namespace) -> "Projection":
+    from solver.data.profiles import units_of
 
+    units_of(model)
+    found = mapping.projected(source, mapping.swath(args, model), args)
+    if model.place and mapping.swath(args, model) != mapping.swath(None, model):
+        mapping.report_move(model)
+    return found
+
+
+def _motion(model: Model, args: argparse.Namespace) -> Model:
+    from solver import maps
+
+    source = getattr(maps, args.kind)(args.file, **mapping.source_keys(args))
+    keys = {"name": args.name} if args.name else {}
+    return maps.add(model, _projected(model, source, args), args.out.parent, **keys)
+
+
+def _curve(model: Model, args: argparse.Namespace) -> Model:
+    from solver import maps
+
+    found = _projected(model, maps.depths(args.file, **mapping.source_keys(args)), args)
+    keys = {
+        key: v for key in ("name", "slip", "dip_slip") if (v := vars(args).get(key)) is not None
+    }
+    return getattr(maps, f"add_{args.kind}")(model, found, args.out.parent, **keys)
+
+
+def _traces(model: Model, args: argparse.Namespace) -> Model:
+    from solver import maps
+
+    return maps.add_traces(model, args.file)
+
+
+def _relief(model: Model, args: argparse.Namespace) -> Model:
+    from solver import maps
+    from solver.data import add_relief, read_relief
+    from solver.maps.projecting import is_on_map
+
+    columns = dict(args.column)
+    if "distance" not in columns and (
+        args.origin or "lon" in columns or args.format == "xyz" or is_on_map(args.file, args.sheet)
+    ):
+        source = maps.relief(args.file, **mapping.source_keys(args))
+        return maps.add(model, _projected(model, source, args), args.out.parent)
     points = read_relief(args.file, **importing.overrides(args))
     model = add_relief(model, points)
     importing.report(points, "point", args)

@@ -3,7 +3,7 @@
 import argparse
 import shlex
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 _SHOWN = 10  # causes for skipping rows, and runs of lines for each, that are listed unasked
 
 
-def add_overrides(parser: argparse.ArgumentParser, roles: str, measures: str) -> Any:
+def add_overrides(
+    parser: argparse.ArgumentParser, roles: str, measures: str, formats: Sequence[str] = ()
+) -> Any:
     group = parser.add_argument_group("reading the file")
     group.add_argument(
         "--column",
@@ -35,6 +37,9 @@ def add_overrides(parser: argparse.ArgumentParser, roles: str, measures: str) ->
         metavar="QUANTITY=UNIT",
         help=f"The unit in the file. Quantities: {measures}",
     )
+    if formats:
+        text = "The layout, where the file does not show it"
+        group.add_argument("--format", type=str.lower, choices=(*formats, "table"), help=text)
     group.add_argument("--sheet", metavar="NAME", help="The sheet of a workbook that has several")
     group.add_argument("--list-skipped", action="store_true", help="List every skipped row")
     return group
@@ -79,6 +84,8 @@ def _hint(asked: Question) -> str:
             if answers
             else f"Give {by_hand}"
         )
+    if asked.option == "look":
+        return "Add --look EAST NORTH UP, or --heading DEG --incidence DEG."
     if asked.option in ("sigma", "density"):
         return f"Add --column {asked.key}=COLUMN, or --{asked.option} NUMBER."
     if asked.key:
@@ -90,7 +97,8 @@ def _hint(asked: Question) -> str:
             if "|" in answers
             else f"If so, add {flag}{answers}."
         )
-    return f"Add --{asked.option} {answers}." if answers else ""
+    choice = ", whichever is true" * ("|" in answers and asked.option == "positive")
+    return f"Add --{asked.option} {answers}{choice}." if answers else ""
 
 
 def report(found: "Imported", noun: str, args: argparse.Namespace) -> None:

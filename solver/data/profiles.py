@@ -12,7 +12,7 @@ from solver.csv_files import write_table
 from solver.data.file import DataFile
 from solver.data.imported import Imported
 from solver.data.matching import open_file
-from solver.data.projection import with_look
+from solver.data.projection import ON_MAP, with_look
 from solver.data.roles import DISTANCE, ERRORS, EXCLUDE, LENGTHS, NAME, SIGMA, USE, Kind, Role
 from solver.data.sites import TOO_FAST, VOID, checked_component, motion_unit, one_per_site, voids
 from solver.errors import InputError, Question
@@ -111,7 +111,8 @@ def distances(file: DataFile) -> pd.Series:
 def write_observations(sites: pd.DataFrame, unit: str, path: str | PathLike[str]) -> None:
     """Write a profile with its units in the header, so that a model in any units can use it."""
     headings = {"name": "name", "x": "x (km)", "u": f"u ({unit})", "sigma": f"sigma ({unit})"}
-    headings |= {key: key for key in LOOK if key in sites}
+    headings |= {key: key for key in (*LOOK, *ON_MAP[:2], "pixels") if key in sites}
+    headings |= {key: f"{key} ({unit})" for key in ON_MAP[2:] if key in sites}
     write_table({heading: sites[key] for key, heading in headings.items()}, path)
 
 

@@ -7,13 +7,15 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from pyproj import Geod
 
-from solver.arrays import Complex, Real
+from solver.arrays import Complex, Mask, Real
 from solver.data.imported import Imported
 from solver.errors import InputError
 from solver.model.observations import LOOK, LOOKS
+from solver.model.place import SWATH_KEYS, Place
 
 _EARTH = Geod(ellps="WGS84")
 _KM = 1e3
+ON_MAP = ("lon", "lat", "east", "north", "up")  # the columns that a profile keeps for the map
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,28 @@ class Swath:
             raise InputError(f"the strike must be within 360 degrees, not {self.strike:g}.")
         if not (self.half_width > 0 and self.half_length > 0):
             raise InputError("the swath's half-width and half-length must be positive.")
+
+    @classmethod
+    def of(cls, place: Place) -> "Swath":
+        return cls(*(getattr(place, key) for key in SWATH_KEYS))
+
+    def locate(self, places: Complex) -> tuple[Complex, Real]:
+        """Places, as longitude + i latitude, in km as x + i (the distance along the strike).
+
+        Also the azimuth of the strike at each, in radians.
+        """
+        z, turn = to_plane(self.lon, self.lat, places.real, places.imag)
+        return z * np.exp(1j * np.radians(self.strike)), np.radians(self.strike) + turn
+
+    def places(self, z: Complex) -> Complex:
+        """The inverse of `locate`. Longitudes run on from the origin's, through the date line."""
+        z, centre = z * np.exp(-1j * np.radians(self.strike)), np.ones(len(z))
+        azimuth, metres = 90 - np.angle(z, deg=True), np.abs(z) * _KM
+        lon, lat, _ = _EARTH.fwd(self.lon * centre, self.lat * centre, azimuth, metres)
+        return self.lon + (np.array(lon) - self.lon + 180) % 360 - 180 + 1j * np.array(lat)
+
+    def holds(self, z: Complex) -> Mask:
+        return (np.abs(z.real) <= self.half_length) & (np.abs(z.imag) <= self.half_width)
 
 
 def to_plane(lon0: float, lat0: float, lon: ArrayLike, lat: ArrayLike) -> tuple[Complex, Real]:
@@ -62,12 +86,11 @@ def project(sites: Imported, swath: Swath) -> pd.DataFrame:
     x grows toward strike + 90 degrees, and `normal` is the motion toward +x. u is the sites'
     component. Along the strike that is the motion toward the viewer, so that it rises with x across
     a right-lateral fault. The other components add the look columns, and "up" has no `normal`.
+    Last come the sites' lon and lat, and their motion as it was read.
     """
-    rows, strike = sites.rows, np.radians(swath.strike)
-    z, turn = to_plane(swath.lon, swath.lat, rows["lon"], rows["lat"])
-    z = z * np.exp(1j * strike)  # x + i (distance along the strike)
-    inside = (np.abs(z.real) <= swath.half_length) & (np.abs(z.imag) <= swath.half_width)
-    if not inside.any():
+    rows = sites.rows
+    z, azimuth = swath.locate(places_of(rows))
+    if not (inside := swath.holds(z)).any():
         nearest = np.abs(z).argmin()
         site = rows.iloc[nearest]
         raise InputError(
@@ -76,7 +99,7 @@ def project(sites: Imported, swath: Swath) -> pd.DataFrame:
             f"latitude {site['lat']:.3f}. Move the origin, or widen the swath.",
             source=sites.path,
         )
-    rows, azimuth = rows[inside], strike + turn[inside]
+    rows, azimuth = rows[inside], azimuth[inside]
     profile = pd.DataFrame({"name": rows["name"], "x": z.real[inside]})
     if sites.component == "up":
         profile["u"], profile["sigma"] = rows["up"], rows["sigma_up"]
@@ -85,7 +108,12 @@ def project(sites: Imported, swath: Swath) -> pd.DataFrame:
         across = sites.component == "across"
         profile["u"], profile["sigma"] = normal if across else _toward(rows, azimuth + np.pi)
         profile["normal"], profile["normal_sigma"] = normal
-    return with_look(profile, sites.component).sort_values("x", kind="stable")
+    profile = with_look(profile, sites.component).join(rows.filter(ON_MAP))
+    return profile.sort_values("x", kind="stable")
+
+
+def places_of(rows: pd.DataFrame) -> Complex:
+    return (rows["lon"] + 1j * rows["lat"]).to_numpy()
 
 
 def with_look(profile: pd.DataFrame, component: str) -> pd.DataFrame:

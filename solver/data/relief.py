@@ -15,10 +15,11 @@ from solver.editing import keep_materials, reshape
 from solver.editing.objects import GROUND, as_points
 from solver.errors import InputError
 from solver.model import Ground, Model, limits
+from solver.model.place import MapSource
 from solver.units import METRES
 
-_LOWEST, HIGHEST = -11.5, 9.0  # km: the deepest trench and the highest peak
-_VOIDS = (-9999, -32767, -32768, -99999)  # what elevation models write where they have no value
+LOWEST, HIGHEST = -11.5, 9.0  # km: the deepest trench and the highest peak
+VOIDS = (-9999, -32767, -32768, -99999)  # what elevation models write where they have no value
 _STRAYS = 0.25  # the share of other elevations that may be impossible, if the unit is right
 
 _HEIGHTS = "elevation|elev|height|altitude|alt|topography|topo"
@@ -49,7 +50,7 @@ def relief(file: DataFile) -> Imported:
     if "depth" in file.heading("elevation").key and y.median() > 0:
         y = 0 - y
         remarks.append(f"{file.label('elevation')} is taken as positive down.")
-    void, impossible = written.isin(_VOIDS), (y < _LOWEST) | (y > HIGHEST)
+    void, impossible = written.isin(VOIDS), (y < LOWEST) | (y > HIGHEST)
     if impossible[~void].mean() > _STRAYS:
         text = f"{file.label('elevation')} reaches {written[~void].abs().max():g} "
         text += f"{file.unit_of('elevation')}, which no ground on Earth does."
@@ -76,8 +77,13 @@ def relief(file: DataFile) -> Imported:
 
 def add_relief(model: Model, points: Imported) -> Model:
     """The model under this ground. Curves that reached the old ground reach the new one."""
-    z = (points.rows["x"] + 1j * points.rows["y"]).to_numpy()
+    return with_ground(model, points.rows)
+
+
+def with_ground(model: Model, rows: pd.DataFrame, source: MapSource | None = None) -> Model:
+    z = (rows["x"] + 1j * rows["y"]).to_numpy()
     level = np.diff(z.imag) == 0
     z = z[np.concatenate([[True], ~(level[1:] & level[:-1]), [True]])]  # a sea needs two points
     ground = Ground(points=as_points(z * METRES["km"] / METRES[units_of(model).length]))
-    return keep_materials(model, reshape(model, GROUND, ground))
+    changed = keep_materials(model, reshape(model, GROUND, ground))
+    return changed.replace(ground=ground.replace(source=source))

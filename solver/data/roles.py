@@ -27,7 +27,7 @@ class Role:
         return any(re.fullmatch(pattern, key) for pattern in self.headings)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Kind:
     """One kind of import."""
 

@@ -17,7 +17,7 @@ from solver.units import UNITS
 TOO_FAST = "it moves at over a metre a year, as only ice or a landslide does"
 VOID = "its value marks a void"
 _VOIDS = (999, 999.9, 999.99, 999.999, 9999, 9999.9, 9999.99, 99999, 32767, 32768)  # of either sign
-_SLOWEST = 0.25e-3  # m/yr; data that are slower throughout are likelier to be in m/yr
+SLOWEST = 0.25e-3  # m/yr; data that are slower throughout are likelier to be in m/yr
 _STRAYS = 0.1  # the share of sites that may be too fast in a file whose unit is right
 _SAME_SITE = 0.01  # degrees or km, within which one name is one site
 _NAMESAKES = 20  # sites far apart that may share a name, and still have their repeats found
@@ -62,7 +62,7 @@ def motion_unit(file: DataFile, key: str, sizes: pd.Series) -> str:
         return bool(plausible.too_fast(sizes, unit).sum() > strays)
 
     def too_slow(unit: str) -> bool:
-        return UNITS[unit][0] == "rate" and 0 < sizes.max() * UNITS[unit][1] < _SLOWEST
+        return UNITS[unit][0] == "rate" and 0 < sizes.max() * UNITS[unit][1] < SLOWEST
 
     possible = [unit for unit in file.kind.measures[measure] if not too_fast(unit)]
     unit = file.unit_of(key, [unit for unit in possible if not too_slow(unit)])

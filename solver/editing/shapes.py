@@ -25,6 +25,8 @@ def reshape(model: Model, ref: Ref, item: Any) -> Model:
     before = get(model, ref)
     if ref.table == "faults":
         item = keep_sense(before, item)
+    if getattr(before, "source", None) and item.points != before.points:
+        item = item.replace(source=None)  # or moving the section would undo this edit
     changed = put(model, ref, item)
     if ref == GROUND:
         return _follow_ground(model, changed)
@@ -108,7 +110,7 @@ def duplicate(model: Model, ref: Ref, offset: complex) -> tuple[Model, Ref]:
     if ref.table == "strokes":
         return add(model, ref.table, copy)
     stem = copy.name.rstrip("0123456789 ") or ("Fault" if ref.table == "faults" else "Boundary")
-    copy = copy.replace(name=fresh_name(getattr(model, ref.table), stem))
+    copy = copy.replace(name=fresh_name(getattr(model, ref.table), stem), source=None)
     if len(copy.points) > 1:  # an end that was on the ground stays on it
         relief = relief_of(model.ground)
         (was, free, size), ends = _ends(original), _ends(copy)[0]

@@ -20,7 +20,8 @@ def essentials(model: Model) -> Model:
     settings = model.solver
     for table in settings.unused_tables:
         settings = settings.replace(**{table: getattr(settings, table).replace(weights=None)})
-    return model.replace(backdrop=None, solver=settings)
+    place = model.place and model.place.replace(traces=())
+    return model.replace(backdrop=None, place=place, solver=settings)
 
 
 def save_with_links(model: Model, path: Destination) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from solver.model.base import Table
+from solver.model.place import MapSource
 from solver.model.schema import Model
 
 
@@ -16,15 +17,20 @@ def linked_files(model: Model) -> list[Path]:
 
 
 def input_files(model: Model) -> list[Path]:
-    """The model's own file, if it has one, and those that it links to."""
-    return [*filter(None, [model.source.path]), *linked_files(model)]
+    """The model's own file, if it has one, those that it links to, and its sources on the map."""
+    return [*filter(None, [model.source.path]), *linked_files(model), *source_files(model)]
+
+
+def source_files(model: Model) -> list[Path]:
+    parts = model.ground, *model.faults, *model.boundaries, *model.observations
+    return [file for part in parts if part and part.source for file in part.source.files]
 
 
 def relinked(value: Any, move: Callable[[Path], Path]) -> Any:
     """A model, or a part of one, with each link replaced by `move(link)`."""
     if isinstance(value, Path):
         return move(value)
-    if isinstance(value, Table):
+    if isinstance(value, Table) and not isinstance(value, MapSource):
         moved = {key: relinked(item, move) for key, item in value}
         return value.model_copy(update=moved)
     if isinstance(value, tuple) and value and isinstance(value[0], Table | Path):

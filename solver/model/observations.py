@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from solver.model.base import SLIP, Dimension, LinkedFile, Number, Positive, Table, any_case
+from solver.model.place import Sourced
 
 MOST_SITES = 200_000  # in one data set
 SIGNS = ("any", "right-lateral", "left-lateral")
@@ -44,6 +45,8 @@ class Observations(Table):
     strike: Number | None = Field(
         None, ge=-360, le=360, description="Azimuth of the view, for the compass labels"
     )
+    frame: str = Field("", description="The reference frame of the data, as a note")
+    source: Sourced = None
 
     @field_validator("line_of_sight")
     @classmethod

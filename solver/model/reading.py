@@ -137,7 +137,11 @@ def _keys(table: type[Table], path: list[Any]) -> list[str]:
     for step in path:
         if isinstance(step, str):
             table = next(_tables_in(table.model_fields[step].annotation))
-    keys = [name for name, field in table.model_fields.items() if not field.exclude]
+    keys = [
+        name
+        for name, field in table.model_fields.items()
+        if table is not Model or not field.exclude
+    ]
     return [*keys, "format"] if table is Model else keys
 
 

@@ -25,6 +25,7 @@ from solver.model.base import (
     any_case,
 )
 from solver.model.observations import Fit, Observations
+from solver.model.place import Place, Sourced
 from solver.model.settings import Settings
 from solver.model.units import Units
 
@@ -59,6 +60,7 @@ Modulus = Annotated[_Property, MODULUS]
 class Ground(Table):
     points: Points
     smooth: bool = False
+    source: Sourced = None
 
 
 class Line(Table):
@@ -69,6 +71,7 @@ class Line(Table):
     smooth: bool = False
     start: Direction | None = None
     end: Direction | None = None
+    source: Sourced = None
 
 
 class Fault(Line):
@@ -152,6 +155,7 @@ class Source:
 class Model(Table):
     name: str = ""
     units: Units | None = None
+    place: Place | None = None
     ground: Ground | None = None
     faults: tuple[Fault, ...] = Field((), max_length=limits.FAULTS)
     boundaries: tuple[Boundary, ...] = Field((), max_length=limits.BOUNDARIES)

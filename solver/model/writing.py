@@ -15,7 +15,7 @@ from tomlkit.items import Table as TomlTable
 from solver.files import write_text
 from solver.model.base import Table
 from solver.model.comments import Comments
-from solver.model.links import linked_files
+from solver.model.links import linked_files, source_files
 from solver.model.migration import migrate
 from solver.model.reading import loads
 from solver.model.schema import FORMAT, Grid, Model, Source, Transient
@@ -29,7 +29,7 @@ def save(model: Model, path: str | os.PathLike[str]) -> Model:
     """
     path = Path(path).absolute()
     text = dumps(model, path.parent)
-    write_text(path, text, linked_files(model))
+    write_text(path, text, [*linked_files(model), *source_files(model)])
     return model.replace(source=Source(path, text))
 
 

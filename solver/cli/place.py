@@ -1,0 +1,38 @@
+"""`place`: put a model's section on the map, or move it."""
+
+import argparse
+from pathlib import Path
+
+from solver.cli import SOLVED, mapping
+from solver.cli.terminal import progress
+
+HELP = "Put a model's section on the map or move it, and project its data again"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("model", type=Path, metavar="MODEL.toml")
+    add("--out", type=Path, required=True, metavar="NEW.toml", help="The changed model")
+    mapping.add_swath(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from solver import maps
+    from solver.export import prepare_folder
+    from solver.files import check_replaceable, reported
+    from solver.model import load, save
+
+    model = load(args.model)
+    swath = mapping.swath(args, model)
+    prepare_folder(args.out.parent)
+    check_replaceable(args.out)
+    with progress("Projecting") as show:
+        moved = maps.place(
+            model, swath, args.out.parent, lambda done: show(f"Projecting: {done:.0%}")
+        )
+    with reported(args.out):
+        save(moved, args.out)
+    if model.place and moved is not model:
+        mapping.report_move(model)
+    print(f"Wrote {args.out}.")
+    return SOLVED
