@@ -180,7 +180,7 @@ def _handles(model: Model, found: Projection) -> Complex:
     z = between(z, ground.depth(z), 0)
     if len(z) < 2:
         raise InputError("the surface lies above the model's ground.", source=found.source.file)
-    tolerance = max(_FIDELITY * np.ptp(z.imag), 0.05 * scale)
+    tolerance = max(_FIDELITY * float(np.ptp(z.imag)), 0.05 * scale)
     while len(points := editing.handles(z, tolerance, smooth=True)) > _HANDLES:
         tolerance *= 1.5
     tidied = rounded(points, 1e-3 * scale)

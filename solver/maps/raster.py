@@ -87,7 +87,7 @@ class Raster:
         sides = to_plane(first.real, first.imag, np.real(others), np.imag(others))[0]
         return max(float(np.abs(sides).min()), 1e-6)
 
-    def lattice(self, swath: Swath, margin: float = 0.0) -> tuple[Complex, Complex]:
+    def lattice(self, swath: Swath, margin: float = 0.0) -> tuple[complex, complex]:
         """The corners, as x + i (along the strike), of the part of a swath that it may cover."""
         z = swath.locate(self.footprint)[0]
         slack = 0.02 * (np.ptp(z.real) + np.ptp(z.imag))
@@ -96,7 +96,7 @@ class Raster:
         high = np.minimum([z.real.max() + slack, z.imag.max() + slack], half)
         if (low >= high).any():
             raise self.misses(swath)
-        return low @ [1, 1j], high @ [1, 1j]
+        return complex(*low), complex(*high)
 
     def pixels_in(self, swath: Swath) -> tuple[Complex, int]:
         """The centres of every n-th pixel each way, in and just around a swath, and that n.
@@ -108,7 +108,8 @@ class Raster:
         step = 0.65 * size  # under size / sqrt(2), so that no pixel is stepped over
         every = int(np.sqrt((high - low).real * (high - low).imag / MOST_SAMPLES) / step) + 1
         low, high = self.lattice(swath, every * size)
-        x, y = (np.arange(way(low), way(high), every * step) for way in (np.real, np.imag))
+        x = np.arange(low.real, high.real, every * step)
+        y = np.arange(low.imag, high.imag, every * step)
         pixels = self.pixels(swath.places((x + 1j * y[:, None]).ravel()))
         pixels = pixels[self.holds(pixels)] / every
         if not len(pixels):

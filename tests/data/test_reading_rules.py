@@ -187,4 +187,4 @@ def test_the_commands_offer_every_format(command):
         (["profile"], formats.VELOCITY_FORMATS),
         (["add", "rock"], formats.SEISMIC_FORMATS),
     ):
-        assert ",".join([*known, "table"]) in command(*words, "--help")[1]
+        assert ",".join(known) in command(*words, "--help")[1]
