@@ -4,15 +4,21 @@ An entry here is a column of every table, a choice of `--quantity`, and an item 
 menus. The command line's help reads this module, so it must not import NumPy.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from solver.errors import InputError
+from solver.model import Model
 from solver.model.units import Units, unit_of
+from solver.physics.coulomb import Receiver
 
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _RATES = {"Displacement": "Velocity", "Strain": "Strain rate", "Stress": "Stress rate"}
+_RATES |= {"Coulomb stress": "Coulomb stress rate"}
+
+MOTIONS = {"ux": "horizontal", "uy": "vertical", "u": "along strike"}
+MOTION_STYLES = ("arrows", "grid", "none")  # in which the section shows ux and uy
 
 
 class State(NamedTuple):
@@ -20,8 +26,9 @@ class State(NamedTuple):
 
     displacement: Any  # u and, with dip-slip, ux and uy
     strain: Any  # xz and yz and, with dip-slip, xx, yy and xy
-    stress: Any  # in MPa
+    stress: Any  # the same and then zz, in MPa
     modulus: Any
+    receiver: Receiver | None = None
 
 
 @dataclass(frozen=True)
@@ -36,6 +43,12 @@ class Quantity:
     singular: bool = True  # it is unbounded at the tip of a fault with uniform slip
     compares: bool = False  # it takes a second solution, which only the window has
     in_plane: bool = False  # only dip-slip causes it
+    needs_receiver: bool = False
+
+
+def _coulomb(state: State) -> Any:
+    assert state.receiver
+    return state.receiver.coulomb(state.stress[:5])
 
 
 def _in_plane(part: str, index: int, component: str, profile: str) -> Quantity:
@@ -76,8 +89,10 @@ QUANTITIES = {
     "stress_xx": _in_plane("stress", 2, "xx", "stress_xx"),
     "stress_yy": _in_plane("stress", 3, "yy", "stress_xx"),
     "stress_xy": _in_plane("stress", 4, "xy", "stress_xx"),
+    "stress_zz": _in_plane("stress", 5, "zz", "stress_zz"),
+    "coulomb": Quantity("Coulomb stress", "", "stress", _coulomb, needs_receiver=True),
     "residual": Quantity("Residual", "", "", None, colour_map="lajolla_r", signed=False),
-    "difference": Quantity("Difference in", "u", "u", None, singular=False, compares=True),
+    "difference": Quantity("Difference in motion", "", "u", None, singular=False, compares=True),
 }
 
 COLUMNS = {name: quantity.value for name, quantity in QUANTITIES.items() if quantity.value}
@@ -86,23 +101,69 @@ FIGURES = tuple(name for name, quantity in QUANTITIES.items() if not quantity.co
 FIELDS = tuple(dict.fromkeys(["modulus", *FIGURES]))  # as menus list them: what is drawn first
 
 
-def columns(dip_slip: bool) -> list[str]:
-    """Those that the tables of a model with or without dip-slip have, after x and y."""
-    return [name for name in COLUMNS if dip_slip or not QUANTITIES[name].in_plane]
+def columns(dip_slip: bool, receiver: bool = False) -> list[str]:
+    """Those of a table after x and y, with or without dip-slip and a receiver."""
+    return [
+        name
+        for name in COLUMNS
+        if (dip_slip or not QUANTITIES[name].in_plane)
+        and (receiver or not QUANTITIES[name].needs_receiver)
+    ]
 
 
-def check(name: str) -> None:
+def offered(model: Model) -> list[str]:
+    """All but the quantities that are zero everywhere, because no fault slips that way."""
+    return [
+        name
+        for name, quantity in QUANTITIES.items()
+        if not quantity.profile or ("ux" if quantity.in_plane else "u") in model.motions
+    ]
+
+
+def usual(model: Model) -> str:
+    """The quantity that is shown until another is chosen."""
+    return "uy" if model.has_dip_slip else "u"
+
+
+def usual_motion(name: str) -> str:
+    """Arrows go with a picture of the displacement, and would hide the detail of any other."""
+    return "arrows" if name in MOTIONS else "none"
+
+
+def check(name: str, receiver: bool) -> None:
+    """Raises InputError unless a figure can show this quantity, with or without a receiver."""
     if name not in FIGURES:
         raise InputError(f'the quantity must be one of {", ".join(FIGURES)}, not "{name}".')
+    if QUANTITIES[name].needs_receiver and not receiver:
+        raise InputError("Coulomb stress needs a receiver: give its dip and its rake.")
+
+
+def check_motion(style: str) -> None:
+    if style not in MOTION_STYLES:
+        raise InputError(f'the motion must be one of {", ".join(MOTION_STYLES)}, not "{style}".')
+
+
+def listed(names: Sequence[str]) -> str:
+    """Such as "ux, uy and u"."""
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def title(name: str, units: Units | None = None) -> str:
     """A quantity's name in words. With slip per year, it is a rate. x and y stay as they are."""
     if name not in QUANTITIES:
         return name
-    noun = QUANTITIES[name].noun
-    noun = _RATES.get(noun, noun) if units and units.per_year else noun
-    return f"{noun} {QUANTITIES[name].component}".strip()
+    return f"{noun(name, units)} {QUANTITIES[name].component}".strip()
+
+
+def noun(name: str, units: Units | None) -> str:
+    """The same without its component."""
+    word = QUANTITIES[name].noun
+    return _RATES.get(word, word) if units and units.per_year else word
+
+
+def direction(name: str) -> str:
+    """A motion's name beside the others, such as "Vertical, uy"."""
+    return f"{MOTIONS[name].capitalize()}, {name}"
 
 
 def unit(name: str, units: Units | None, power: int = 0) -> str:

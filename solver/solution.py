@@ -20,7 +20,8 @@ from solver.methods import oblique
 from solver.methods.contract import Progress
 from solver.model import Fault, Model, Settings
 from solver.model.methods import METHODS
-from solver.quantities import COLUMNS, columns
+from solver.physics.coulomb import FRICTION, Receiver
+from solver.quantities import COLUMNS, QUANTITIES, columns
 from solver.state import state_at
 from solver.time.field import Kind, TimeField
 
@@ -42,7 +43,7 @@ class Samples(SimpleNamespace):
 
     def __getattr__(self, name: str) -> Real:
         """Without dip-slip nothing moves in the plane, so those columns are zero."""
-        if name not in COLUMNS:
+        if name not in QUANTITIES or not QUANTITIES[name].in_plane:
             raise AttributeError(name)
         return 0.0 * self.u
 
@@ -59,6 +60,7 @@ class Solution:
     history: History = History()  # up to this field, with any training that it went on from
     time: float = 0.0  # in years: see `at_time`
     kind: Kind = "total"
+    receiver: Receiver | None = None  # for the column of Coulomb stress
 
     @property
     def model(self) -> Model:
@@ -74,7 +76,7 @@ class Solution:
 
     @property
     def error_estimate(self) -> float:
-        """The largest error in u along the ground, as a share of the largest slip."""
+        """The largest error in u, ux or uy along the ground, as a share of the largest slip."""
         return self.progress.error_estimate
 
     @property
@@ -194,6 +196,13 @@ class Solution:
         )
         return t[order], middle, stress
 
+    def with_receiver(self, dip: float, rake: float, friction: float = FRICTION) -> "Solution":
+        """The same solution, whose samples also have `coulomb`: the Coulomb stress on such planes.
+
+        `solver.physics.coulomb` defines the angles, which are in degrees.
+        """
+        return replace(self, receiver=Receiver(dip, rake, friction))
+
     def with_faults(self, faults: Sequence[Fault]) -> "Solution | None":
         """The solution for other faults in the same rock, from this one's factorisation.
 
@@ -206,7 +215,9 @@ class Solution:
         section = self.section.with_faults(faults)
         progress = oblique.respond(self.progress.field, section)
         seconds = perf_counter() - start
-        return Solution(section, self.settings, progress, seconds) if progress else None
+        if not progress:
+            return None
+        return Solution(section, self.settings, progress, seconds, receiver=self.receiver)
 
     def _points(self, x: ArrayLike, y: ArrayLike | None) -> tuple[Real, Real, Complex]:
         frame = self.section.frame
@@ -224,7 +235,9 @@ class Solution:
         on_fault = np.flatnonzero(offset)
         sides = section.in_rock(np.append(inside + offset, inside[on_fault] - offset[on_fault]))
         state = state_at(section, self.progress.field, sides, self.time, self.kind)
-        found = {name: np.full(z.shape, np.nan) for name in columns(self.model.has_dip_slip)}
+        state = state._replace(receiver=self.receiver)
+        names = columns(self.model.has_dip_slip, bool(self.receiver))
+        found = {name: np.full(z.shape, np.nan) for name in names}
         for name, column in found.items():
             values = np.array(COLUMNS[name](state))
             values[on_fault] = (values[on_fault] + values[len(inside) :]) / 2

@@ -21,13 +21,13 @@ def state_at(section: Section, field: Field, z: Complex, time: float, kind: Kind
     modulus = section.modulus(z)
     if not isinstance(field, TimeField):
         rows = _elastic(section, field, z, modulus)
-    elif len(field.terms) * len(z) * 13 > _KEPT:
+    elif len(field.terms) * len(z) * 14 > _KEPT:
         pairs = zip(field.weights(time, kind), field.terms, strict=True)
         rows = np.asarray(sum(w * _elastic(s, f, z, s.modulus(z)) for w, (s, f) in pairs if w))
     else:
         rows = np.tensordot(field.weights(time, kind), _each_term(field, z), 1)
-    components = 3 if section.model.has_dip_slip else 1
-    strain, stress = np.split(rows[components:], 2)
+    components, strains = (3, 5) if section.model.has_dip_slip else (1, 2)
+    strain, stress = np.split(rows[components:], [strains])
     return State(rows[:components], strain, stress, modulus)
 
 
@@ -52,5 +52,7 @@ def _elastic(section: Section, field: Field, z: Complex, modulus: Real) -> Real:
     stress = [*antiplane.stress(megapascals, gradient[0])]
     if section.model.has_dip_slip:
         strain += plane_strain.strain(gradient[1:])
-        stress += plane_strain.stress(megapascals, section.poisson(z), gradient[1:])
+        poisson = section.poisson(z)
+        stress += plane_strain.stress(megapascals, poisson, gradient[1:])
+        stress.append(plane_strain.stress_along_strike(poisson, stress[2:]))
     return np.array([*displacement * section.largest_slip, *strain, *stress])

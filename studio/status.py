@@ -43,7 +43,7 @@ class StatusBar(QStatusBar):
     def __init__(self, workspace: Workspace, field: FieldLayer) -> None:
         super().__init__()
         self._document, self._sketcher = workspace.document, workspace.sketcher
-        self._results, self._field = workspace.results, field
+        self._results, self._receiver, self._field = workspace.results, workspace.receiver, field
         self._worker = Worker(self, rest=0.1)
         self.reading, self.state = widgets.ElidedLabel(), widgets.ElidedLabel()
         self.reading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -61,7 +61,8 @@ class StatusBar(QStatusBar):
 
     def read_out(self, z: complex | None) -> None:
         self._cursor = z
-        sources = self._document.model, self._sketcher.section, self._results.current
+        solution = self._results.current and self._receiver.applied(self._results.current)
+        sources = self._document.model, self._sketcher.section, solution
         work = partial(_reading, z, *sources, self._field.quantity)
         self._worker.submit(work, interrupt=False, done=self.reading.setText)
 
@@ -147,13 +148,16 @@ def _reading(
     values = {"x": z.real, "y": z.imag}
     depth = float(relief_of(model.ground).depth(np.array(z)))
     if depth >= 0:
+        if solution:  # what is shown comes first, as a narrow window cuts off the end
+            samples = vars(solution.grid([z.real], [z.imag]))
+            names = (name for name in (quantity, *model.motions) if name in samples)
+            values |= {name: samples[name].item() for name in names}
+            if quantity == "residual":
+                values[quantity] = lattice(solution, quantity, [z.real], [z.imag]).item()
         values["depth"] = depth
         if section:
             scaled = section.in_rock(section.frame.scaled(np.array([z])))
             values["modulus"] = section.modulus(scaled)[0]
-        for name in dict.fromkeys(("u", quantity)):
-            if solution and name != "modulus":
-                values[name] = lattice(solution, name, [z.real], [z.imag])[0, 0]
     parts = (
         f"{name.replace('_', ' ')} {value:.4g} {quantities.unit(name, model.units)}".strip()
         for name, value in values.items()

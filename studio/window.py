@@ -32,6 +32,7 @@ from studio.panels import curves, settings
 from studio.panels.material import MaterialPage
 from studio.panels.problems import ProblemList
 from studio.panels.properties import Properties
+from studio.panels.receiver import ReceiverBar
 from studio.panels.tabs import Tabs
 from studio.panels.tree import ModelTree
 from studio.plots.along import FaultStressPanel, ProbePanel
@@ -127,7 +128,8 @@ class MainWindow(QMainWindow):
         self._split.setSizes(_SHARES)
         self._split.setSizePolicy(self.area.sizePolicy())
         head, foot = self.views.bar(*self.edits.snaps), widgets.row(self.tabs.bar, self.tools.hint)
-        self.setCentralWidget(widgets.column(head, self._split, foot, spacing=0))
+        self.receiver = ReceiverBar(self.workspace)
+        self.setCentralWidget(widgets.column(head, self.receiver, self._split, foot, spacing=0))
         self.setStatusBar(self.status)
         self.addToolBar(tool_bar(self.edits, self.tools, self.solving, self.exports.quick))
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)

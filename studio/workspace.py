@@ -9,6 +9,7 @@ from solver.model import Model
 from studio import dialogs
 from studio.document import Document
 from studio.fitter import Fitter
+from studio.receiver import ReceiverChoice
 from studio.recovery import Recovery
 from studio.results import Results
 from studio.sketcher import Sketcher
@@ -26,6 +27,7 @@ class Workspace(QObject):
         self.watcher = Watcher(self.document)
         self.tasks = Tasks(window)
         self.results = Results(self.document, self.tasks)
+        self.receiver = ReceiverChoice(self.document)
         self.sketcher = Sketcher(self.document, self)
         self.fitter = Fitter(self.document, self.tasks)
         self.recovery = Recovery(self.document, self)

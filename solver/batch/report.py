@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -29,26 +29,29 @@ TABLE = "summary.csv"
 FILES = (TABLE, *(f"overlay.{kind}" for kind in FIGURE_FORMATS))
 
 _DRAWN = 500  # curves in the overlay
+_IN_PLANE = ("ux", "uy", "strain_xx")
 
 
 @dataclass(frozen=True, eq=False)
 class _Profile:
     outcome: Outcome
     row: int  # in the table, from 1
-    x: Real
-    u: Real
-    strain: Real
+    columns: dict[str, Real]  # x, and the motions and strains that the table has
 
     @classmethod
     def read(cls, outcome: Outcome, row: int, folder: Path) -> "_Profile":
         path = folder / outcome.name / PROFILE
         try:
-            columns = np.loadtxt(path, delimiter=",", skiprows=1, usecols=(0, 2, 3), ndmin=2)
+            with path.open(encoding="utf-8") as file:
+                header = file.readline().strip().split(",")
+                names = _IN_PLANE * ("ux" in outcome.summary["motions"]) + ("x", "u", "strain_xz")
+                places = [header.index(name) for name in names]
+                columns = np.loadtxt(file, delimiter=",", usecols=places, ndmin=2)
         except (OSError, ValueError):
             raise InputError(
                 "this has been changed. Delete it to solve again.", source=path
             ) from None
-        return cls(outcome, row, *columns.T)
+        return cls(outcome, row, dict(zip(names, columns.T, strict=True)))
 
     @property
     def units(self) -> Units | None:
@@ -64,9 +67,10 @@ def write(outcomes: Sequence[Outcome], folder: Path, outputs: Outputs) -> None:
     swept = list(dict.fromkeys(key for outcome in outcomes for key in outcome.values))
     stride = math.ceil(sum(bool(outcome.summary) for outcome in outcomes) / _DRAWN)
     rows, drawn, solved = [], [], count()
+    in_plane = any("ux" in outcome.summary.get("motions", ()) for outcome in outcomes)
     for number, outcome in enumerate(outcomes, 1):
         profile = _Profile.read(outcome, number, folder) if outcome.summary else None
-        rows.append(_row(outcome, swept, profile))
+        rows.append(_row(outcome, swept, profile, in_plane))
         if profile and next(solved) % stride == 0:
             drawn.append(profile)
     write_table({key: [row[key] for row in rows] for key in rows[0]}, folder / TABLE)
@@ -81,35 +85,49 @@ def write(outcomes: Sequence[Outcome], folder: Path, outputs: Outputs) -> None:
                 earlier.unlink(missing_ok=True)
 
 
-def _row(outcome: Outcome, swept: Sequence[str], profile: _Profile | None) -> dict[str, Any]:
+def _row(
+    outcome: Outcome, swept: Sequence[str], profile: _Profile | None, in_plane: bool
+) -> dict[str, Any]:
     summary = outcome.summary
     copied = ("method", "converged", "error_estimate", "largest_slip", "solve_seconds")
-    u = profile.u[np.isfinite(profile.u)] if profile else np.zeros(0)
-    strain = profile.strain[np.isfinite(profile.strain)] if profile else np.zeros(0)
     return {
         "run": outcome.name,
         **{key: outcome.values.get(key) for key in swept},
         "status": outcome.status,
         **{key: summary.get(key) for key in copied},
-        "u_min": u.min() if u.size else None,
-        "u_max": u.max() if u.size else None,
+        **_extremes(profile, "u"),
         "u_unit": summary.get("units", {}).get("u"),
-        "peak_strain_xz": strain[np.abs(strain).argmax()] if strain.size else None,
+        **_extremes(profile, "strain_xz"),
         "chi2": summary.get("chi2"),
         "difference": summary.get("verification", {}).get("difference"),
         "file": outcome.file,
         "message": outcome.message,
+        **_extremes(profile, *_IN_PLANE * in_plane),
     }
 
 
+def _extremes(profile: _Profile | None, *names: str) -> dict[str, float | None]:
+    """The least and the greatest of each motion, and the peak of each strain."""
+    found = {}
+    for name in names:
+        values = profile.columns.get(name, np.zeros(1)) if profile else np.zeros(0)
+        values = values[np.isfinite(values)]
+        if name in quantities.MOTIONS:
+            found[f"{name}_min"] = values.min() if values.size else None
+            found[f"{name}_max"] = values.max() if values.size else None
+        else:
+            found[f"peak_{name}"] = values[np.abs(values).argmax()] if values.size else None
+    return found
+
+
 def _overlay(profiles: Sequence[_Profile], stride: int, far: bool) -> Page:
-    """u along the ground, in one panel for each set of units."""
+    """The motion along the ground, in one panel for each component and set of units."""
     groups: dict[Units | None, list[_Profile]] = {}
     for profile in profiles:
         units = profile.units and profile.units.replace(modulus="GPa")  # which no axis shows
         groups.setdefault(units, []).append(profile)
-    height = 3.2 if len(groups) == 1 else 2.2
-    rows = [Row(height, [_chart(group, units, far)]) for units, group in groups.items()]
+    charts = [chart for units, group in groups.items() for chart in _charts(group, units, far)]
+    rows = [Row(3.2 if len(charts) == 1 else 2.2, [chart]) for chart in charts]
     summaries = [profile.outcome.summary for profile in profiles]
     names = {summary["model"] for summary in summaries}
     methods = dict.fromkeys(METHODS[summary["method"]].phrase for summary in summaries)
@@ -120,20 +138,31 @@ def _overlay(profiles: Sequence[_Profile], stride: int, far: bool) -> Page:
     return Page(names.pop() if len(names) == 1 else "", rows, " ".join(notes), warn=short)
 
 
-def _chart(group: Sequence[_Profile], units: Units | None, far: bool) -> Chart:
+def _charts(group: Sequence[_Profile], units: Units | None, far: bool) -> list[Chart]:
+    """They share their x, and the first has the legend."""
+    motions = {name for profile in group for name in profile.outcome.summary["motions"]}
+    charts = [_chart(group, name, units, far) for name in quantities.MOTIONS if name in motions]
+    charts[:-1] = [replace(chart, x=replace(chart.x, label="")) for chart in charts[:-1]]
+    charts[1:] = [chart.without_legend() for chart in charts[1:]]
+    return charts
+
+
+def _chart(group: Sequence[_Profile], name: str, units: Units | None, far: bool) -> Chart:
     one_model = len({profile.outcome.name.partition("/")[0] for profile in group}) == 1
     lines = []
     for profile in group:
         outcome = profile.outcome
-        beyond = outcome.summary["far_field"] if far else {"x": [], "u": []}
-        x = np.append(profile.x, beyond["x"])
-        u = np.append(profile.u, np.array(beyond["u"], float))
+        beyond = outcome.summary["far_field"] if far else {"x": []}
+        x = np.append(profile.columns["x"], beyond["x"])
+        u = np.zeros(len(x))  # nothing moves in the plane without dip-slip
+        if name in profile.columns:
+            u = np.append(profile.columns[name], np.array(beyond.get(name, []), float))
         order = np.argsort(x, kind="stable")
         label = outcome.name.rpartition("/")[2] if one_model else outcome.name
         style: Style = "solid" if outcome.status == "solved" else "dotted"
         lines.append(Line(x[order], u[order], label, style=style, width=0.9))
-    span = min(p.x[0] for p in group), max(p.x[-1] for p in group)
-    axes = Axis(quantities.label("x", units), span), Axis(quantities.label("u", units))
+    span = min(p.columns["x"][0] for p in group), max(p.columns["x"][-1] for p in group)
+    axes = Axis(quantities.label("x", units), span), Axis(quantities.label(name, units))
     if one_model and len(group[0].outcome.values) == 1:
         (key,) = group[0].outcome.values
         unit = KINDS[key.rpartition(".")[2]].unit(group[0].units)

@@ -79,9 +79,8 @@ def solve_into(model: Model, folder: Path, outputs: Outputs, mark: str) -> dict[
     # Profiles cover different ranges of x, so the overlay needs each one's far field as well.
     margins = 5 * 1.3 ** np.arange(1, 13)
     far = solution.at(np.sort([solution.section_span(margin) for margin in margins], axis=None))
-    return results.write(
-        solution, summary={"fingerprint": mark, "far_field": {"x": far.x, "u": far.u}}
-    )
+    far_field = {name: getattr(far, name) for name in ("x", "u", *model.motions)}
+    return results.write(solution, summary={"fingerprint": mark, "far_field": far_field})
 
 
 def fingerprint(model: Model, outputs: Outputs) -> str:

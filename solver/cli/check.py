@@ -29,5 +29,7 @@ def run(args: argparse.Namespace) -> int:
     ]
     depth = f"{section.frame.length:.4g} {unit_of('length', model.units)}".strip()
     slip = f"{section.largest_slip:.4g} {unit_of('slip', model.units)}".strip()
+    if model.has_dip_slip:
+        slip += " (strike-slip and dip-slip)" if "u" in model.motions else " (dip-slip)"
     print(f"{args.model}: OK. {', '.join(counts)}, fault depth {depth}, largest slip {slip}.")
     return SOLVED

@@ -11,7 +11,8 @@ from pydantic.fields import FieldInfo
 from solver.errors import InputError
 from solver.model.methods import METHODS
 from solver.model.settings import TRAINING, Settings
-from solver.quantities import FIGURES
+from solver.physics.coulomb import FRICTION
+from solver.quantities import FIGURES, MOTION_STYLES
 
 if TYPE_CHECKING:
     from solver.export import Outputs
@@ -79,9 +80,29 @@ def add_outputs(parser: argparse.ArgumentParser) -> None:
     add(
         "--quantity",
         type=str.lower,
-        default="u",
         metavar="NAME",
-        help=f"The field in the figure: {', '.join(FIGURES)} (default: u)",
+        help=f"The field in the figure: {', '.join(FIGURES)} "
+        "(default: u; uy with dip-slip; coulomb with --receiver)",
+    )
+    add(
+        "--motion",
+        type=str.lower,
+        choices=MOTION_STYLES,
+        help="How the figure draws motion in the plane (default: arrows over u, ux or uy)",
+    )
+    add(
+        "--receiver",
+        type=float,
+        nargs=2,
+        metavar=("DIP", "RAKE"),
+        help="Add the column coulomb, the change of Coulomb stress on such planes. A dip over 90 "
+        "is toward -x. Rake 0 is left-lateral, 90 reverse, 180 right-lateral and -90 normal",
+    )
+    add(
+        "--friction",
+        type=float,
+        metavar="X",
+        help=f"The receiver's effective friction (default: {FRICTION})",
     )
     add(
         "--view",

@@ -8,6 +8,7 @@ from typing import Any
 
 from solver.cli import NOT_CONVERGED, SOLVED
 from solver.model.methods import METHODS
+from solver.quantities import listed
 
 
 @contextmanager
@@ -51,8 +52,9 @@ def report(summary: Mapping[str, Any], folder: Path) -> int:
         print(f"NOT CONVERGED: {by} stopped after {seconds:.2f} s.")
     slip = f"{summary['largest_slip']:.4g} {summary['units']['u']}".strip()
     print(
-        f"Estimated error in u along the ground: {share(summary['error_estimate'])} of the "
-        f"largest slip ({slip}); tolerance {summary['tolerance']:g}."
+        f"Estimated error in {listed(summary['motions'])} along the ground: "
+        f"{share(summary['error_estimate'])} of the largest slip ({slip}); "
+        f"tolerance {summary['tolerance']:g}."
     )
     if other := summary.get("verification"):
         state = "" if other["converged"] else ", which did not converge"

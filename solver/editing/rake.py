@@ -7,10 +7,12 @@ and -90 normal. So slip = -amount cos(rake), and dip_slip = amount sin(rake).
 import numpy as np
 
 from solver.editing import slip
+from solver.editing.placement import dip_of
 from solver.editing.slip import Slip
 from solver.geometry.curves import Relief
 from solver.model import Fault
 from solver.model.schema import SLIPS
+from solver.physics.coulomb import Receiver
 
 _DIGITS = 9  # fewer than the components are stored with, so that what was typed comes back
 
@@ -28,6 +30,13 @@ def amount_and_rake(fault: Fault, relief: Relief) -> tuple[Slip, float]:
     key, peak = ("dip_slip", dip) if abs(dip) > abs(strike) else ("slip", strike)
     amount = slip.scaled(getattr(fault, key), float(np.hypot(strike, dip)) / peak, _DIGITS)
     return amount, round(float(np.degrees(np.arctan2(dip + 0.0, -strike))), 6)
+
+
+def receiver_like(fault: Fault, relief: Relief) -> Receiver:
+    """Planes with the dip of a fault's chord and with its rake, to a tenth of a degree."""
+    dip, rake = dip_of(fault), amount_and_rake(fault, relief)[1]
+    # Rounding to the vertical must not change which side is the hanging wall.
+    return Receiver(max(round(dip, 1), 90.1) if dip > 90 else round(dip, 1), round(rake, 1))
 
 
 def has_one_rake(fault: Fault, relief: Relief) -> bool:

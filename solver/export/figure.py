@@ -23,34 +23,36 @@ def write_figure(
     solution: Solution,
     path: Destination,
     *,
-    quantity: str = "u",
+    quantity: str | None = None,
     view: Sequence[float] | None = None,
     overlays: Sequence[Overlay] = (),
     observations: "DataMisfit | None" = None,
     dpi: float = 200,
+    motion: str | None = None,
 ) -> None:
     """Write a PNG, PDF or SVG file, by the ending of `path`. It is 183 mm wide.
 
     `quantity` is the field that is shown, `view` is (left, right, bottom, top), and overlays are
     dashed over the profile. The observations, from `solver.fitting.compare`, get error bars and a
-    panel of residuals.
+    panel of residuals. With dip-slip, `motion` draws "arrows", a deformed "grid" or "none".
     """
-    page = solution_page(solution, quantity, view, overlays, observations)
+    page = solution_page(solution, quantity, view, overlays, observations, motion)
     write_page(page, path, input_files(solution.model), dpi)
 
 
 def make_figure(
     solution: Solution,
-    quantity: str = "u",
+    quantity: str | None = None,
     view: Sequence[float] | None = None,
     overlays: Sequence[Overlay] = (),
     observations: "DataMisfit | None" = None,
     dpi: float = 200,
+    motion: str | None = None,
 ) -> "Figure":
     """The Matplotlib figure that `write_figure` saves."""
     from solver.export.page import lay_out
 
-    return lay_out(solution_page(solution, quantity, view, overlays, observations), dpi)
+    return lay_out(solution_page(solution, quantity, view, overlays, observations, motion), dpi)
 
 
 def write_history(solution: Solution, path: Destination) -> None:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,7 @@ from solver.geometry import Section
 from solver.model import Model, limits
 from solver.model.links import input_files
 from solver.model.methods import METHODS
+from solver.physics.coulomb import FRICTION, Receiver
 from solver.plots.pages import solution_page
 from solver.plots.profile import Profile
 from solver.plots.view import checked_view, default_view
@@ -39,14 +40,20 @@ class Outputs:
     at: Path | None = None  # a table of x and y, for points.csv
     grid: Sequence[int] | None = None  # the columns and rows of field.csv, which covers the view
     figures: Sequence[str] = ("png",)
-    quantity: str = "u"  # the field in the figures
+    quantity: str | None = None  # the field in the figures; by default it follows the model
     view: Sequence[float] | None = None  # left, right, bottom, top
     verify: bool = False  # solve by the other method too, for verify.csv and a dashed profile
+    motion: str | None = None  # "arrows", "grid" or "none", over the field in the figures
+    receiver: Sequence[float] | None = None  # its dip and rake, for the column coulomb
+    friction: float | None = None  # the receiver's
 
     def __post_init__(self) -> None:
         if self.at is not None:
             object.__setattr__(self, "at", Path(self.at).absolute())
-        quantities.check(self.quantity)
+        if self.friction is not None and self.receiver is None:
+            raise InputError("a friction needs a receiver: give its dip and its rake.")
+        quantities.check(self.quantity or "u", bool(self.plane))
+        quantities.check_motion(self.motion or "none")
         if self.view is not None:
             checked_view(self.view)
         if not set(self.figures) <= set(FIGURE_FORMATS):
@@ -56,6 +63,16 @@ class Outputs:
                 f"a grid needs at least 2 columns and 2 rows, and at most {limits.GRID_CELLS:,} "
                 f"points, not {self.grid[0]} by {self.grid[1]}."
             )
+
+    @property
+    def plane(self) -> Receiver | None:
+        """The receiver with its friction."""
+        if self.receiver is None:
+            return None
+        if len(self.receiver) != 2:
+            raise InputError("a receiver is two angles: its dip and its rake.")
+        dip, rake = self.receiver
+        return Receiver(dip, rake, FRICTION if self.friction is None else self.friction)
 
     @property
     def inputs(self) -> list[Path]:
@@ -92,6 +109,7 @@ class ResultsFolder:
         self, draft: Path, solution: Solution, check: Verification | None, more: Mapping[str, Any]
     ) -> dict[str, Any]:
         """Write the files of a solve into the folder's draft, with `more` keys in the summary."""
+        solution = replace(solution, receiver=self.outputs.plane)
         data = compare(solution)
         self._write_field(draft, solution, check, data)
         files = [*self._names, self._write_model(draft, solution.model)]
@@ -123,7 +141,7 @@ class ResultsFolder:
         profile = solution.profile(left, right)
         write_samples(profile, draft / PROFILE)
         if check:
-            other = check.other.at(profile.x)
+            other = replace(check.other, receiver=solution.receiver).at(profile.x)
             write_samples(other.replace(u=other.u + check.offset), draft / "verify.csv")
             overlays.append(Profile.of(check.other, "check", check.offset))
         if self._points:
@@ -134,7 +152,9 @@ class ResultsFolder:
             y = np.linspace(box[2], box[3], outputs.grid[1])
             write_field(solution, draft / "field.csv", x, y)
         if outputs.figures:
-            page = solution_page(solution, outputs.quantity, outputs.view, overlays, data)
+            page = solution_page(
+                solution, outputs.quantity, outputs.view, overlays, data, outputs.motion
+            )
             for name in outputs.figure_names("figure"):
                 write_page(page, draft / name)
 
@@ -167,5 +187,7 @@ def write_results(
 
     The other keywords are the fields of `Outputs`.
     """
+    if (own := solution.receiver) and "receiver" not in outputs:
+        outputs = {"receiver": (own.dip, own.rake), "friction": own.friction} | outputs
     results = ResultsFolder(folder, solution.section, Outputs(**outputs))
     return results.write(solution, summary)

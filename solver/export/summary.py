@@ -26,6 +26,7 @@ def summarise(solution: Solution, verification: Verification | None = None) -> d
         "model": model.name,
         **_outcome(solution),
         "tolerance": solution.settings.target,
+        "motions": model.motions,
         "largest_slip": solution.section.largest_slip,
         "fault_depth": solution.section.frame.length,
         "units": {measure: unit_of(measure, model.units) for measure in measures},
@@ -34,6 +35,8 @@ def summarise(solution: Solution, verification: Verification | None = None) -> d
         "version": __version__,
         "settings": solution.settings.model_dump(exclude=solution.settings.unused_tables),
     }
+    if solution.receiver:
+        summary["receiver"] = vars(solution.receiver)
     if verification:
         compared = {key: getattr(verification, key) for key in ("difference", "allowed", "agrees")}
         summary["verification"] = _outcome(verification.other) | compared

@@ -30,17 +30,20 @@ def write_field(solution: Solution, path: Destination, x: ArrayLike, y: ArrayLik
     """The field at every x of the first y, then of the next. The sky is nan."""
     x, y = np.atleast_1d(x), np.atleast_1d(y)
     strips = np.array_split(y, min(len(x) * len(y) // _BLOCK + 1, len(y)))
-    _write_blocks((solution.grid(x, strip) for strip in strips), path, solution.model)
+    blocks = (solution.grid(x, strip) for strip in strips)
+    _write_blocks(blocks, path, solution.model, bool(solution.receiver))
 
 
 def write_samples(samples: Samples, path: Destination) -> None:
     """One row for each point, with the columns x, y, u, strain_xz, strain_yz, ..."""
-    _write_blocks([samples], path, samples.model)
+    _write_blocks([samples], path, samples.model, "coulomb" in vars(samples))
 
 
-def _write_blocks(blocks: Iterable[Samples], path: Destination, model: Model | None) -> None:
+def _write_blocks(
+    blocks: Iterable[Samples], path: Destination, model: Model | None, coulomb: bool
+) -> None:
     inputs = input_files(model) if model else []
-    names = ["x", "y", *columns(bool(model and model.has_dip_slip))]
+    names = ["x", "y", *columns(bool(model and model.has_dip_slip), coulomb)]
     # x needs the extra digits to tell the two sides of a fault apart.
     row = ",".join(["%.12g"] * 2 + ["%.8g"] * (len(names) - 2)) + "\n"
     with writing(path, inputs) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:

@@ -173,6 +173,13 @@ class Model(Table):
         return any(fault.dip_slip != 0 for fault in self.faults)
 
     @property
+    def motions(self) -> tuple[str, ...]:
+        """The components of the displacement that its faults cause."""
+        if not self.has_dip_slip:
+            return ("u",)
+        return ("ux", "uy", "u") if any(fault.slip != 0 for fault in self.faults) else ("ux", "uy")
+
+    @property
     def is_viscous(self) -> bool:
         return any(material.is_viscous for material in self.materials)
 

@@ -43,6 +43,11 @@ def stress(modulus: Any, poisson: Any, gradient: Any) -> tuple[Any, Any, Any]:
     return 2 * modulus * xx + dilatation, 2 * modulus * yy + dilatation, 2 * modulus * xy
 
 
+def stress_along_strike(poisson: Any, stresses: Any) -> Any:
+    """s_zz = nu (s_xx + s_yy), which keeps the rock from stretching along z."""
+    return poisson * (stresses[0] + stresses[1])
+
+
 def traction(stresses: Any, normal: Any) -> tuple[Any, Any]:
     """s_ij n_j, the force on unit area of a surface, from the side that n points to."""
     xx, yy, xy = stresses

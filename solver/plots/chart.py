@@ -1,7 +1,7 @@
 """The words in which a plot is described. A renderer draws each of them, and knows no others."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Literal
 from unicodedata import east_asian_width
 
@@ -13,7 +13,7 @@ Colour = (
     Literal["model", "data", "excluded", "ink", "muted", "background"] | int | tuple[float, ...]
 )
 Marker = Literal["circle", "square", "triangle", "diamond", "cross", "plus"]
-Style = Literal["solid", "dashed", "dotted"]
+Style = Literal["solid", "dashed", "dotted", "dashdot"]
 Range = tuple[float, float]
 
 CROWDED = 500  # points in one item, from which they are drawn small and faint
@@ -86,6 +86,9 @@ class Chart:
     grid: bool = False
     legend: Literal["left", "right", "outside"] = "left"  # the top corner that is likely empty
     note: str = ""  # in the corner opposite the legend's
+
+    def without_legend(self) -> "Chart":
+        return replace(self, items=[replace(item, label="") for item in self.items])
 
 
 def shortened(text: str, most: int) -> str:

@@ -25,10 +25,15 @@ def lattice(
 ) -> Real:
     """A quantity on a lattice, one row for each y. The sky is NaN.
 
-    So is all of the "difference", which is u less that of the `other` solution, if there is none.
+    So is all of the "difference", if there is no `other` solution. It is this one's motion less
+    the other's, in the component in which they differ most.
     """
     if name == "difference":
-        return solution.grid(x, y).u - (other.grid(x, y).u if other else np.nan)
+        ours, theirs = solution.grid(x, y), other.grid(x, y) if other else None
+        gaps = np.array(
+            [getattr(ours, u) - getattr(theirs, u, np.nan) for u in solution.model.motions]
+        )
+        return np.take_along_axis(gaps, np.abs(gaps).argmax(axis=0)[None], axis=0)[0]
     if name == "residual":
         return np.abs(solution.residual(x, y))
     return getattr(solution.grid(x, y), name)

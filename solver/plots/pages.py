@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from solver import quantities
+from solver.model import Model
 from solver.model.methods import METHODS
 from solver.model.observations import compass_of
-from solver.plots.chart import Axis, Chart, shortened
+from solver.plots.chart import Axis, Chart, Line, shortened
 from solver.plots.field import section_chart
 from solver.plots.fit import misfit_chart, slip_chart
 from solver.plots.loss import loss_chart
+from solver.plots.motion import motion
 from solver.plots.profile import (
     Profile,
     excluded_points,
@@ -31,6 +33,7 @@ if TYPE_CHECKING:
 
 PANEL_WIDTH = 5.4  # inches, as are the heights of rows
 _FIT_SECTION = 1.25
+_MOTION_CELL = 0.19  # between arrows, or the lines of a grid
 _MOST_VALUES = 8  # that a fit's figure lists; more would hide the data
 
 Overlay = Profile | tuple[str, Solution | Samples]  # a label, and a profile or what gives one
@@ -54,34 +57,78 @@ class Page:
 
 def solution_page(
     solution: Solution,
-    quantity: str,
+    quantity: str | None,
     view: Sequence[float] | None,
     overlays: Sequence[Overlay],
     data: "DataMisfit | None",
+    style: str | None = None,
 ) -> Page:
-    """The profile, with any data and their residuals, over a quantity and the structure."""
-    quantities.check(quantity)
-    units, sites = solution.model.units, site_points(data) if data else []
+    """The profiles, with any data and their residuals, over a quantity and the structure.
+
+    `style` is that of the motion within the section.
+    """
+    model, units = solution.model, solution.model.units
+    quantity = quantity or ("coulomb" if solution.receiver else quantities.usual(model))
+    quantities.check(quantity, bool(solution.receiver))
+    style = style or quantities.usual_motion(quantity)
+    quantities.check_motion(style)
+    sites = site_points(data) if data else []
     x = np.concatenate([[], *(points.x for points in sites)])
     view = default_view(solution, x) if view is None else checked_view(view)
     profiles = _profiles(Profile.of(solution), overlays, view)
-    rows = [Row(2.0 if sites else 1.7, [profile_chart(profiles, "u", units, sites)])]
+    rows = motion_rows(profiles, model, data)
     if data and sites:
         rows.append(Row(0.8, [residual_chart(site_points(data, residuals=True), units)]))
-    if (name := quantities.QUANTITIES[quantity].profile) not in ("", "u"):
-        unnamed = [profile._replace(label="") for profile in profiles]
-        rows.append(Row(1.1, [profile_chart(unnamed, name, units)]))
+    if (name := quantities.QUANTITIES[quantity].profile) not in ("", *quantities.MOTIONS):
+        rows.append(Row(1.1, [profile_chart(profiles, name, units).without_legend()]))
+    sections, key = _section_rows(solution, quantity, style, view)
+    caption = _outcome(solution) + _exaggeration(view, sections[0].height) + key
+    return Page(
+        model.name, rows + sections, caption + _about(solution, quantity), not solution.converged
+    )
 
+
+def motion_rows(profiles: Sequence[Profile], model: Model, data: "DataMisfit | None") -> list[Row]:
+    """A row for each motion of the ground, with its data. The first names the profiles."""
+    rows: list[Row] = []
+    for name in quantities.MOTIONS:
+        sites = site_points(data) if data and name == "u" else []
+        if sites or name in model.motions:
+            named = [each._replace(label="") for each in profiles] if rows else profiles
+            chart = profile_chart(named, name, model.units, sites)
+            if model.has_dip_slip:
+                title = quantities.title(name, model.units)
+                label = chart.y.label.replace(title, quantities.direction(name))
+                chart = replace(chart, y=replace(chart.y, label=label))
+            rows.append(Row((1.2 if model.has_dip_slip else 1.7) + 0.3 * bool(sites), [chart]))
+    return rows
+
+
+def _section_rows(
+    solution: Solution, quantity: str, style: str, view: View
+) -> tuple[list[Row], str]:
+    """The quantity with the motion over it, and the structure; and the scale of that motion."""
     true_height = PANEL_WIDTH * (view.top - view.bottom) / (view.right - view.left)
     usual = PANEL_WIDTH / PANEL_SHAPE
     height = true_height if 0.6 * usual <= true_height <= 1.7 * usual else usual
     size = complex(PANEL_WIDTH, height)
-    if quantity != "modulus":
-        field = section_chart(solution, quantity, view, size)
-        rows.append(Row(height, [replace(field, x=Axis())]))
-    rows.append(Row(height, [section_chart(solution, "modulus", view, size)]))
-    caption = _outcome(solution) + _exaggeration(view, height)
-    return Page(solution.model.name, rows, caption, warn=not solution.converged)
+    names = dict.fromkeys([quantity, "modulus"])
+    charts = [section_chart(solution, name, view, size) for name in names]
+    charts[:-1] = [replace(chart, x=Axis()) for chart in charts[:-1]]
+    if moved := motion(solution, style, view, size / _MOTION_CELL):
+        x, y = moved.lines.real, moved.lines.imag
+        lines = Line(x, y, colour="background", width=0.9), Line(x, y, colour="ink", width=0.45)
+        charts[0] = replace(charts[0], items=[*charts[0].items, *lines])
+    return [Row(height, [chart]) for chart in charts], f" {moved.key}." if moved else ""
+
+
+def _about(solution: Solution, quantity: str) -> str:
+    if quantity not in quantities.offered(solution.model):
+        return f" {quantities.title(quantity)} is zero, as no fault slips in its direction."
+    if (plane := solution.receiver) and quantities.QUANTITIES[quantity].needs_receiver:
+        numbers = f"rake {plane.rake:g}°, friction {plane.friction:g}"
+        return f" Positive Coulomb stress promotes {plane.in_words} ({numbers})."
+    return ""
 
 
 def loss_page(solution: Solution) -> Page:
@@ -144,7 +191,8 @@ def _outcome(solution: Solution) -> str:
     text = _method(solution, solution.converged)
     if np.isfinite(solution.error_estimate):
         error = "Real error" if METHODS[solution.method].trains else "Estimated error"
-        text += f" {error} in u: {solution.error_estimate:.1e} of the largest slip."
+        error += f" in {quantities.listed(solution.model.motions)}"
+        text += f" {error}: {solution.error_estimate:.1e} of the largest slip."
     return text
 
 

@@ -1,7 +1,8 @@
 """A quantity along the ground, with what it is compared with: other profiles, and data."""
 
 from collections.abc import Sequence
-from itertools import count
+from dataclasses import replace
+from itertools import count, cycle
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
@@ -24,6 +25,11 @@ _LOOKS: dict[str, dict[str, Any]] = {
     "preview": {"colour": 4, "style": "dashed", "width": 2.4, "behind": True},
     "pin": {"width": 0.7, "behind": True},
 }
+_PIN_LOOKS: tuple[dict[str, Any], ...] = (
+    {"style": "dotted", "width": 0.9},
+    {"width": 0.4},
+    {"style": "dashdot", "width": 0.7},
+)
 
 Role = Literal["result", "check", "preview", "pin"]
 
@@ -76,6 +82,36 @@ def profile_chart(
         grid=True,
         legend="right" if first.size and first[0] > first[-1] else "left",
     )
+
+
+def motions_chart(
+    profiles: Sequence[Profile],
+    names: Sequence[str],
+    units: Units | None,
+    sites: Sequence[Points] = (),
+) -> Chart:
+    """Several motions in one plot. The colour tells them apart, and the stroke the profiles."""
+    if len(names) == 1:
+        return profile_chart(profiles, names[0], units, sites)
+    values = [np.array([getattr(each.source, name) for name in names]) for each in profiles]
+    largest = np.nanmax(np.abs(values[0]), initial=0) if values else 0
+    power = 0 if sites else scales.exponent(largest)
+    lines: list[Item] = []
+    pins, nothing = cycle(_PIN_LOOKS), np.zeros(0)
+    for (label, samples, role, _), rows in zip(profiles, values, strict=True):
+        assert isinstance(samples, Samples)
+        look = {**next(pins), "behind": True} if role == "pin" else _LOOKS[role]
+        for name, row in zip(names, rows, strict=True):
+            line = Line(samples.x, row / 10.0**power, **{"colour": "ink", **look})
+            if role in ("result", "pin"):
+                line = replace(line, colour=scales.MOTION_COLOURS[name])
+            lines.append(
+                replace(line, label=quantities.direction(name)) if role == "result" else line
+            )
+        if role != "result":  # one entry in the legend stands for all of its motions
+            lines.append(Line(nothing, nothing, label, **{"colour": "ink", **look}))
+    label = quantities.with_unit(quantities.noun("u", units), quantities.unit("u", units, power))
+    return Chart([*lines, *sites], y=Axis(label), grid=True, legend="outside")
 
 
 def residual_chart(sites: Sequence[Points], units: Units | None) -> Chart:

@@ -11,6 +11,7 @@ from solver.quantities import QUANTITIES
 
 # Okabe and Ito's colours, which stay distinct for colour-blind readers, and a violet.
 SERIES = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7a5195")
+MOTION_COLOURS = {"uy": 0, "ux": 1, "u": 2}  # places in that series
 
 
 def exponent(largest: float) -> int:

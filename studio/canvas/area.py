@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QSizePolicy, QSplitter
 from studio.canvas import overlays
 from studio.canvas.drawing import Drawing
 from studio.canvas.field import FieldLayer
+from studio.canvas.motion import MotionLayer
 from studio.canvas.picking import Snapping
 from studio.canvas.view import SectionView
 from studio.plots.chart import Strip
@@ -21,6 +22,7 @@ class PlotArea(QSplitter):
         self.profile, self.strip, self.section = ProfilePlot(workspace), Strip(), SectionView()
         self.snapping = Snapping()
         self.field = FieldLayer(self.section, workspace)
+        self.motion = MotionLayer(self.section, self.field, workspace)
         self.mesh = overlays.MeshLayer(self.section, workspace)
         self.backdrop = overlays.BackdropLayer(self.section, workspace)
         self.drawing = Drawing(workspace)
@@ -29,6 +31,7 @@ class PlotArea(QSplitter):
             self.mesh.paint,
             self.drawing.paint_sky,
             self.backdrop.paint,
+            self.motion.paint,
             partial(overlays.paint_grid, self.snapping),
             self.drawing.paint,
             partial(overlays.paint_exaggeration, self.section),

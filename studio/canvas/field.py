@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -13,7 +13,7 @@ from solver.arrays import Real
 from solver.model import Units
 from solver.plots.chart import ColourScale
 from solver.plots.field import colour_scale, into_sky, lattice, modulus_lattice
-from solver.quantities import QUANTITIES
+from solver.quantities import QUANTITIES, usual
 from studio import theme
 from studio.canvas.screen import Screen
 from studio.canvas.view import SectionView
@@ -44,11 +44,13 @@ class FieldLayer(QObject):
     def __init__(self, view: SectionView, workspace: Workspace) -> None:
         super().__init__(view)
         self._view, self._sketcher, self._results = view, workspace.sketcher, workspace.results
+        self._receiver = workspace.receiver
         self._worker = Worker(self, rest=0.05)
         self.quantity = "u"
         self.picture: Picture | None = None
         for signal in (view.view_changed, self._sketcher.changed, self._results.changed):
             signal.connect(self._update)
+        self._receiver.changed.connect(self._update)
 
     @property
     def stale(self) -> bool:
@@ -57,19 +59,22 @@ class FieldLayer(QObject):
 
     def set_quantity(self, name: str) -> None:
         self.quantity = name
+        self._receiver.note(self, name)
         self._update()
         self.changed.emit()
 
     def _update(self) -> None:
         solution, section, screen = self._results.solution, self._sketcher.section, self._view.frame
         beneath, name = self._results.beneath, self.quantity if solution else "modulus"
-        if QUANTITIES[name].compares and not beneath:
-            name = "u"
+        if solution and QUANTITIES[name].compares and not beneath:
+            name = usual(solution.model)
+        receiver = self._receiver.value if QUANTITIES[name].needs_receiver else None
         self._mark()
         source = section if name == "modulus" or not solution else solution.progress
         # A field that is about to be replaced is not worth the solver's time.
         final = name == "modulus" or not (self._results.solving or self._results.following)
         if solution and name != "modulus":
+            solution = replace(solution, receiver=receiver)
             read, units = partial(lattice, solution, name, other=beneath), solution.model.units
         elif section:
             read, units = partial(modulus_lattice, section), section.model.units
@@ -79,7 +84,9 @@ class FieldLayer(QObject):
             self._view.redraw()
             return
         work = partial(_pictures, read, name, units, screen, final)
-        self._worker.submit(work, subject=(source, name, screen, final), each=self._receive)
+        self._worker.submit(
+            work, subject=(source, name, receiver, screen, final), each=self._receive
+        )
 
     def _receive(self, picture: Picture) -> None:
         self.picture = picture
@@ -90,7 +97,7 @@ class FieldLayer(QObject):
 
     def _mark(self) -> None:
         untrained = QUANTITIES[self.quantity].compares and not self._results.beneath
-        note = "No network is trained on this drawing, so u is shown" if untrained else ""
+        note = "No network is trained on this drawing, so the motion is shown" if untrained else ""
         self._view.notify("Stale: the model has changed" if self.stale else note)
 
     def paint(self, painter: QPainter, screen: Screen) -> None:

@@ -14,7 +14,7 @@ from solver.files import check_replaceable
 from solver.fitting import compare
 from solver.model.links import input_files
 from solver.model.methods import METHODS
-from solver.quantities import FIGURES
+from solver.quantities import FIGURES, usual
 from solver.solution import Solution
 from studio import dialogs
 from studio.canvas.area import PlotArea
@@ -58,8 +58,10 @@ class ExportCommands(Commands):
 
     def _figure_options(self) -> dict[str, Any]:
         shown = self.area.field.quantity
+        drawn = shown in FIGURES and shown != "modulus"  # which every figure has
         return {
-            "quantity": "u" if shown == "modulus" or shown not in FIGURES else shown,
+            "quantity": shown if drawn else usual(self.document.model),
+            "motion": self.area.motion.style,
             "view": self._view(),
         }
 
@@ -125,7 +127,7 @@ class ExportCommands(Commands):
             text = f"This result has not converged: its error is about {error} of the slip."
             if not dialogs.ask(self.window, "Not converged", text, "Export anyway"):
                 return None
-        return solution
+        return solution and self.workspace.receiver.applied(solution)
 
     def _run(self, what: str, writer: Writer, solution: Solution, path: Path) -> None:
         method = METHODS[solution.method].phrase

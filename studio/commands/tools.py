@@ -5,6 +5,7 @@ from pathlib import Path
 from PySide6.QtGui import QAction, QActionGroup, QImage
 from PySide6.QtWidgets import QMenu
 
+from solver import quantities
 from solver.editing import Ref
 from solver.editing.objects import tidy
 from solver.model import Backdrop
@@ -92,7 +93,9 @@ class ToolCommands(Commands):
             field.set_quantity("modulus")
         elif self._shown_before:
             if field.quantity == "modulus":
-                field.set_quantity(self._shown_before)
+                model = self.document.model  # which may have lost that quantity meanwhile
+                offered = self._shown_before in quantities.offered(model)
+                field.set_quantity(self._shown_before if offered else quantities.usual(model))
             self._shown_before = None
 
     def _hint(self) -> None:

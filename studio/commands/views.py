@@ -1,5 +1,7 @@
 """What the section and the profile show, and how."""
 
+from functools import partial
+
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
@@ -10,10 +12,19 @@ from solver.quantities import FIELDS, PROFILES, QUANTITIES
 from studio import storage, theme, widgets
 from studio.canvas.area import PlotArea
 from studio.commands.base import Commands, choices, command, remember
+from studio.plots.profile import MOTIONS
 from studio.workspace import Workspace
 
 # Those of every model come first, and so keep their keys.
-_FIELDS = sorted(dict.fromkeys([*FIELDS, *QUANTITIES]), key=lambda name: QUANTITIES[name].in_plane)
+_FIELDS = sorted(
+    dict.fromkeys([*FIELDS, *QUANTITIES]),
+    key=lambda name: (QUANTITIES[name].in_plane, QUANTITIES[name].needs_receiver),
+)
+_PROFILES = (MOTIONS, *PROFILES)
+_STYLES = {
+    "arrows": ("Motion as &Arrows", "A", "mdi6.arrow-top-right-thin"),
+    "grid": ("Motion as a &Deformed Grid", "Shift+A", "mdi6.web"),
+}
 _SCALES = {1: "True scale", **{n: f"Vertical ×{n}" for n in (2, 3, 5, 10, 20, 50)}}
 
 
@@ -22,11 +33,11 @@ class ViewCommands(Commands):
         super().__init__(workspace)
         self._area, view, field = area, area.section, area.field
         self._units: Units | None = None
-        self._dip_slip: bool | None = None
+        self._motions: tuple[str, ...] = ()
         titles = {name: quantities.title(name) for name in _FIELDS}
         self.fields = choices(menu.addMenu("&Field"), titles, field.set_quantity, "{}")
         self.field = widgets.Choice(titles, field.set_quantity)
-        self.profile = widgets.Choice({n: titles[n] for n in PROFILES}, area.profile.set_quantity)
+        self.profile = widgets.Choice({n: _title(n) for n in _PROFILES}, area.profile.set_quantity)
         self.scales = choices(menu.addMenu("Vertical &Exaggeration"), _SCALES, self.exaggerate)
         self.scale = widgets.Choice(_SCALES, self.exaggerate)
         self.scales[1].setChecked(True)
@@ -40,6 +51,10 @@ class ViewCommands(Commands):
         )
         menu.addSeparator()
         remember("labels", command(menu, "Material &Labels", self._label, checked=True))
+        self.styles = {
+            style: command(menu, text, partial(self._set_style, style), keys, icon, checked=False)
+            for style, (text, keys, icon) in _STYLES.items()
+        }
         tip = "Show the finite elements, or the patches of the Trefftz method"
         self.mesh = command(
             menu, "&Mesh", area.mesh.show_cells, "M", "mdi6.vector-triangle", tip, False
@@ -62,6 +77,7 @@ class ViewCommands(Commands):
         )
         self.themes.get(theme.notifier().choice, self.themes["System"]).setChecked(True)
         field.changed.connect(self._update)
+        area.motion.changed.connect(self._update)
         self.document.opened.connect(self._start)
         self.document.changed.connect(self._follow_units)
         self.document.changed.connect(self._follow_motion)
@@ -69,11 +85,12 @@ class ViewCommands(Commands):
 
     def bar(self, *snaps: QAction) -> QWidget:
         """The same choices, for over the plots."""
-        actions = *snaps, self.mesh, self.points, self.fit
+        actions = *snaps, *self.styles.values(), self.mesh, self.points, self.fit
         buttons = [QToolButton() for _ in actions]
         for button, action in zip(buttons, actions, strict=True):
             button.setDefaultAction(action)
             button.setAutoRaise(True)
+            action.visibleChanged.connect(lambda a=action, b=button: b.setVisible(a.isVisible()))
         names = [widgets.ElidedLabel(text, "muted") for text in ("Profile", "  Section")]
         parts = names[0], self.profile, names[1], self.field, None, *buttons, self.scale
         return widgets.row(*parts, margin=4, spacing=4)
@@ -87,7 +104,7 @@ class ViewCommands(Commands):
         self._area.section.fit(self.document.model)
 
     def _start(self) -> None:
-        self._units, self._dip_slip = self.document.model.units, None
+        self._units, self._motions = self.document.model.units, ()
         self.exaggerate(1)
         self._fit()
 
@@ -99,29 +116,39 @@ class ViewCommands(Commands):
         self._area.section.label("left", quantities.label("y", new))
         self._area.section.label("bottom", quantities.label("x", new))
         if old != new or self.document.history.count() == 0:
-            for choice, names in ((self.field, _FIELDS), (self.profile, PROFILES)):
+            for choice, names in ((self.field, _FIELDS), (self.profile, _PROFILES)):
                 for index, name in enumerate(names):
-                    choice.setItemText(index, quantities.title(name, new))
+                    choice.setItemText(index, _title(name, new))
 
     def _follow_motion(self) -> None:
-        """Offer the motion in the plane only with dip-slip, and turn to it where u is zero."""
+        """Offer only what the faults can cause, and turn from a quantity that has become zero."""
         model, area = self.document.model, self._area
-        if model.has_dip_slip == self._dip_slip:
+        if model.motions == self._motions:
             return
-        self._dip_slip = model.has_dip_slip
-        offered = [name for name in _FIELDS if self._dip_slip or not QUANTITIES[name].in_plane]
+        fresh = model.has_dip_slip and "ux" not in self._motions
+        self._motions = model.motions
+        offered = quantities.offered(model) + [MOTIONS] * model.has_dip_slip
         for name, action in self.fields.items():
             action.setVisible(name in offered)
-        usual = "uy" if self._dip_slip and not any(fault.slip for fault in model.faults) else "u"
-        for choice, plot in ((self.field, area.field), (self.profile, area.profile)):
+        for action in self.styles.values():
+            action.setVisible(model.has_dip_slip)
+        for choice, plot, usual in (
+            (self.field, area.field, quantities.usual(model)),
+            (self.profile, area.profile, MOTIONS if model.has_dip_slip else "u"),
+        ):
             choice.offer(offered)
-            if plot.quantity == "u" or plot.quantity not in offered:
+            if (fresh and plot.quantity == "u") or plot.quantity not in offered:
                 plot.set_quantity(usual)
-                choice.show_value(usual)
+            choice.show_value(plot.quantity)
+
+    def _set_style(self, style: str, shown: bool) -> None:
+        self._area.motion.set_style(style if shown else "none")
 
     def _update(self) -> None:
         self.fields[self._area.field.quantity].setChecked(True)
         self.field.show_value(self._area.field.quantity)
+        for style, action in self.styles.items():
+            action.setChecked(style == self._area.motion.style)
 
     def _label(self, shown: bool) -> None:
         self._area.drawing.labels = shown
@@ -130,3 +157,9 @@ class ViewCommands(Commands):
     def _set_theme(self, choice: str) -> None:
         storage.settings().setValue("theme", choice)
         theme.apply(choice)
+
+
+def _title(name: str, units: Units | None = None) -> str:
+    return (
+        f"{quantities.noun('u', units)}, all" if name == MOTIONS else quantities.title(name, units)
+    )

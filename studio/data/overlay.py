@@ -132,7 +132,7 @@ class Overlay(QObject):
         sets = self.comparison.sets if self.comparison else ()
         x = np.concatenate([[], *(data.sites.x for data in sets)])
         names = np.concatenate([[], *(data.sites.names for data in sets)])
-        shown = self._area.profile.quantity == "u", bool(self._results.solution)
+        shown = "u" in self._area.profile.names, bool(self._results.solution)
         for pointer, residuals, drawn in zip(self.pointers, (False, True), shown, strict=True):
             y = np.concatenate([[], *(heights(data, residuals) for data in sets)])
             pointer.set_sites(x, y if drawn else y + np.nan, names)

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from solver import quantities
@@ -28,6 +28,7 @@ class AlongPanel(QWidget):
     def __init__(self, workspace: Workspace, control: QWidget) -> None:
         super().__init__()
         self.document, self.results = workspace.document, workspace.results
+        self.receiver = workspace.receiver
         self._worker = Worker(self, rest=0.06)
         self.columns: Columns = {}
         self.view = ChartView()
@@ -36,6 +37,7 @@ class AlongPanel(QWidget):
         side.setFixedWidth(widgets.SIDE)
         widgets.fill(QHBoxLayout(self), side, self.view, spacing=0)
         self.results.changed.connect(self.refresh)
+        self.receiver.changed.connect(self.refresh)
 
     def reader(self) -> tuple[object, Callable[[Solution], Columns] | None]:
         """What is to be read, and the function that reads it."""
@@ -51,7 +53,8 @@ class AlongPanel(QWidget):
         if not self.isVisible():
             return
         solution, (subject, read) = self.results.solution, self.reader()
-        subject = solution and solution.progress, subject
+        solution = solution and self.receiver.applied(solution)
+        subject = solution and (solution.progress, solution.receiver), subject
         work = partial(read, solution) if solution and read else dict
         self._worker.submit(lambda _: work(), subject=subject, interrupt=False, done=self._receive)
         self.draw()
@@ -66,7 +69,7 @@ class AlongPanel(QWidget):
     def plot(self, x: str, y: str, quantity: str, x_label: str, empty: str) -> None:
         """Draw one column, which holds values of `quantity`, against another."""
         columns, stale = self.columns, self.results.outdated
-        shown = bool(columns) and bool(np.isfinite(columns[y]).any())
+        shown = y in columns and bool(np.isfinite(columns[y]).any())
         units = self.document.model.units
         chart = along_chart(columns[x], columns[y], quantity, units, x_label) if shown else Chart()
         self.view.draw(chart, stale)
@@ -87,6 +90,9 @@ class ProbePanel(AlongPanel):
         self.line: tuple[complex, complex] | None = None
         self.document.opened.connect(lambda: self.set_line(None))
 
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.receiver.note(self, "")
+
     def set_line(self, line: tuple[complex, complex] | None) -> None:
         self.line = line
         self.moved.emit()
@@ -96,11 +102,12 @@ class ProbePanel(AlongPanel):
         return self.line, partial(along_line, *self.line) if self.line else None
 
     def draw(self) -> None:
-        offered = quantities.columns(self.document.model.has_dip_slip)
+        offered = quantities.offered(self.document.model)
         self.quantity.offer(offered)
         if self.quantity.value not in offered:
-            self.quantity.show_value(offered[0])
+            self.quantity.show_value(quantities.usual(self.document.model))
         name, units = self.quantity.value, self.document.model.units
+        self.receiver.note(self, name if self.isVisible() else "")
         for index, each in enumerate(self._names):  # with slip per year, they are rates
             self.quantity.setItemText(index, quantities.title(each, units))
         empty = "There is no solution along this line."

@@ -27,7 +27,7 @@ _PARTS = {
 }
 _SYMBOLS = {"circle": "o", "square": "s", "triangle": "t1", "diamond": "d"}
 _SYMBOLS |= {"cross": "x", "plus": "+"}
-_DASHES = {"solid": (), "dashed": (8, 5), "dotted": (2, 3)}  # in pixels
+_DASHES = {"solid": (), "dashed": (8, 5), "dotted": (2, 3), "dashdot": (9, 3, 2, 3)}  # in pixels
 _WIDTH, _KEY, _TOP = 2.1, 20, 6  # pixels: a usual curve, its sample in a legend, the top margin
 
 
@@ -45,7 +45,7 @@ class ChartView(Plot):
         theme.notifier().changed.connect(self._draw_items)
 
     def draw(self, chart: Chart, stale: bool = False) -> None:
-        """A stale chart has its model in grey."""
+        """A stale chart has its curves in grey, but for those behind the rest."""
         before, greyed = self.chart, stale != self._stale
         self.chart, self._stale = chart, stale
         self._draw_items(everything=greyed)
@@ -89,7 +89,8 @@ class ChartView(Plot):
 
     def _update(self, graphic: Any, item: Item) -> None:
         x, y = _placed(item.x, self.chart.x), _placed(item.y, self.chart.y)
-        colour = self._colour(item.colour)
+        grey = self._stale and isinstance(item, Line) and not item.behind
+        colour = self._colour("muted" if grey else item.colour)
         match item:
             case Line():
                 width = _WIDTH * item.width * self.devicePixelRatioF()  # it is in device pixels
@@ -115,7 +116,7 @@ class ChartView(Plot):
     def _colour(self, colour: Colour) -> QColor:
         colours = theme.colours()
         if colour == "model":
-            colour = "muted" if self._stale else 0
+            colour = 0
         if isinstance(colour, int):
             return QColor(colours.series[colour % len(colours.series)])
         if isinstance(colour, str):

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from PySide6.QtCore import Signal
 
 from solver.plots.chart import Points
-from solver.plots.profile import Profile, profile_chart
+from solver.plots.profile import Profile, motions_chart
 from studio.plots.chart import Strip
 from studio.worker import Worker
 from studio.workspace import Workspace
+
+MOTIONS = "motions"  # in place of a quantity: all those of the model, together
 
 
 class ProfilePlot(Strip):
@@ -24,6 +26,11 @@ class ProfilePlot(Strip):
         self._results.changed.connect(self._follow)
         self.box.sigXRangeChanged.connect(self._follow)
         self._show()
+
+    @property
+    def names(self) -> Sequence[str]:
+        """The quantities that are drawn."""
+        return self._document.model.motions if self.quantity == MOTIONS else [self.quantity]
 
     def set_quantity(self, name: str) -> None:
         self.quantity = name
@@ -63,8 +70,8 @@ class ProfilePlot(Strip):
 
     def _show(self) -> None:
         model, stale = self._document.model, self._results.outdated
-        sites = self._sites if self.quantity == "u" else ()
-        self.draw(profile_chart(self._profiles, self.quantity, model.units, sites), stale)
+        sites = self._sites if "u" in self.names else ()
+        self.draw(motions_chart(self._profiles, self.names, model.units, sites), stale)
         empty = "The profile along the ground appears here once a fault is drawn and solved."
         self.notify(
             "Stale: the model has changed" if stale else "",

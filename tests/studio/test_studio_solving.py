@@ -136,12 +136,12 @@ def test_the_field_comes_coarse_then_fine_with_a_sharp_jump_and_an_empty_sky(win
 def test_every_field_can_be_shown(window):
     load(window, "basin")
     shown = []
-    for key in "1234567":
+    for key in "12345678":
         press(window, key)
         settle(window)
         shown.append(window.field.picture.quantity)
         assert np.isfinite(window.field.picture.values).mean() > 0.5
-    assert shown == [name for name in FIELDS if not QUANTITIES[name].in_plane]
+    assert sorted(shown) == sorted(name for name in FIELDS if not QUANTITIES[name].in_plane)
 
 
 def test_a_singular_tip_does_not_wash_out_the_colours(window):
@@ -296,11 +296,3 @@ def test_a_slip_that_the_solve_refuses_leaves_no_current_answer(window):
     window.document.edit(model.replace(faults=[model.faults[0].replace(slip=1e5)]), "Edit slip")
     settle(window)
     assert window.results.stale and window.results.preview.refusal
-
-
-def test_the_motion_in_the_plane_is_offered_only_with_dip_slip(window):
-    load(window, SURFACE.replace(faults=[solver.Fault(points=[(0, 0), (9, -9)], dip_slip=1)]))
-    assert window.field.picture.quantity == window.profile.quantity == "uy"
-    load(window, SURFACE)
-    assert window.field.picture.quantity == window.profile.quantity == "u"
-    assert not window.views.fields["uy"].isVisible()

@@ -104,7 +104,7 @@ def test_train_goes_on_and_after_an_edit_starts_from_the_last_weights(window):
 def test_the_section_shows_the_difference_from_the_preview(window):
     load(window, BRIEF)
     trained = train(window)
-    choose(window.views.field, "Difference in u")
+    choose(window.views.field, "Difference in motion")
     settle(window)
     picture = window.field.picture
     x, y = picture.screen.lattice(FINE)
