@@ -136,7 +136,7 @@ def test_the_field_comes_coarse_then_fine_with_a_sharp_jump_and_an_empty_sky(win
 def test_every_field_can_be_shown(window):
     load(window, "basin")
     shown = []
-    for key in "12345678":
+    for key in "12345679":
         press(window, key)
         settle(window)
         shown.append(window.field.picture.quantity)
