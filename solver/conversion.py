@@ -14,7 +14,7 @@ from solver.editing.objects import tidy
 from solver.editing.slip import scaled, times
 from solver.model import Grid, Model, Units
 from solver.model.base import Dimension, Table, dimension_of
-from solver.model.observations import Bound
+from solver.model.observations import Bound, Prior
 from solver.model.units import unit_of
 from solver.parameters import KINDS
 from solver.units import UNITS, factor
@@ -43,12 +43,11 @@ class _Conversion:
         return (old in UNITS and factor(old, new)) or 1.0
 
     def table(self, table: Any) -> Any:
-        if isinstance(table, Bound):
+        if isinstance(table, Bound | Prior):
             kind = KINDS.get(table.parameter.rpartition(".")[2].strip().lower())
             dimension = Dimension(kind.dimension if kind else "")
-            return table.replace(
-                min=self.value(table.min, dimension), max=self.value(table.max, dimension)
-            )
+            numbers = {key: value for key, value in table if key != "parameter"}
+            return table.replace(**{k: self.value(v, dimension) for k, v in numbers.items()})
         fields = type(table).model_fields
         return table.replace(**{k: self.value(v, dimension_of(fields[k]), k) for k, v in table})
 

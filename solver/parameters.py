@@ -6,20 +6,22 @@ A new kind of parameter is one entry in KINDS.
 import difflib
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 from typing import Any
 
 from pydantic import ValidationError
 
 from solver.editing import placement
+from solver.editing.attachment import with_fault
+from solver.editing.objects import Ref, put, tidy
 from solver.editing.outlines import relief_of
 from solver.editing.slip import scaled
 from solver.errors import InputError
 from solver.geometry.checks import check_objects
 from solver.geometry.curves import Relief
 from solver.geometry.findings import Findings
-from solver.model import Model, Units
+from solver.model import Grid, Material, Model, Units
 from solver.model.reading import explain
 from solver.model.schema import describe
 from solver.model.units import unit_of
@@ -27,6 +29,12 @@ from solver.model.units import unit_of
 
 def _replace(item: Any, _: Relief, **values: Any) -> Any:
     return item.replace(**values)
+
+
+def _scale_modulus(material: Material, _: Relief, modulus_scale: float) -> Material:
+    if isinstance(modulus := material.modulus, Grid):
+        return material.replace(modulus=modulus.replace(scale=tidy(modulus.scale * modulus_scale)))
+    return material.replace(modulus=scaled(modulus, modulus_scale))
 
 
 @dataclass(frozen=True)
@@ -40,6 +48,7 @@ class Kind:
     dimension: str  # "angle", "factor", or one that `unit_of` knows
     bounds: tuple[float, float] = (-inf, inf)
     linear: bool = False  # whether the data are linear in it, so that a fit needs no search for it
+    logarithmic: bool = False  # it is positive, and a fit takes it as uniform in its logarithm
     distributed: bool = False  # a value at each place along a fault, not one number
     read: Callable[[Any, Relief], float] | None = None
     # (object, relief, key=value, ...) -> object. Kinds that share it are set in one call.
@@ -49,28 +58,36 @@ class Kind:
         return "°" if self.dimension == "angle" else unit_of(self.dimension, units)
 
 
+def _slip_kinds(field: str, label: str) -> dict[str, Kind]:
+    """The three ways to set one component of a fault's slip."""
+    words, scale, distribution = label.lower(), f"{field}_scale", f"{field}_distribution"
+    uniform = Kind(label, f"One {words} for the whole fault", "faults", field, "slip", linear=True)
+    return {
+        field: uniform,
+        scale: replace(
+            uniform,
+            label=f"{label} scale",
+            help=f"A factor on the {words} as it is drawn",
+            dimension="factor",
+            read=lambda *_: 1.0,
+            write=lambda fault, _, **given: fault.replace(
+                **{field: scaled(getattr(fault, field), given[scale])}
+            ),
+        ),
+        distribution: replace(
+            uniform,
+            label=f"{label} along it",
+            help=f"A smooth curve of {words} along the fault",
+            distributed=True,
+            write=lambda fault, _, **given: fault.replace(**{field: given[distribution]}),
+        ),
+    }
+
+
+# They are set in this order: a scale after its value, and dip-slip before a turn past the vertical.
 KINDS = {
-    "slip": Kind("Slip", "One slip for the whole fault", "faults", "slip", "slip", linear=True),
-    "slip_scale": Kind(
-        "Slip scale",
-        "A factor on the slip as it is drawn",
-        table="faults",
-        field="slip",
-        dimension="factor",
-        linear=True,
-        read=lambda *_: 1.0,
-        write=lambda fault, _, slip_scale: fault.replace(slip=scaled(fault.slip, slip_scale)),
-    ),
-    "slip_distribution": Kind(
-        "Slip along it",
-        "A smooth curve of slip along the fault",
-        table="faults",
-        field="slip",
-        dimension="slip",
-        linear=True,
-        distributed=True,
-        write=lambda fault, _, slip_distribution: fault.replace(slip=slip_distribution),
-    ),
+    **_slip_kinds("slip", "Slip"),
+    **_slip_kinds("dip_slip", "Dip-slip"),
     "locking_depth": Kind(
         "Locking depth",
         "The depth of its top; it moves whole",
@@ -79,6 +96,16 @@ KINDS = {
         dimension="depth",
         bounds=(0.0, inf),
         read=placement.locking_depth_of,
+        write=placement.placed,
+    ),
+    "bottom_depth": Kind(
+        "Bottom depth",
+        "The depth of its lowest point; it stretches from its top",
+        table="faults",
+        field="points",
+        dimension="depth",
+        bounds=(0.0, inf),
+        read=placement.bottom_depth_of,
         write=placement.placed,
     ),
     "position": Kind(
@@ -100,7 +127,19 @@ KINDS = {
         read=lambda fault, _: placement.dip_of(fault),
         write=placement.placed,
     ),
-    "modulus": Kind("Modulus", "Its shear modulus", "materials", "modulus", "modulus"),
+    "modulus": Kind(
+        "Modulus", "Its shear modulus", "materials", "modulus", "modulus", logarithmic=True
+    ),
+    "modulus_scale": Kind(
+        "Modulus scale",
+        "A factor on its modulus as it is drawn",
+        table="materials",
+        field="modulus",
+        dimension="factor",
+        logarithmic=True,
+        read=lambda *_: 1.0,
+        write=_scale_modulus,
+    ),
 }
 
 
@@ -123,7 +162,7 @@ class Parameter:
 
     @property
     def title(self) -> str:
-        return f"{self.owner}: {self.key.replace('_', ' ')}"
+        return f"{self.owner}: {self.key.replace('dip_slip', 'dip-slip').replace('_', ' ')}"
 
     def object_in(self, model: Model) -> Any:
         return getattr(model, self.kind.table)[self.index]
@@ -148,20 +187,38 @@ def parameter(model: Model, name: str) -> Parameter:
 
 
 def alternatives(key: str) -> list[str]:
-    """The other linear kinds that set the same field. Only one of them can be free in a fit."""
-    same = [k for k, kind in KINDS.items() if kind.linear and kind.field == KINDS[key].field]
-    return [other for other in same if other != key]
+    """The other kinds that set the same values in another way. Only one can be free in a fit."""
+    field = KINDS[key].field
+    return [k for k, kind in KINDS.items() if k != key and kind.field == field != "points"]
+
+
+def offered(model: Model, table: str, index: int) -> list[str]:
+    """The kinds that make sense for one object: no factor on a plain number, for instance."""
+    item = getattr(model, table)[index]
+    return [
+        key
+        for key, kind in KINDS.items()
+        if kind.table == table
+        and not _objection(item, key)
+        and not (kind.dimension == "factor" and isinstance(getattr(item, kind.field), float | int))
+    ]
 
 
 def check_settable(model: Model, which: Parameter) -> None:
-    """Refuse to put one number in the place of a formula, a table or a grid."""
-    kind = which.kind
-    if kind.write is _replace and not isinstance(
-        getattr(which.object_in(model), kind.field), float | int
-    ):
+    if cause := _objection(which.object_in(model), which.key):
         others = " or ".join(f'"{which.owner}.{key}"' for key in alternatives(which.key))
-        cause = f'"{which.name}" cannot be set, since that {kind.field} is not a number.'
+        cause = f'"{which.name}" cannot be set, since {cause}.'
         raise InputError(f"{cause} Use {others}." if others else cause)
+
+
+def _objection(item: Any, key: str) -> str:
+    """One number cannot take the place of a formula, a table or a grid."""
+    kind = KINDS[key]
+    if kind.write is _replace and not isinstance(getattr(item, kind.field), float | int):
+        return f"that {kind.field} is not a number"
+    if key == "bottom_depth" and {"down", "straight"} & {item.start, item.end}:
+        return "that fault goes down for ever"
+    return ""
 
 
 def value_of(model: Model, which: Parameter) -> float:
@@ -172,34 +229,42 @@ def value_of(model: Model, which: Parameter) -> float:
 def assign(item: Any, relief: Relief, values: Mapping[str, Any]) -> Any:
     """A fault or a material with some of its parameters set, by key. Nothing is checked."""
     calls = defaultdict[Callable[..., Any], dict[str, Any]](dict)
-    for key in filter(values.__contains__, KINDS):  # in this order, so that a scale comes last
+    for key in filter(values.__contains__, KINDS):
         calls[KINDS[key].write][key] = values[key]
     for write, keywords in calls.items():
         item = write(item, relief, **keywords)
     return item
 
 
+def assigned(model: Model, values: Mapping[Parameter, Any]) -> Model:
+    """The model with some parameters set. Nothing is checked."""
+    changes = defaultdict[tuple[str, int], dict[str, Any]](dict)
+    for which, value in values.items():
+        changes[which.kind.table, which.index][which.key] = value
+    for (table, index), own in changes.items():
+        item = assign(getattr(model, table)[index], relief_of(model.ground), own)
+        if table == "faults":
+            model = with_fault(model, index, item)
+        else:
+            model = put(model, Ref(table, index), item)
+    return model
+
+
 def with_values(model: Model, values: Mapping[str, float]) -> Model:
     """The model with some parameters set, such as {"Main.dip": 60, "Basin.modulus": 8}."""
-    changes = defaultdict[tuple[str, int], dict[str, float]](dict)
     try:
-        for name, value in values.items():
-            which = parameter(model, name)
+        changes = {parameter(model, name): float(value) for name, value in values.items()}
+        for which, value in changes.items():
             check_settable(model, which)
             low, high = which.kind.bounds
             if which.kind.distributed or not low <= value <= high:
-                raise InputError(f'"{name}" cannot be set to {value:g}.')
-            changes[which.kind.table, which.index][which.key] = float(value)
-        if any(table == "faults" for table, _ in changes):
+                raise InputError(f'"{which.name}" cannot be set to {value:g}.')
+        if any(which.kind.table == "faults" for which in changes):
             findings = Findings(model)
             check_objects(model, findings)  # an unsound fault or ground cannot be measured
             findings.raise_any()
-        for (table, index), own in changes.items():
-            items = list(getattr(model, table))
-            items[index] = assign(items[index], relief_of(model.ground), own)
-            model = model.replace(**{table: tuple(items)})
+        return assigned(model, changes)
     except InputError as error:
         raise InputError(*error.problems, source=model.source.path) from None
     except ValidationError as error:
         raise InputError(*explain(error), source=model.source.path) from None
-    return model

@@ -8,7 +8,7 @@ import numpy as np
 
 from solver.arrays import Complex, as_rows
 from solver.model import Model
-from solver.model.observations import fault_name
+from solver.model.schema import describe
 
 Points = tuple[tuple[float, float], ...]
 
@@ -21,6 +21,7 @@ class Ref(NamedTuple):
 
 
 GROUND = Ref("ground")
+_FITTED = ("faults", "materials")  # the tables whose objects [fit] refers to by name
 
 
 def get(model: Model, ref: Ref) -> Any:
@@ -37,8 +38,9 @@ def put(model: Model, ref: Ref, item: Any) -> Model:
     items = list(getattr(model, ref.table))
     old, items[ref.index] = items[ref.index], item
     model = model.replace(**{ref.table: tuple(items)})
-    if ref.table == "faults" and old.name != item.name:
-        return _refit(model, fault_name(old.name, ref.index), fault_name(item.name, ref.index))
+    if ref.table in _FITTED and old.name != item.name:
+        names = (each.name or describe(ref.table, ref.index) for each in (old, item))
+        return _refit(model, *names)
     return model
 
 
@@ -53,18 +55,20 @@ def remove(model: Model, ref: Ref) -> Model:
     items = list(getattr(model, ref.table))
     gone = items.pop(ref.index)
     model = model.replace(**{ref.table: tuple(items)})
-    if ref.table == "faults":
-        model = _refit(model, fault_name(gone.name, ref.index), None)
-        for index, fault in enumerate(items[ref.index :], ref.index):  # their numbers move up
-            model = _refit(model, fault_name(fault.name, index + 1), fault_name(fault.name, index))
+    if ref.table in _FITTED:
+        model = _refit(model, gone.name or describe(ref.table, ref.index), None)
+        for index, item in enumerate(items[ref.index :], ref.index):  # their numbers move up
+            if not item.name:
+                model = _refit(model, describe(ref.table, index + 1), describe(ref.table, index))
     return model
 
 
 def _refit(model: Model, old: str, new: str | None) -> Model:
-    """Carry a fault's fitted parameters over to its new name, or drop them with the fault."""
-    if model.fit is None or any(fault.name == old for fault in model.faults):
+    """Carry an object's fitted parameters over to its new name, or drop them with the object."""
+    if model.fit is None or any(item.name == old for item in (*model.faults, *model.materials)):
         return model
-    return model.replace(fit=model.fit.renamed(old, new))
+    outcome = model.outcome.renamed(old, new) if model.outcome and new else model.outcome
+    return model.replace(fit=model.fit.renamed(old, new), outcome=outcome)
 
 
 def fresh_name(items: Iterable[Any], stem: str) -> str:

@@ -1,10 +1,11 @@
-"""A fault's locking depth, position and dip: measuring them, and moving it to other values."""
+"""A fault's depths, position and dip: measuring them, and moving it to other values."""
 
 import numpy as np
 
 from solver.arrays import Complex, as_complex
 from solver.editing.objects import as_points, tidy
 from solver.editing.sense import keep_sense
+from solver.errors import InputError
 from solver.geometry.curves import Curve, Relief
 from solver.model import Fault
 
@@ -12,6 +13,12 @@ from solver.model import Fault
 def locking_depth_of(fault: Fault, relief: Relief) -> float:
     z = Curve.of(fault).outline
     return tidy(float(relief.depth(z[z.imag.argmax()])))
+
+
+def bottom_depth_of(fault: Fault, relief: Relief) -> float:
+    """Of its lowest point, below the ground over its top."""
+    z = Curve.of(fault).outline
+    return tidy(float(relief.height(np.array(_top_in_rock(z, relief).real)) - z.imag.min()))
 
 
 def position_of(fault: Fault, relief: Relief) -> float:
@@ -30,6 +37,7 @@ def placed(
     locking_depth: float | None = None,
     position: float | None = None,
     dip: float | None = None,
+    bottom_depth: float | None = None,
 ) -> Fault:
     """A fault turned about its top, then moved whole. The top keeps its depth by default.
 
@@ -46,6 +54,11 @@ def placed(
         top, depth = z[z.imag.argmax()], locking_depth
         x = top.real if position is None else position
     shift = x + 1j * (relief.height(np.array(x)) - depth) - top
+    if bottom_depth is not None:
+        height = top.imag - z.imag.min()
+        if bottom_depth <= depth or height <= 0:
+            raise InputError(f"A fault's bottom, at {bottom_depth:g}, must lie below its top.")
+        points = top + (points - top) * (bottom_depth - depth) / height
     size = np.abs(points - top).max()
     points = (points + shift).round(11 - int(np.log10(size)))
     return keep_sense(fault, fault.replace(points=as_points(points)))

@@ -27,13 +27,14 @@ _BLOCK = 65_536  # points of a grid between checks
 class GridLaw:
     grid: Callable[[Complex], Real]
     frame: Frame
+    scale: float = 1.0
 
     def __call__(self, z: Complex, check: Check = never_stop) -> Real:
         values = np.empty(len(z))
         for first in range(0, len(z), _BLOCK):
             check()
             block = slice(first, first + _BLOCK)
-            values[block] = self.grid(self.frame.unscaled(z[block]))
+            values[block] = self.scale * self.grid(self.frame.unscaled(z[block]))
         return values
 
 
@@ -107,7 +108,7 @@ class RegionMaker:
         if in_air and np.ptp(grid.log_modulus, axis=1).any():
             self.findings.add("materials", material, f": its grid {ABOVE_GROUND}")
         bends = _bends(grid.x + 1j * grid.y[:, None], grid.log_modulus.T)
-        return GridLaw(grid, frame), np.sort(frame.scaled(bends))
+        return GridLaw(grid, frame, modulus.scale), np.sort(frame.scaled(bends))
 
     def _formula_law(self, text: str, material: int, polygons: Any) -> FormulaLaw | float:
         given = parsed = formula.parse(text, formula.MODULUS_VARIABLES)

@@ -78,7 +78,8 @@ def _largest_slip(fault: Fault, key: str) -> float:
 def _typical_modulus(material: Material, model: Model) -> float:
     """A grid's largest value; a formula's least near the faults, since it may rise without end."""
     if isinstance(material.modulus, Grid):
-        return float(np.exp(read_grid(material.modulus.grid, model.units).log_modulus.max()))
+        largest = np.exp(read_grid(material.modulus.grid, model.units).log_modulus.max())
+        return material.modulus.scale * float(largest)
     if not isinstance(material.modulus, str):
         return material.modulus
     z = as_complex([material.at] if material.at else [f.points[0] for f in model.faults])

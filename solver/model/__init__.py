@@ -1,6 +1,7 @@
 """What a user describes: schema, units, formulas, paint, and TOML in and out. No torch."""
 
 from solver.model.observations import Fit, Observations
+from solver.model.outcome import Outcome
 from solver.model.reading import load, loads
 from solver.model.sameness import same_physics
 from solver.model.schema import (
@@ -29,6 +30,7 @@ __all__ = [
     "Material",
     "Model",
     "Observations",
+    "Outcome",
     "Settings",
     "Stroke",
     "Time",

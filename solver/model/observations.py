@@ -1,5 +1,6 @@
 """The [[observations]] and [fit] tables."""
 
+import re
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
 
@@ -41,6 +42,11 @@ class Observations(Table):
     line_of_sight: Number = Field(
         1.0, description="The share of u that is measured: 1 for GNSS and offsets"
     )
+    tilt: Annotated[Number, SLIP] | None = Field(
+        None,
+        description="1 sigma of a trend along the strike, for each 100 km, as a turning reference "
+        "frame gives. If left out it is 1.5 mm/yr for velocities, and 0 for offsets",
+    )
     exclude: tuple[Annotated[str, BeforeValidator(_as_name)], ...] = ()
     strike: Number | None = Field(
         None, ge=-360, le=360, description="Azimuth of the view, for the compass labels"
@@ -53,6 +59,13 @@ class Observations(Table):
     def _sees_u(cls, value: float) -> float:
         if value == 0:
             raise ValueError("should not be 0: such data do not see motion along the strike")
+        return value
+
+    @field_validator("tilt")
+    @classmethod
+    def _is_a_sigma(cls, value: float | None) -> float | None:
+        if value and value < 0:
+            raise ValueError("is a sigma, so it should be 0 or more")
         return value
 
     @property
@@ -82,9 +95,29 @@ class Bound(Table):
         return self
 
 
+class Prior(Table):
+    """What is known beforehand of a parameter, or of a sum such as "A.slip + B.slip"."""
+
+    parameter: str
+    mean: Number
+    sigma: Positive
+
+    @property
+    def terms(self) -> list[str]:
+        """The names that are summed. A plus sign inside a name does not part it."""
+        parts = re.split(r"(\.\w+)\s*\+", self.parameter) + [""]
+        return [(a + b).strip() for a, b in zip(parts[::2], parts[1::2], strict=True)]
+
+
 class Fit(Table):
     free: tuple[str, ...] = ()
     bounds: tuple[Bound, ...] = ()
+    priors: tuple[Prior, ...] = ()
+    shared: tuple[tuple[str, ...], ...] = ()  # groups of parameters that have one value
+    noise: Annotated[Literal["estimated", "given"], any_case("estimated", "given")] = Field(
+        "estimated",
+        description="Learn each data set's real error and its correlation, or trust the sigmas",
+    )
     patches: int = Field(20, ge=2, le=200, description="Pieces of a slip distribution")
     smoothing: Positive | None = Field(
         None, description="Weight on the curvature of a slip distribution; automatic if left out"
@@ -94,11 +127,18 @@ class Fit(Table):
     )
 
     def renamed(self, old: str, new: str | None) -> Self:
-        """The table once a fault has another name, or is gone."""
+        """The table once a fault or a material has another name, or is gone."""
 
         def follow(parameter: str) -> str | None:
             fault, _, key = parameter.rpartition(".")
             return parameter if fault != old else new and f"{new}.{key}"
 
         bounds = (b.replace(parameter=name) for b in self.bounds if (name := follow(b.parameter)))
-        return self.replace(free=tuple(filter(None, map(follow, self.free))), bounds=tuple(bounds))
+        priors = (
+            prior.replace(parameter=" + ".join(filter(None, terms)))
+            for prior in self.priors
+            if all(terms := list(map(follow, prior.terms)))
+        )
+        free, *groups = (tuple(filter(None, map(follow, g))) for g in (self.free, *self.shared))
+        shared = tuple(group for group in groups if len(group) > 1)
+        return self.replace(free=free, bounds=tuple(bounds), priors=tuple(priors), shared=shared)

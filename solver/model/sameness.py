@@ -5,7 +5,9 @@ from typing import Any
 
 from solver.model.base import Table
 
-_NO_PART_IN_THE_ANSWER = frozenset({"name", "place", "backdrop", "observations", "fit", "source"})
+_NO_PART_IN_THE_ANSWER = frozenset(
+    {"name", "place", "backdrop", "observations", "fit", "outcome", "source"}
+)
 
 
 def same_physics(one: Table, other: Table, ignoring: Collection[str] = ()) -> bool:

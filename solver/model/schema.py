@@ -25,6 +25,7 @@ from solver.model.base import (
     any_case,
 )
 from solver.model.observations import Fit, Observations
+from solver.model.outcome import Outcome
 from solver.model.place import Place, Sourced
 from solver.model.settings import Settings
 from solver.model.units import Units
@@ -42,6 +43,7 @@ Formula = Annotated[str, Field(max_length=limits.FORMULA_CHARACTERS), Dimension(
 
 class Grid(Table):
     grid: LinkedFile
+    scale: Positive = 1.0  # a factor on a modulus
 
 
 def _kind(value: Any) -> str:
@@ -166,6 +168,7 @@ class Model(Table):
     observations: tuple[Observations, ...] = ()
     fit: Fit | None = None
     solver: Settings = Settings()
+    outcome: Outcome | None = None
     source: InstanceOf[Source] = Field(Source(), exclude=True, repr=False)
 
     @property
