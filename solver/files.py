@@ -1,5 +1,6 @@
 """Reading and writing users' files."""
 
+import hashlib
 import io
 import os
 import shutil
@@ -7,6 +8,7 @@ import stat
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 
 from solver.errors import InputError
@@ -100,3 +102,15 @@ def among(path: Path, others: Iterable[Path]) -> bool:
     """Whether `path` is one of these files, under any name."""
     with reported(path):
         return path.exists() and any(other.exists() and path.samefile(other) for other in others)
+
+
+def digest(path: Path) -> str:
+    """Of a file's content. It is read again only if it changes."""
+    status = file_status(path)
+    return _digest(path, status.st_ctime_ns, status.st_mtime_ns)
+
+
+@lru_cache(maxsize=256)
+def _digest(path: Path, *_version: int) -> str:
+    with reported(path), path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -162,10 +162,16 @@ class Parameter:
 
     @property
     def title(self) -> str:
-        return f"{self.owner}: {self.key.replace('dip_slip', 'dip-slip').replace('_', ' ')}"
+        return title_of(self.name)
 
     def object_in(self, model: Model) -> Any:
         return getattr(model, self.kind.table)[self.index]
+
+
+def title_of(name: str) -> str:
+    """A parameter's name in words."""
+    owner, _, key = name.rpartition(".")
+    return f"{owner}: {key.replace('dip_slip', 'dip-slip').replace('_', ' ')}"
 
 
 def parameter(model: Model, name: str) -> Parameter:

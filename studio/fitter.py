@@ -86,7 +86,8 @@ class Fitter(QObject):
         model = self._document.committed  # its names may have changed meanwhile
         pairs = zip(model.faults, fitted.faults, strict=True)
         faults = tuple(new.replace(name=old.name) for old, new in pairs)
-        self._document.edit(model.replace(faults=faults, fit=fitted.fit), "Fit")
+        taken = {key: getattr(fitted, key) for key in ("boundaries", "materials", "fit", "outcome")}
+        self._document.edit(model.replace(faults=faults, **taken), "Fit")
 
     def _fail(self, error: Exception) -> None:
         if not isinstance(error, InputError):

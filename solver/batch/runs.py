@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from solver.errors import InputError
 from solver.export import Outputs, ResultsFolder
 from solver.export.bundle import essentials
 from solver.export.summary import read_summary, shortfall
+from solver.files import digest
 from solver.geometry import build
 from solver.model import Model
 from solver.solving import solve
@@ -103,13 +104,6 @@ def _stand_in(value: Any) -> Any:
     if not isinstance(value, Path):
         return np.asarray(value).tolist()
     try:
-        status = value.stat()
-        return value.is_file() and _digest(value, status.st_ctime_ns, status.st_mtime_ns)
-    except OSError:
+        return digest(value)
+    except InputError:
         return None  # the worker says what is wrong with it
-
-
-@lru_cache(maxsize=256)
-def _digest(path: Path, *_version: int) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -4,12 +4,14 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from solver.cli import options, terminal
+from solver.cli import NOT_CONVERGED, SOLVED, options, terminal
 
 if TYPE_CHECKING:
     from solver.fitting import FitResult
 
-HELP = "Fit slip and geometry to a model's observations, and write the fitted model"
+HELP = "Fit slip, geometry and rock to a model's observations, and write the fitted model"
+# A console or a pipe on Windows may have none of these.
+_PLAIN = str.maketrans({"χ": "chi", "²": "2", "σ": "sigma", "±": "+-", "∞": "inf", "°": "degrees"})
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,10 +20,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--misfit",
         nargs=2,
         metavar=("ACROSS", "UP"),
-        help="Map chi2 over two free parameters, in misfit.csv and in the figure of the fit",
+        help="Map chi2 over two free parameters, in misfit.csv, and draw their contours",
     )
+    add_options(parser)
     options.add_outputs(parser)
     options.add_settings(parser, training=False)
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    """That which a batch of fits has too."""
+    parser.add_argument(
+        "--no-posterior",
+        dest="posterior",
+        action="store_false",
+        help="Stop at least squares, whose formal errors are often too small",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -35,9 +48,9 @@ def run(args: argparse.Namespace) -> int:
     check(model)
     if args.misfit:
         check_pair(model, *args.misfit)
-    folder = FitFolder(args.out, model, options.outputs(args), bool(args.misfit))
+    folder = FitFolder(args.out, model, options.outputs(args), bool(args.misfit), args.posterior)
     with terminal.progress("Starting") as show:
-        for step in steps(model):
+        for step in steps(model, posterior=args.posterior):
             show(f"{step.stage}, chi2 {step.chi2:.5g}" if step.chi2 >= 0 else step.stage)
         assert step.result
         show("Mapping the misfit")
@@ -46,21 +59,33 @@ def run(args: argparse.Namespace) -> int:
         summary = folder.write(step.result, misfit)
     _report(step.result)
     files = summary["fit_files"] + summary["files"]
-    note = summary["note"] or ("" if step.result.settled else "The search did not come to rest.")
-    return terminal.report(summary | {"files": files, "note": note}, args.out)
+    solved = summary | {"files": files, "converged": step.result.solution.converged}
+    return terminal.report(solved, args.out) or (SOLVED if step.result.converged else NOT_CONVERGED)
 
 
 def _report(result: "FitResult") -> None:
-    width = max(map(len, result.estimates), default=0)
-    for name, estimate in result.estimates.items():
-        value, sigma, scaled = (text.replace("∞", "inf") for text in estimate.figures())
-        unit = estimate.parameter.unit.replace("°", "degrees")
-        print(f"{name:{width}} = {value} +- {sigma} {unit}".strip() + f" (scaled: +- {scaled})")
+    from solver.parameters import title_of
+    from solver.plots.tables import data_table, parameter_table
+
+    outcome = result.model.outcome
+    assert outcome
+    names = {title_of(row.name): row.name for row in outcome.parameters}  # as users type them
+    for headings, rows in (parameter_table(outcome), data_table(outcome)):
+        cells = [[names.get(c, c).translate(_PLAIN) for c in row] for row in (headings, *rows)]
+        widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+        for row in cells if rows else ():
+            print("  ".join(map(str.ljust, row, widths)).rstrip())
+        print()
     for found in result.distributions:
         print(f"{found.parameter.name}: {found}, smoothing {result.smoothing:g}")
     print(
-        f"chi2 = {result.chi2:.4g} from {result.comparison.count:,} sites, with "
-        f"{result.freedom:.6g} degrees of freedom. The fit took {result.seconds:.2f} s."
+        f"Least squares: chi2 = {result.chi2:.4g} from {result.comparison.count:,} sites, with "
+        f"{result.freedom:.6g} degrees of freedom."
     )
-    for warning in result.warnings:
-        print(warning)
+    if posterior := result.posterior:
+        print(
+            f"Posterior: {posterior.effective_draws:,.0f} effective draws, R-hat "
+            f"{posterior.r_hat:.3f}. DIC = {posterior.criterion:.1f}; of two models of the same "
+            "data, the lower is better."
+        )
+    print(f"The fit took {result.seconds:.2f} s.", *result.warnings, sep="\n")

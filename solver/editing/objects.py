@@ -65,7 +65,8 @@ def remove(model: Model, ref: Ref) -> Model:
 
 def _refit(model: Model, old: str, new: str | None) -> Model:
     """Carry an object's fitted parameters over to its new name, or drop them with the object."""
-    if model.fit is None or any(item.name == old for item in (*model.faults, *model.materials)):
+    items = (item for table in _FITTED for item in getattr(model, table))
+    if model.fit is None or any(item.name == old for item in items):
         return model
     outcome = model.outcome.renamed(old, new) if model.outcome and new else model.outcome
     return model.replace(fit=model.fit.renamed(old, new), outcome=outcome)

@@ -39,9 +39,10 @@ def placed(
     dip: float | None = None,
     bottom_depth: float | None = None,
 ) -> Fault:
-    """A fault turned about its top, then moved whole. The top keeps its depth by default.
+    """A fault turned about its top, moved whole, and stretched from its top to its bottom.
 
-    Its sides keep their motion, so its dip_slip changes sign if it is turned through the vertical.
+    By default the top keeps its depth, and the fault its length. Its sides keep their motion, so
+    its dip_slip changes sign if it is turned through the vertical.
     """
     points, z = as_complex(fault.points), Curve.of(fault).outline
     top = _top_in_rock(z, relief)

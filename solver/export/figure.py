@@ -8,6 +8,7 @@ from solver.csv_files import write_table
 from solver.errors import InputError
 from solver.files import Destination, write_bytes
 from solver.model.links import input_files
+from solver.plots.fit_pages import Sheet
 from solver.plots.pages import Overlay, Page, loss_page, solution_page
 from solver.solution import Solution
 
@@ -67,12 +68,14 @@ def write_history(solution: Solution, path: Destination) -> None:
 
 
 def write_page(
-    page: Page, path: Destination, inputs: Sequence[Path] = (), dpi: float = 200
+    page: Page | Sheet, path: Destination, inputs: Sequence[Path] = (), dpi: float = 200
 ) -> None:
     """Write any figure, in the format that the ending of `path` names."""
+    from solver.export import sheet
     from solver.export.page import encoded, lay_out
 
     kind = Path(path).suffix.lower().removeprefix(".")
     if kind not in FIGURE_FORMATS:
         raise InputError("a figure's name must end in .png, .pdf or .svg.", source=Path(path))
-    write_bytes(encoded(lay_out(page, dpi), kind), path, inputs)
+    figure = sheet.lay_out(page, dpi) if isinstance(page, Sheet) else lay_out(page, dpi)
+    write_bytes(encoded(figure, kind), path, inputs)

@@ -1,33 +1,41 @@
 """A fit as files: the model, the residuals, the slip, the summary and the figures."""
 
 from collections.abc import Sequence
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from solver.csv_files import write_table
+from solver.errors import InputError
 from solver.export.bundle import write_bundle
 from solver.export.figure import write_page
 from solver.export.results import Outputs, ResultsFolder
 from solver.files import Destination
+from solver.fitting.free import free_parameters
 from solver.fitting.likelihood import DataMisfit
 from solver.fitting.misfit import MisfitMap
+from solver.fitting.outcome import is_current
+from solver.fitting.posterior.summary import Posterior
 from solver.fitting.result import FitResult, SlipDistribution
-from solver.fitting.unknowns import free_parameters
 from solver.geometry import build
 from solver.model import Model
 from solver.model.links import input_files
-from solver.plots.pages import Overlay, fit_page
+from solver.plots.fit_pages import corner_sheet, fit_page, table_sheet
+from solver.plots.pages import Overlay
 from solver.plots.profile import Profile
 from solver.verification import verify
 
 FITTED, RESIDUALS, SLIP, MISFIT = "fitted.toml", "residuals.csv", "slip.csv", "misfit.csv"
+DRAWS, PARAMETERS = "posterior.csv", "parameters.csv"
+_NONE = None, None
 
 
 def write_residuals(comparison: DataMisfit, path: Destination, inputs: Sequence[Path] = ()) -> None:
-    """Every site with its value, sigma, prediction and residual. Both include the offset."""
+    """Every site with its value, sigma, prediction and residual. Both include the offset.
+
+    That is the data set's, with any ramp at the site.
+    """
     parts = [
         {
             "data_set": np.full(len(data.predicted), data.sites.table.label, object),
@@ -38,7 +46,7 @@ def write_residuals(comparison: DataMisfit, path: Destination, inputs: Sequence[
             "predicted": data.predicted,
             "residual": data.residual,
             "normalised_residual": data.residual / data.sites.sigma,
-            "offset": np.full(len(data.predicted), data.offset),
+            "offset": data.frame,
             "used": data.sites.used,
         }
         for data in comparison.sets
@@ -50,9 +58,13 @@ def write_residuals(comparison: DataMisfit, path: Destination, inputs: Sequence[
 
 def write_slip(distributions: Sequence[SlipDistribution], path: Destination) -> None:
     names = [d.parameter.owner for d in distributions for _ in d.t]
-    keys = [field.name for field in fields(SlipDistribution)[1:]]
+    keys = ("t", "x", "depth", "slip", "sigma", "low", "high")
     columns = {key: np.concatenate([getattr(d, key) for d in distributions]) for key in keys}
-    write_table({"fault": names, **columns}, path)
+    if bands := [d.band for d in distributions if d.band]:
+        for name, key in (("median", "median"), ("low95", "low"), ("high95", "high")):
+            columns[name] = np.concatenate([getattr(band, key) for band in bands])
+    components = [d.parameter.kind.field for d in distributions for _ in d.t]
+    write_table({"fault": names, **columns, "component": components}, path)
 
 
 def write_misfit(misfit: MisfitMap, path: Destination) -> None:
@@ -71,60 +83,121 @@ def write_fit_figure(
     write_page(fit_page(result, misfit, overlays), path, input_files(result.start))
 
 
+def write_corner(result: FitResult, path: Destination) -> None:
+    """The posterior of each parameter and of each pair, as a PNG, PDF or SVG file."""
+    if not _posterior(result).names:
+        raise InputError("A corner plot needs a free parameter that is one number.")
+    write_page(corner_sheet(result), path, input_files(result.start))
+
+
+def write_draws(result: FitResult, path: Destination) -> None:
+    """A column for each parameter, and a row for each draw of the posterior."""
+    write_table(_posterior(result).draws, path, input_files(result.start))
+
+
+def write_parameters(model: Model, path: Destination) -> None:
+    """The outcome that a model holds. A path that ends in .csv gets numbers, any other a figure."""
+    if not (outcome := model.outcome):
+        raise InputError("The model has not been fitted.", source=model.source.path)
+    if Path(path).suffix.lower() != ".csv":
+        write_page(table_sheet(model, outcome, is_current(model)), path, input_files(model))
+        return
+    stale = [] if is_current(model) else ["stale"]
+    headings = "parameter unit median low68 high68 low95 high95 value sigma note"
+    rows = [
+        (p.name, p.unit, p.median, *(p.interval68 or _NONE), *(p.interval95 or _NONE))
+        + (p.value, p.sigma, ", ".join(filter(None, [*stale, p.note])))
+        for p in outcome.parameters
+    ]
+    columns = {key: [row[i] for row in rows] for i, key in enumerate(headings.split())}
+    write_table(columns, path, input_files(model))
+
+
+def _posterior(result: FitResult) -> Posterior:
+    if not result.posterior:
+        raise InputError("This fit ended at least squares, so it has no posterior.")
+    return result.posterior
+
+
 def summarise_fit(result: FitResult) -> dict[str, Any]:
     """What a fit adds to summary.json."""
     facts = ("value", "sigma", "scaled_sigma", "at_bound", "resolved")
-    return {
+    parameters = {
+        name: {key: getattr(estimate, key) for key in facts} | {"unit": estimate.parameter.unit}
+        for name, estimate in result.estimates.items()
+    }
+    data_sets = [
+        {"name": data.sites.table.label, "observations": data.sites.used.sum()}
+        | {key: getattr(data, key) for key in ("offset", "ramp", "chi2")}
+        for data in result.comparison.sets
+    ]
+    summary = {
         "converged": result.converged,
         "chi2": result.chi2,
         "observations": result.comparison.count,
         "degrees_of_freedom": result.freedom,
         "reduced_chi2": result.reduced_chi2,
-        "parameters": {
-            name: {key: getattr(estimate, key) for key in facts} | {"unit": estimate.parameter.unit}
-            for name, estimate in result.estimates.items()
-        },
+        "parameters": parameters,
         "correlation": result.correlation,
-        "data_sets": [
-            {
-                "name": data.sites.table.label,
-                "observations": data.sites.used.sum(),
-                "offset": data.offset,
-                "chi2": data.chi2,
-            }
-            for data in result.comparison.sets
-        ],
+        "data_sets": data_sets,
         "smoothing": result.smoothing,
         "warnings": result.warnings,
         "fit_seconds": result.seconds,
+    }
+    if not (posterior := result.posterior):
+        return summary
+    for name, found in posterior.marginals.items():
+        parameters[name] |= {key: value for key, value in vars(found).items() if key != "parameter"}
+    used = (data for data in data_sets if data["observations"])
+    for data, noise in zip(used, posterior.noise, strict=True):
+        data |= vars(noise)
+    return summary | {
+        "dic": posterior.criterion,
+        "posterior": {
+            "converged": posterior.converged,
+            "effective_draws": posterior.effective_draws,
+            "r_hat": posterior.r_hat,
+            "surrogate_error": posterior.checks.surrogate_error,
+            "seed": result.model.solver.seed,
+            "solves": posterior.checks.solves,
+        },
     }
 
 
 class FitFolder:
     """Made before a fit, so that a wrong folder is reported before time is spent."""
 
-    def __init__(self, path: Destination, model: Model, outputs: Outputs, mapped: bool) -> None:
-        """`mapped` says whether there will be a map of the misfit."""
-        distributed = any(each.kind.distributed for each in free_parameters(model))
-        tables = [RESIDUALS] + [SLIP] * distributed + [MISFIT] * mapped
-        self._names = [FITTED, *tables, *outputs.figure_names("fit")]
+    def __init__(
+        self, path: Destination, model: Model, outputs: Outputs, mapped: bool, sampled: bool
+    ) -> None:
+        """They say whether there will be a map of the misfit, and a posterior."""
+        distributed = [each.kind.distributed for each in free_parameters(model)]
+        tables = [RESIDUALS, PARAMETERS] + [SLIP] * any(distributed) + [MISFIT] * mapped
+        self._corners = outputs.figure_names("corner") if sampled and not all(distributed) else []
+        figures = [*outputs.figure_names("fit"), *self._corners]
+        self._names = [FITTED, *tables, *[DRAWS] * sampled, *figures]
         self._results = ResultsFolder(path, build(model), outputs, self._names)
 
-    def write(self, result: FitResult, misfit: MisfitMap | None) -> dict[str, Any]:
-        """Write everything, and return the summary."""
+    def write(self, result: FitResult, misfit: MisfitMap | None, **more: Any) -> dict[str, Any]:
+        """Write everything, and return the summary, to which `more` is added."""
         folder, outputs = self._results.folder, self._results.outputs
         check = verify(result.solution) if outputs.verify else None
         overlays = [Profile.of(check.other, "check")] if check else []
         with folder.draft() as draft:
             write_bundle(result.model, folder.path / FITTED, draft)
             write_residuals(result.comparison, draft / RESIDUALS)
+            write_parameters(result.model, draft / PARAMETERS)
+            if result.posterior:
+                write_draws(result, draft / DRAWS)
+            for name in self._corners:
+                write_corner(result, draft / name)
             if result.distributions:
                 write_slip(result.distributions, draft / SLIP)
             if misfit:
                 write_misfit(misfit, draft / MISFIT)
             for name in outputs.figure_names("fit"):
                 write_fit_figure(result, draft / name, misfit, overlays)
-            summary = summarise_fit(result) | {"fit_files": self._names}
+            summary = summarise_fit(result) | {"fit_files": self._names} | more
             return self._results.fill(draft, result.solution, check, summary)
 
 
@@ -135,4 +208,5 @@ def write_fit(
 
     The other keywords are the fields of `solver.export.Outputs`.
     """
-    return FitFolder(folder, result.start, Outputs(**outputs), bool(misfit)).write(result, misfit)
+    parts = bool(misfit), bool(result.posterior)
+    return FitFolder(folder, result.start, Outputs(**outputs), *parts).write(result, misfit)

@@ -1,7 +1,7 @@
-"""Slip and geometry from observations, in the drawn structure.
+"""Slip, geometry and rock from observations, in the drawn structure.
 
 >>> result = solver.fitting.fit(solver.load("carrizo.toml"))
->>> result.estimates["San Andreas.slip"].value
+>>> result.posterior.marginals["San Andreas.slip"].interval95
 """
 
 from importlib import import_module
@@ -10,22 +10,28 @@ from typing import Any
 from solver.fitting.inversion import check
 from solver.fitting.likelihood import DataMisfit, compare
 from solver.fitting.misfit import MisfitMap, misfit_map, misfit_rows
+from solver.fitting.outcome import is_current, preference
+from solver.fitting.posterior.summary import Marginal, Posterior
 from solver.fitting.result import Estimate, FitResult, SlipDistribution
-from solver.fitting.search import Step, fit, steps
 from solver.fitting.sites import read_sites
+from solver.fitting.stages import Step, fit, steps
 
 __all__ = [
     "DataMisfit",
     "Estimate",
     "FitResult",
+    "Marginal",
     "MisfitMap",
+    "Posterior",
     "SlipDistribution",
     "Step",
     "check",
     "compare",
     "fit",
+    "is_current",
     "misfit_map",
     "misfit_rows",
+    "preference",
     "read_sites",
     "steps",
     "write_fit",

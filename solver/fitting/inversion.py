@@ -1,6 +1,6 @@
-"""A fit as a separable least-squares problem: for any geometry, the best slips and offsets."""
+"""A fit as separable least squares: for any geometry and rock, the best slips and offsets."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,32 +8,36 @@ import numpy as np
 from solver.arrays import Real
 from solver.errors import InputError
 from solver.fitting import linear
-from solver.fitting.forward import ForwardModel
+from solver.fitting.forward import ForwardModel, rock_of
+from solver.fitting.free import free_parameters, priors
 from solver.fitting.likelihood import Likelihood
 from solver.fitting.scales import typical_change
 from solver.fitting.sites import read_sites
-from solver.fitting.unknowns import Unknowns, free_parameters
+from solver.fitting.unknowns import Unknowns
 from solver.geometry import build
 from solver.model import Model
 from solver.model.observations import fault_name
-from solver.parameters import value_of
 
 _FINEST = 3e-5  # the tolerance below which no data push the solver
 _BEND = 3.0  # automatic smoothing always lets slip stray from a line by about 40% of its peak
+# The steps of finite differences, in typical changes. A new solve for each adds noise, which only
+# a longer step outweighs.
+_STEP, _STEP_BETWEEN_SOLVES, _STEP_IN_MODULUS = 2e-3, 4e-2, 0.1
 
 
 def check(model: Model) -> None:
     """Raise InputError if a data set or the [fit] table is wrong. Nothing is solved."""
     read_sites(model)
     free_parameters(model)
+    priors(model)
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """One geometry with its best linear unknowns. Rows are the sites, then the smoothing."""
+    """Nonlinear values, with the best linear ones. Rows are the sites, smoothing, then priors."""
 
-    geometry: Real
-    linear: Real  # the slips, then an offset for each data set
+    nonlinear: Real
+    linear: Real  # the slips, then the offsets and ramps
     matrix: Real  # the rows' derivatives by the linear unknowns
     residual: Real  # in sigmas
 
@@ -47,17 +51,17 @@ class Inversion:
         self.model, section = model, build(model)
         self.data = data = Likelihood(section)
         self.unknowns = unknowns = Unknowns(section, data)
-        offsets = data.offset_columns.shape[1]
-        self._roughness = np.pad(unknowns.roughness() / data.noise, ((0, 0), (0, offsets)))
+        offsets = len(data.frame_owner)
+        self.roughness = np.pad(unknowns.roughness() / data.noise, ((0, 0), (0, offsets)))
         self.smoothing = model.fit and model.fit.smoothing or 1.0
         lower, upper = unknowns.limits(unknowns.slips)
         self.lower = np.append(lower, np.full(offsets, -np.inf))
         self.upper = np.append(upper, np.full(offsets, np.inf))
         self._check_counts(offsets)
         # The solver's error must stay well under what all the sites together can detect.
-        needed = 0.25 / np.linalg.norm(data.weight) / (data.signal or data.noise)
+        needed = 0.25 * data.detectable / (data.signal or data.noise)
         tolerance = min(model.solver.target, float(f"{max(needed, _FINEST):.1g}"))
-        self.forward = ForwardModel(model, data.x, tolerance, cancelled)
+        self.forward = ForwardModel(model, data.x, data.look, tolerance, cancelled)
 
     def _check_counts(self, offsets: int) -> None:
         unknowns, source = self.unknowns, self.model.source.path
@@ -65,7 +69,8 @@ class Inversion:
             name = fault_name(self.model.faults[0].name, 0)
             cause = f'Nothing is free to be fitted. Add, say: [fit] free = ["{name}.slip"]'
             raise InputError(cause, source=source)
-        count = len(unknowns.geometry) + unknowns.count - len(self._roughness) + offsets
+        count = len(unknowns.nonlinear) + unknowns.count - len(self.roughness) + offsets
+        count -= len(unknowns.priors)
         if (sites := len(self.data.x)) < count:
             raise InputError(
                 f"There are fewer sites ({sites}) than unknowns ({count}: the free parameters, and "
@@ -74,69 +79,93 @@ class Inversion:
             )
 
     def start(self) -> Real:
-        geometry = [value_of(self.model, which) for which in self.unknowns.geometry]
-        return np.clip(geometry, *self.unknowns.limits(self.unknowns.geometry))
+        return np.clip(self.unknowns.drawn(), *self.unknowns.limits(self.unknowns.nonlinear))
 
-    def rebase(self, geometry: Real) -> None:
-        """Solve in full at a geometry. Trials then come from that factorisation."""
-        self.forward.set_base(self.forward.solve(self.unknowns.probe(geometry)))
+    def rebase(self, nonlinear: Real) -> None:
+        """Solve in full at these values. Trials then come from that factorisation."""
+        self.forward.set_base(self.forward.solve(self.unknowns.probe(nonlinear)))
 
-    def choose_smoothing(self, geometry: Real) -> None:
-        if len(self._roughness) and not (self.model.fit and self.model.fit.smoothing):
-            self.smoothing = linear.likeliest_weight(*self._system(geometry), self._roughness)
-            # Data that cannot see a bend would have the slip straight, in a band of no width.
-            peak = np.abs(self.trial(geometry).linear[self._roughness.any(axis=0)]).max()
-            stiffest = self.data.noise / (_BEND * peak) if peak else np.inf
+    def choose_smoothing(self, nonlinear: Real) -> None:
+        if len(self.roughness) and not (self.model.fit and self.model.fit.smoothing):
+            self.smoothing = linear.likeliest_weight(*self._system(nonlinear), self.roughness)
+            stiffest = self.stiffest_smoothing(self.trial(nonlinear))
             self.smoothing = float(f"{min(self.smoothing, stiffest):.2g}")
 
-    def trial(self, geometry: Real, held: Mapping[int, float] | None = None) -> Trial:
-        """`held` fixes linear unknowns, by place. Raises InputError for impossible faults."""
-        matrix, target = self._system(geometry)
-        matrix = np.vstack([matrix, self.smoothing * self._roughness])
-        target = np.append(target, np.zeros(len(self._roughness)))
-        lower, upper = self.lower.copy(), self.upper.copy()
-        for place, value in (held or {}).items():
-            lower[place] = upper[place] = value
-        found = linear.bounded_solution(matrix, target, lower, upper)
-        return Trial(geometry, found, matrix, matrix @ found - target)
+    def stiffest_smoothing(self, trial: Trial) -> float:
+        """Data that cannot see a bend would have the slip straight, in a band of no width."""
+        peak = np.abs(trial.linear[self.roughness.any(axis=0)]).max()
+        return self.data.noise / (_BEND * (peak or self.data.noise))
+
+    def trial(self, nonlinear: Real) -> Trial:
+        """Raises InputError for impossible faults."""
+        matrix, target = self._system(nonlinear)
+        on_slips, on_others, means = self.unknowns.prior_rows
+        on_slips = np.pad(on_slips, ((0, 0), (0, len(self.data.frame_owner))))
+        matrix = np.vstack([matrix, self.smoothing * self.roughness, on_slips])
+        target = np.concatenate([target, [0] * len(self.roughness), means - on_others @ nonlinear])
+        found = linear.bounded_solution(matrix, target, self.lower, self.upper)
+        return Trial(nonlinear, found, matrix, matrix @ found - target)
 
     def chi2(self, trial: Trial) -> float:
         return float(np.sum(trial.residual[: len(self.data.x)] ** 2))
 
-    def scales(self, geometry: Real) -> Real:
-        """For each geometric unknown, the change over which u changes a good deal."""
-        values = dict(zip(self.unknowns.geometry, geometry, strict=True))
+    def unsmoothed_cost(self, trial: Trial) -> float:
+        """chi2 and the priors, by which trials with different smoothing can be compared."""
+        priors = trial.residual[len(self.data.x) + len(self.roughness) :]
+        return self.chi2(trial) + float(priors @ priors)
+
+    def scales(self, nonlinear: Real) -> Real:
+        """For each nonlinear unknown, the change over which u changes a good deal."""
+        values = dict(zip(self.unknowns.nonlinear, nonlinear, strict=True))
+        # With a free bottom the top may be at the ground, and says nothing of the fault's size.
         depths = {p.index: value for p, value in values.items() if p.key == "locking_depth"}
+        depths |= {p.index: value / 2 for p, value in values.items() if p.key == "bottom_depth"}
         usual = self.forward.base.section.frame.length
         return np.array(
             [typical_change(p, self.data, v, depths.get(p.index, usual)) for p, v in values.items()]
         )
 
     def slopes(self, trial: Trial) -> Real:
-        """The rows' derivatives by the geometry, with the slips held."""
-        unknowns = self.unknowns
-        slopes = np.zeros((len(trial.residual), len(trial.geometry)))
-        # A new mesh for every trial adds noise, which only a longer step outweighs.
-        steps = self.scales(trial.geometry) * (2e-3 if self.forward.moves_faults else 4e-2)
-        for column, (which, step) in enumerate(zip(unknowns.geometry, steps, strict=True)):
-            low, high = which.kind.bounds
-            shifts = [s for s in (-step, 0, step) if low <= trial.geometry[column] + s <= high]
-            moved = trial.geometry + np.outer(shifts, np.arange(len(steps)) == column)
-            faults = [unknowns.faults(geometry, trial.linear)[which.index] for geometry in moved]
-            u = self.forward.u_nearby(which.index, faults)
-            slopes[: len(self.data.x), column] = self.data.weight * _smooth_change(u) / step
+        """The rows' derivatives by the nonlinear unknowns, with the slips held."""
+        slopes = np.zeros((len(trial.residual), len(trial.nonlinear)))
+        for place, scale in enumerate(self.scales(trial.nonlinear)):
+            slopes[: len(self.data.x), place] = self._slope(trial, place, scale) / self.data.sigma
+        slopes[len(self.data.x) + len(self.roughness) :] = self.unknowns.prior_rows[1]
         return slopes
 
-    def _system(self, geometry: Real) -> tuple[Real, Real]:
-        unknowns, forward = self.unknowns, self.forward
-        faults = unknowns.placed(geometry)
-        columns = [self.data.weight * forward.u(unit) for unit in unknowns.unit_slips(faults)]
-        known = set(range(len(faults))).difference(which.index for which in unknowns.slips)
-        moving = known.intersection(which.index for which in unknowns.geometry)
-        groups = [sorted(known - moving), *([index] for index in sorted(moving))]
-        u = sum(forward.u({index: faults[index] for index in group}) for group in groups)
-        matrix = np.column_stack([*columns, self.data.offset_columns])
-        return matrix, self.data.target - self.data.weight * u
+    def _slope(self, trial: Trial, place: int, scale: float) -> Real:
+        unknowns = self.unknowns
+        which = unknowns.nonlinear[place]
+        low, high = unknowns.bounds[which] if which.kind.logarithmic else which.kind.bounds
+
+        def neighbours(step: float) -> list[Model]:
+            rows = np.tile(trial.nonlinear, (3, 1))
+            rows[:, place] += (-step, 0, step)
+            inside = (low <= rows[:, place]) & (rows[:, place] <= high)
+            rows = rows[inside & unknowns.allowed(rows, 0 * trial.nonlinear)]
+            return [unknowns.fitted(row, trial.linear) for row in rows]
+
+        models = neighbours(step := scale * _STEP)
+        indices = [member.index for member in unknowns.members[which]]
+        if len(set(map(rock_of, models))) > 1:
+            indices = list(range(len(self.model.faults)))
+            step = min(scale * _STEP_IN_MODULUS, (high - low) / 3) * which.kind.logarithmic
+            models = neighbours(step := step or scale * _STEP_BETWEEN_SOLVES)
+        elif not self.forward.moves_faults:
+            models = neighbours(step := scale * _STEP_BETWEEN_SOLVES)
+        if len(models) < 2:  # a fault of next to no length
+            return np.zeros(len(self.data.x))
+        return _smooth_change(self.forward.nearby(models, indices)) / step
+
+    def _system(self, nonlinear: Real) -> tuple[Real, Real]:
+        unknowns, data = self.unknowns, self.data
+        placed = unknowns.placed(nonlinear)
+        columns = np.zeros((len(data.x), unknowns.count + 1))  # the last is slip that is not free
+        for source in unknowns.sources:
+            slipping = unknowns.slipping(placed, source)
+            columns[:, source.column] += self.forward.values(placed, slipping) / data.sigma
+        matrix = np.column_stack([columns[:, :-1], data.frame_columns / data.sigma[:, None]])
+        return matrix, data.value / data.sigma - columns[:, -1]
 
 
 def _smooth_change(u: Real) -> Real:

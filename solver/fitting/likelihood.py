@@ -1,15 +1,15 @@
-"""How far a model is from its data. Errors are Gaussian and independent, so -2 ln L is
+"""How far a model is from its data. Least squares takes the errors as independent, and lowers
 
-    chi2 = sum over the sites of ((value - line_of_sight * u - offset) / sigma)^2,
+    chi2 = sum over the sites of ((value - look . (ux, uy, u) - offset) / sigma)^2.
 
-apart from a constant. Each data set has an offset of its own.
+Each data set has an offset of its own, and may have a ramp.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from solver.arrays import Real
+from solver.arrays import Index, Real
 from solver.errors import InputError
 from solver.fitting.forward import along_ground
 from solver.fitting.sites import Sites, read_sites
@@ -20,11 +20,33 @@ from solver.solution import Solution
 
 @dataclass(frozen=True, eq=False)
 class Residuals:
-    """One data set against a solution, with the offset that fits it best."""
+    """One data set against a solution, with the offset, and any ramp, that fit it best."""
 
     sites: Sites
-    predicted: Real  # with the offset
+    motion: Real  # the model's ux, uy and u, a row for each site
     offset: float
+    ramp: float  # for each unit of length
+
+    @property
+    def frame(self) -> Real:
+        """What those two add to each site."""
+        return self.sites.frame_columns @ [self.offset, self.ramp][: 1 + self.sites.table.ramp]
+
+    @property
+    def predicted(self) -> Real:
+        return (self.sites.look * self.motion).sum(axis=1) + self.frame
+
+    @property
+    def component(self) -> Index:
+        """For each site, the one that it sees best, of those that move if it sees any of them."""
+        moves = self.motion.any(axis=0)
+        return np.abs(self.sites.look * np.where(moves, 1, 1e-3)).argmax(axis=1)
+
+    @property
+    def mixed(self) -> bool:
+        """Whether its sites see more than one component of this motion."""
+        seen = self.sites.look[self.sites.used].any(axis=0) & self.motion.any(axis=0)
+        return bool(seen.sum() > 1 and (np.count_nonzero(self.sites.look, axis=1) > 1).any())
 
     @property
     def residual(self) -> Real:
@@ -50,7 +72,8 @@ class DataMisfit:
 
     @property
     def offsets(self) -> int:
-        return sum(bool(data.sites.used.any()) for data in self.sets)
+        """And ramps."""
+        return sum(1 + data.sites.table.ramp for data in self.sets if data.sites.used.any())
 
 
 def compare(solution: Solution | None, model: Model | None = None) -> DataMisfit:
@@ -58,38 +81,44 @@ def compare(solution: Solution | None, model: Model | None = None) -> DataMisfit
     model = model or (solution.model if solution else Model())
     sets = []
     for sites in read_sites(model):
-        u = along_ground(solution, sites.x) if solution else np.zeros(len(sites.x))
-        expected = sites.table.line_of_sight * u
-        counted = (sites.used if sites.used.any() else True) & np.isfinite(expected)
-        weights = counted / sites.sigma**2
-        offset = np.nansum(weights * (sites.value - expected)) / (weights.sum() or 1)
-        sets.append(Residuals(sites, expected + offset, float(offset)))
+        motion = along_ground(solution, sites.x) if solution else np.zeros((len(sites.x), 3))
+        left = sites.value - (sites.look * motion).sum(axis=1)
+        counted = (sites.used if sites.used.any() else True) & np.isfinite(left)
+        rows = (np.column_stack([sites.frame_columns, left]) / sites.sigma[:, None])[counted]
+        offset, ramp = np.append(np.linalg.lstsq(rows[:, :-1], rows[:, -1])[0], 0)[:2].tolist()
+        sets.append(Residuals(sites, motion, offset, ramp))
     return DataMisfit(tuple(sets))
 
 
 class Likelihood:
     """The used sites of all data sets, as one row each. In sigmas, the rows' residuals are
 
-    weight * u + offset_columns @ offsets - target.
+    (look . (ux, uy, u) - value) / sigma + frame_columns @ (offsets and ramps) / sigma.
     """
 
     def __init__(self, section: Section) -> None:
         model = section.model
-        sets = [sites for sites in read_sites(model) if sites.used.any()]
+        self.sets = sets = [sites for sites in read_sites(model) if sites.used.any()]
         if not sets:
             cause = (
                 "every site is excluded." if model.observations else "it has no [[observations]]."
             )
             raise InputError(f"The model cannot be fitted: {cause}", source=model.source.path)
-        self.x, value, sigma = (
+        self.x, self.value, self.sigma, self.look = (
             np.concatenate([getattr(sites, key)[sites.used] for sites in sets])
-            for key in ("x", "value", "sigma")
+            for key in ("x", "value", "sigma", "look")
         )
-        owner = np.repeat(np.arange(len(sets)), [sites.used.sum() for sites in sets])
-        share = np.array([sites.table.line_of_sight for sites in sets])[owner]
-        self.weight, self.target = share / sigma, value / sigma
-        self.offset_columns = (owner[:, None] == np.arange(len(sets))) / sigma[:, None]
-        self.u = value / share
-        self.signal = max(np.ptp(self.u[owner == i]) for i in range(len(sets)))  # the range of u
-        self.noise = np.median(1 / np.abs(self.weight))  # a usual sigma of u
+        self.owner = owner = np.repeat(np.arange(len(sets)), [sites.used.sum() for sites in sets])
+        frames = [sites.frame_columns[sites.used] for sites in sets]
+        self.frame_owner = np.repeat(np.arange(len(sets)), [frame.shape[1] for frame in frames])
+        self.frame_columns = np.zeros((len(owner), len(self.frame_owner)))
+        for index, frame in enumerate(frames):
+            self.frame_columns[np.ix_(owner == index, self.frame_owner == index)] = frame
+        # The next three are in the ground's own motion, of which a site may see only a share.
+        share = np.linalg.norm(self.look, axis=1)
+        self.signal = max(
+            np.ptp(self.value[owner == i]) / share[owner == i].mean() for i in range(len(sets))
+        )
+        self.noise = float(np.median(self.sigma / share))  # of a usual site
+        self.detectable = 1 / np.linalg.norm(share / self.sigma)  # by all the sites together
         self.span = float(np.ptp(self.x)) or section.frame.length

@@ -60,6 +60,35 @@ def covariance(jacobian: Real, data_rows: int) -> tuple[Real, float]:
     return result, float(np.sum(left[:data_rows, seen] ** 2))
 
 
+def truncated_draws(
+    triangles: Real, lower: Real, upper: Real, tries: int, random: np.random.Generator
+) -> tuple[Real, Real]:
+    """For each [R c] of a stack, a draw of m with R m - c standard normal, and its log weight.
+
+    The last unknowns have bounds. Each is drawn within them, given those after it, and the weight
+    is the product of the chances of that. Its mean is the share of the Gaussian within all bounds.
+    """
+    from scipy.special import log_ndtr, ndtri_exp
+
+    count, size, _ = triangles.shape
+    found, weights = np.zeros((count, tries, size)), np.zeros((count, tries))
+    for i in reversed(range(size)):
+        pivot, rest = triangles[:, i, [i]], triangles[:, i, i + 1 : -1, None]
+        mean = (triangles[:, i, -1:] - (found[..., i + 1 :] @ rest)[..., 0]) / pivot
+        if (bound := i - size + len(lower)) < 0:
+            found[..., i] = mean + random.normal(size=mean.shape) / pivot
+            continue
+        # The lower tail keeps its digits, so an interval in the upper one is mirrored.
+        side = np.where(mean < (lower[bound] + upper[bound]) / 2, -pivot, pivot)
+        ends = log_ndtr((lower[bound] - mean) * side), log_ndtr((upper[bound] - mean) * side)
+        top, share = np.maximum(*ends), -np.expm1(-np.abs(ends[0] - ends[1]))
+        drawn = ndtri_exp(top + np.log1p(-share * random.random(mean.shape)))
+        found[..., i] = np.clip(mean + drawn / side, lower[bound], upper[bound])
+        weights += top + np.log(share + 1e-300)
+    chosen = (weights + random.gumbel(size=weights.shape)).argmax(axis=1)
+    return np.logaddexp.reduce(weights, axis=1) - np.log(tries), found[np.arange(count), chosen]
+
+
 def _column_sizes(matrix: Real) -> Real:
     size = np.linalg.norm(matrix, axis=0)
     return np.where(size > 0, size, 1)

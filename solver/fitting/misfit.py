@@ -10,9 +10,10 @@ import numpy as np
 from solver.arrays import Real
 from solver.budget import Cancelled
 from solver.errors import InputError
+from solver.fitting import linear
+from solver.fitting.free import free_parameters, sharing, undetermined_dips
 from solver.fitting.inversion import Inversion
 from solver.fitting.result import Estimate, FitResult
-from solver.fitting.unknowns import free_parameters, undetermined_dips
 from solver.model import Model
 
 # The rises of chi2 that enclose two parameters with the chances of 1, 2 and 3 sigma.
@@ -46,10 +47,8 @@ class MisfitMap:
 
 def mappable(model: Model) -> list[str]:
     """The free parameters that are one number each, and on which the misfit depends."""
-    free = free_parameters(model)
-    return [
-        p.name for p in free if not p.kind.distributed and p not in undetermined_dips(model, free)
-    ]
+    unseen = undetermined_dips(model, free_parameters(model))
+    return [p.name for p, *_ in sharing(model) if not p.kind.distributed and p not in unseen]
 
 
 def check_pair(model: Model, across: str, up: str) -> None:
@@ -63,34 +62,46 @@ def misfit_rows(
 ) -> Iterator[MisfitMap]:
     """The map as it fills, a column at a time.
 
-    At each point the other slips and the offsets are fitted again; other geometry is held.
+    At each point all else is fitted again: slips and offsets exactly, the rest to first order.
     """
     check_pair(result.start, across, up)
     problem = Inversion(result.start, cancelled)
     problem.smoothing, unknowns = result.smoothing or 1.0, problem.unknowns
-    best = np.array([result.estimates[which.name].value for which in unknowns.geometry])
+    best = np.array([result.estimates[which.name].value for which in unknowns.nonlinear])
     pair = result.estimates[across], result.estimates[up]
     scale = np.fmax(result.reduced_chi2, 1)
-    x, y = (_range(problem, estimate, scale, count) for estimate in pair)
+    x, y = (_range(problem, result, estimate, count) for estimate in pair)
 
     def cost(*values: float) -> float:
-        geometry, held = best.copy(), {}
+        nonlinear, lower, upper = best.copy(), problem.lower.copy(), problem.upper.copy()
         for estimate, value in zip(pair, values, strict=True):
-            if estimate.parameter.kind.linear:
-                held[unknowns.places[estimate.parameter].start] = value
+            if (which := estimate.parameter).kind.linear:
+                place = unknowns.places[which]
+                lower[place] = upper[place] = value * unknowns.sign(result.model, which)
             else:
-                geometry[unknowns.geometry.index(estimate.parameter)] = value
+                nonlinear[unknowns.nonlinear.index(which)] = value
         before = problem.forward.unconverged
         try:
-            trial = problem.trial(geometry, held)
+            trial = problem.trial(nonlinear)
         except InputError:
             return np.nan
         # If the fit itself fell short it says so, and a rough map is better than none.
-        return np.nan if result.converged and problem.forward.unconverged > before else trial.cost
+        if result.solution.converged and problem.forward.unconverged > before:
+            return np.nan
+        matrix, target = (
+            np.hstack([trial.matrix, slopes]),
+            trial.matrix @ trial.linear - trial.residual,
+        )
+        found = linear.bounded_solution(matrix, target, *np.hstack([[lower, upper], moves]))
+        return float(np.sum((matrix @ found - target) ** 2))
 
+    others = [i for i, which in enumerate(unknowns.nonlinear) if which.name not in (across, up)]
+    moves = (np.array(unknowns.limits(unknowns.nonlinear)) - best)[:, others]
     with suppress(Cancelled):
         problem.rebase(best)
-        least, chi2 = problem.trial(best).cost, np.full((count, count), np.nan)
+        fitted = problem.trial(best)
+        slopes = (problem.slopes(fitted) if others else fitted.matrix)[:, others]
+        least, chi2 = fitted.cost, np.full((count, count), np.nan)
         levels = result.chi2 + scale * np.array(list(CONFIDENCE.values()))
         for column in range(count):
             chi2[:, column] = [result.chi2 + cost(x[column], value) - least for value in y]
@@ -102,11 +113,11 @@ def misfit_map(result: FitResult, across: str, up: str, count: int = 21) -> Misf
     return deque(misfit_rows(result, across, up, count), maxlen=1)[0]
 
 
-def _range(problem: Inversion, estimate: Estimate, scale: float, count: int) -> Real:
-    usual = problem.data.signal if estimate.parameter.kind.linear else problem.data.span
-    half = _REACH * estimate.sigma * np.sqrt(scale)
+def _range(problem: Inversion, result: FitResult, estimate: Estimate, count: int) -> Real:
+    which = estimate.parameter
+    usual = problem.data.signal if which.kind.linear else problem.data.span
+    half = _REACH * estimate.sigma * np.sqrt(np.fmax(result.reduced_chi2, 1))
     half = half if np.isfinite(half) else max(abs(estimate.value), usual)
-    ends = np.clip(
-        [estimate.value - half, estimate.value + half], *problem.unknowns.bounds[estimate.parameter]
-    )
-    return np.linspace(ends[0], ends[1], count)
+    bounds = np.multiply(problem.unknowns.bounds[which], problem.unknowns.sign(result.model, which))
+    low, high = np.clip([estimate.value - half, estimate.value + half], *np.sort(bounds))
+    return np.linspace(low, high, count)

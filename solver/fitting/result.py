@@ -12,9 +12,10 @@ from solver.editing.slip import along
 from solver.fitting import linear
 from solver.fitting.inversion import Inversion, Trial
 from solver.fitting.likelihood import DataMisfit, compare
+from solver.fitting.posterior.summary import Band, Posterior
 from solver.fitting.scales import unresolved_error
 from solver.geometry.curves import Relief
-from solver.model import Model
+from solver.model import Fit, Model
 from solver.parameters import Parameter, value_of
 from solver.solution import Solution
 
@@ -58,6 +59,7 @@ class SlipDistribution:
     sigma: Real
     low: Real  # the band of one sigma, widened if the fit is poor, and within the bounds
     high: Real
+    band: Band | None = None  # the posterior's, against t
 
     def __str__(self) -> str:
         peak = self.slip[np.abs(self.slip).argmax()]
@@ -73,7 +75,7 @@ class SlipDistribution:
 @dataclass(frozen=True, eq=False)
 class FitResult:
     start: Model
-    model: Model  # with the fitted faults
+    model: Model  # with the values of least squares, and the outcome
     solution: Solution  # of that model, solved in full
     comparison: DataMisfit
     estimates: Mapping[str, Estimate]  # by name; slip distributions are apart
@@ -84,6 +86,7 @@ class FitResult:
     settled: bool  # whether the search came to rest
     seconds: float
     warnings: tuple[str, ...] = ()
+    posterior: Posterior | None = None
 
     @property
     def chi2(self) -> float:
@@ -95,38 +98,32 @@ class FitResult:
 
     @property
     def converged(self) -> bool:
-        return self.settled and self.solution.converged
-
-    def lines(self) -> list[str]:
-        """The values with their formal errors, and last of all the misfit."""
-        lines = [
-            f"{e.parameter.title} = {e}{'' if e.resolved else ' (not resolved)'}"
-            for e in self.estimates.values()
-        ]
-        lines += [f"{found.parameter.title}, {found}" for found in self.distributions]
-        counts = f"{self.comparison.count:,} sites, {self.freedom:.6g} degrees of freedom"
-        return [*lines, f"χ² = {self.chi2:.4g}: {counts}"]
+        sampled = self.posterior.converged if self.posterior else True
+        return self.settled and self.solution.converged and sampled
 
 
 def conclude(problem: Inversion, best: Trial, settled: bool, started: float) -> FitResult:
     unknowns = problem.unknowns
-    model = problem.model.replace(faults=tuple(unknowns.faults(best.geometry, best.linear)))
+    model = unknowns.fitted(best.nonlinear, best.linear).replace(outcome=None)
     jacobian = np.hstack([best.matrix, problem.slopes(best)])
     covariance, fixed = linear.covariance(jacobian, len(problem.data.x))
-    solution = problem.forward.solve(model.faults)
+    solution = problem.forward.solve(model)
     comparison = compare(solution)
     freedom = abs(round(comparison.count - fixed, 1))
     scale = np.sqrt(_reduced(comparison.chi2, freedom))
 
-    values, sigmas = np.append(best.linear, best.geometry), np.sqrt(covariance.diagonal())
+    values, sigmas = np.append(best.linear, best.nonlinear), np.sqrt(covariance.diagonal())
     places = {p: place.start for p, place in unknowns.places.items() if not p.kind.distributed}
-    places |= {p: len(best.linear) + i for i, p in enumerate(unknowns.geometry)}
-    listed = [p for p in unknowns.bounds if not p.kind.distributed]
+    places |= {p: len(best.linear) + i for i, p in enumerate(unknowns.nonlinear)}
+    first = {p: group[0] for group in unknowns.members.values() for p in group}
+    listed = [p for p in first if not p.kind.distributed]
+    places |= {p: places[first[p]] for p in listed if first[p] in places}
+    signs = np.array([unknowns.sign(model, p) for p in listed])
     estimates = {
-        p.name: _estimate(problem, p, values[places[p]], sigmas[places[p]], scale)
+        p.name: _estimate(problem, p, sign, values[places[p]], sigmas[places[p]], scale)
         if p in places
         else Estimate(p, value_of(model, p), np.inf, np.inf, False, False)
-        for p in listed
+        for p, sign in zip(listed, signs, strict=True)
     }
     index = np.array([places.get(p, 0) for p in listed], int)
     limited = np.array([e.sigma if np.isfinite(e.sigma) else np.nan for e in estimates.values()])
@@ -136,7 +133,7 @@ def conclude(problem: Inversion, best: Trial, settled: bool, started: float) -> 
         solution,
         comparison,
         estimates,
-        covariance[np.ix_(index, index)] / np.outer(limited, limited),
+        covariance[np.ix_(index, index)] / np.outer(signs * limited, signs * limited),
         tuple(
             _distribution(problem, model, p, values[place], sigmas[place], scale)
             for p, place in unknowns.places.items()
@@ -147,9 +144,27 @@ def conclude(problem: Inversion, best: Trial, settled: bool, started: float) -> 
         settled,
         perf_counter() - started,
     )
-    return replace(
-        result, warnings=(*_about_fit(result, problem), *_about_parameters(result, problem))
-    )
+    return _warned(result, problem)
+
+
+def with_posterior(
+    result: FitResult, problem: Inversion, posterior: Posterior, started: float
+) -> FitResult:
+    def banded(found: SlipDistribution) -> SlipDistribution:
+        patches = problem.unknowns.patches[found.parameter.index]
+        curves = np.array([*map(patches.spread, posterior.along(found.parameter.name))])
+        return replace(found, band=Band.of(found.t, curves))
+
+    distributions, seconds = tuple(map(banded, result.distributions)), perf_counter() - started
+    result = replace(result, posterior=posterior, distributions=distributions, seconds=seconds)
+    return _warned(result, problem)
+
+
+def _warned(result: FitResult, problem: Inversion) -> FitResult:
+    """With a posterior, its warnings take the place of those about the formal errors."""
+    own = result.posterior.warnings if result.posterior else _about_errors(result, problem)
+    said = (*_about_fit(result, problem), *_about_data(result, problem), *own)
+    return replace(result, warnings=(*said, *_about_faults(result, problem)))
 
 
 def _reduced(chi2: float, freedom: float) -> float:
@@ -157,15 +172,15 @@ def _reduced(chi2: float, freedom: float) -> float:
 
 
 def _estimate(
-    problem: Inversion, which: Parameter, value: float, sigma: float, scale: float
+    problem: Inversion, which: Parameter, sign: int, value: float, sigma: float, scale: float
 ) -> Estimate:
     useless = unresolved_error(which, problem.data, value)
     sigma = sigma if sigma < 1e9 * (useless or 1) else np.inf  # beyond, it is rounding noise
     slack = 1e-3 * min(sigma, useless)
-    at_bound = any(abs(value - bound) <= slack for bound in problem.unknowns.bounds[which])
+    at_bound = any(abs(value - bound) <= slack for bound in problem.unknowns.bounds_of(which))
     resolved = bool(sigma * np.fmax(scale, 1) < useless)
     scaled = sigma * scale if np.isfinite(sigma) else sigma
-    return Estimate(which, float(value), float(sigma), float(scaled), at_bound, resolved)
+    return Estimate(which, float(sign * value), float(sigma), float(scaled), at_bound, resolved)
 
 
 def _distribution(
@@ -176,14 +191,12 @@ def _distribution(
     half = sigmas * np.fmax(scale, 1)
     band = np.clip([values - half, values + half], *problem.unknowns.bounds[which])
     depth = relief.depth(z).clip(min=0)
-    return SlipDistribution(
-        which, patches.t, z.real, depth, *map(patches.spread, (values, sigmas, *band))
-    )
+    sign = problem.unknowns.sign(model, which)
+    slip, sigma, low, high = map(patches.spread, (sign * values, sigmas, *np.sort(sign * band, 0)))
+    return SlipDistribution(which, patches.t, z.real, depth, slip, sigma, low, high)
 
 
 def _about_fit(result: FitResult, problem: Inversion) -> Iterator[str]:
-    from scipy.special import chdtrc
-
     if not result.settled:
         yield "The search did not come to rest, so these may not be the best values."
     if not result.solution.converged:
@@ -192,29 +205,58 @@ def _about_fit(result: FitResult, problem: Inversion) -> Iterator[str]:
         yield "Some trials were not solved to the tolerance, so these may not be the best values."
     if np.isnan(result.reduced_chi2):
         yield "There are no more sites than unknowns, so nothing tests the fit."
-    elif result.reduced_chi2 > 1.5 and chdtrc(result.freedom, result.chi2) < _UNLIKELY:
+
+
+def _about_data(result: FitResult, problem: Inversion) -> Iterator[str]:
+    """Each data set is judged by itself, so that many pixels cannot hide a few sites."""
+    from scipy.special import chdtrc
+
+    remedy = "quote the scaled errors, not the formal"
+    if result.posterior and (problem.model.fit or Fit()).noise == "estimated":
+        remedy = "the intervals allow for this scatter"
+    elif result.posterior:
+        remedy = 'the intervals trust the sigmas, so use noise = "estimated"'
+    sets = [data for data in result.comparison.sets if data.sites.used.any()]
+    for data in sets:
+        freedom = result.freedom * data.sites.used.sum() / result.comparison.count
+        if (reduced := _reduced(data.chi2, freedom)) > 1.5 and chdtrc(
+            freedom, data.chi2
+        ) < _UNLIKELY:
+            which = f' to "{data.sites.table.label}"' * (len(sets) > 1)
+            yield (
+                f"The fit{which} is poor: chi2 is {reduced:.3g} per degree of freedom. The sigmas "
+                f"are too small or the model lacks something; {remedy}."
+            )
+
+
+def _about_faults(result: FitResult, problem: Inversion) -> Iterator[str]:
+    for which in problem.unknowns.undetermined:
         yield (
-            f"The fit is poor: chi2 is {result.reduced_chi2:.3g} per degree of freedom. The sigmas "
-            "are too small or the model lacks something; quote the scaled errors, not the formal."
+            f"{which.name} is not resolved, and is left as it was: uniform slip that goes on "
+            "for ever fixes only the fault's tip."
         )
+    for which in problem.unknowns.given:
+        fault = which.object_in(result.model)
+        turned = which.key == "dip" and problem.unknowns.overturned(result.model, which.index)
+        if turned and fault.dip_slip:
+            yield (
+                f"{which.owner} has turned past the vertical. Its sides move as before, so its "
+                "dip-slip has changed sign; its bounds and priors have not."
+            )
 
 
-def _about_parameters(result: FitResult, problem: Inversion) -> Iterator[str]:
-    estimates = list(result.estimates.values())
+def _about_errors(result: FitResult, problem: Inversion) -> Iterator[str]:
+    unknowns, estimates = problem.unknowns, list(result.estimates.values())
     for estimate in estimates:
         which = estimate.parameter
-        if which in problem.unknowns.undetermined:
-            yield (
-                f"{which.name} is not resolved, and is left as it was: uniform slip that goes on "
-                "for ever fixes only the fault's tip."
-            )
-        elif not estimate.resolved:
+        if not estimate.resolved and which not in unknowns.undetermined:
             yield f"{which.name} is not resolved by these data."
         if estimate.at_bound:
             bound = f"{estimate.value:.4g} {which.unit}".strip()
             yield f"{which.name} is at its bound of {bound}, where its error has little meaning."
     for (i, a), (j, b) in combinations(enumerate(estimates), 2):
-        if a.resolved and b.resolved and abs(r := result.correlation[i, j]) > _TRADE_OFF:
+        apart = a.parameter in unknowns.members and b.parameter in unknowns.members
+        if apart and a.resolved and b.resolved and abs(r := result.correlation[i, j]) > _TRADE_OFF:
             yield f"{a.parameter.name} and {b.parameter.name} trade off (correlation {r:.3f})."
     for found in result.distributions:
         if found.sigma.max() > max(np.abs(found.slip).max(), problem.data.signal):

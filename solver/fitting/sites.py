@@ -11,7 +11,7 @@ from solver.arrays import Mask, Real
 from solver.errors import InputError, Problem
 from solver.files import file_status
 from solver.model import Model, Observations, Units, plausible
-from solver.model.observations import MOST_SITES
+from solver.model.observations import LOOK, MOST_SITES
 from solver.model.schema import describe
 
 
@@ -22,9 +22,16 @@ class Sites:
     table: Observations
     names: Any  # an array of distinct strings
     x: Real
-    value: Real  # line_of_sight * u + an offset
+    value: Real  # look . (ux, uy, u) + an offset
     sigma: Real  # with the floor
     used: Mask  # false where a site is excluded
+    look: Real  # a row for each site
+
+    @property
+    def frame_columns(self) -> Real:
+        """What an offset of 1 adds to each site, and then a ramp of 1 for each unit of length."""
+        middle = self.x[self.used].mean() if self.used.any() else 0
+        return np.vander(self.x - middle, 1 + self.table.ramp, increasing=True)
 
 
 def read_sites(model: Model) -> tuple[Sites, ...]:
@@ -55,7 +62,28 @@ def _sites(table: Observations, units: Units | None) -> Sites:
     if units and len(speeds) and (cause := plausible.rate(speeds.max(), units.slip)):
         raise InputError(f"line {speeds.idxmax()}: u {cause}", source=table.file)
     names, x, u = (rows[key].to_numpy() for key in ("name", "x", "u"))
-    return Sites(table, names, x, u, sigma.to_numpy(), ~excluded.to_numpy())
+    return Sites(table, names, x, u, sigma.to_numpy(), ~excluded.to_numpy(), _look(table, rows))
+
+
+def _look(table: Observations, rows: Any) -> Real:
+    """A column that the table lacks is zero, unless it lacks all three."""
+    if not set(LOOK).intersection(rows):
+        return np.tile([0, 0, table.line_of_sight], (len(rows), 1))
+    if table.line_of_sight != 1:
+        cause = "it has look vectors of its own, so leave line_of_sight out."
+        raise InputError(cause, source=table.file)
+    look = rows.reindex(columns=LOOK, fill_value=0.0)
+    length = np.sqrt((look**2).sum(axis=1, skipna=False))
+    for wrong, cause in (
+        (length.isna(), "a component of the look vector is missing"),
+        (length == 0, "the look vector is zero, so the site sees no motion"),
+        (length > 1.05, "the look vector is longer than 1. Are these angles?"),
+    ):
+        if wrong.any():
+            raise InputError(
+                f"line {wrong.idxmax()}: {cause}.".replace("?.", "?"), source=table.file
+            )
+    return look.to_numpy()
 
 
 @lru_cache(maxsize=32)
@@ -64,7 +92,7 @@ def _read(path: Path, units: Units | None, *_version: int) -> Any:
     from solver.tables import distinct_labels, read_columns
 
     wanted = {"x": units.length, "u": units.slip, "sigma": units.slip} if units else None
-    rows = read_columns(path, ("x", "u", "sigma"), labels=("name",), units=wanted)
+    rows = read_columns(path, ("x", "u", "sigma"), LOOK, labels=("name",), units=wanted)
     if len(rows) > MOST_SITES:
         raise InputError(f"the data set is over the limit of {MOST_SITES:,} sites.", source=path)
     if "name" not in rows:

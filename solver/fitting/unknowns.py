@@ -1,122 +1,152 @@
-"""The [fit] table as unknowns with bounds, and the faults that their values give."""
+"""The free parameters as vectors of unknowns, and the models that their values give."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
-from solver.arrays import Real
+from solver.arrays import Mask, Real
+from solver.editing.attachment import attached
 from solver.editing.objects import tidy
-from solver.editing.slip import peak, scaled
-from solver.errors import InputError
+from solver.editing.slip import Slip, scaled
+from solver.fitting import free
 from solver.fitting.likelihood import Likelihood
 from solver.fitting.patches import Patches
-from solver.fitting.scales import search_bounds
+from solver.fitting.scales import largest_slip, search_bounds
 from solver.geometry import Section
 from solver.geometry.curves import Relief
 from solver.model import Fault, Fit, Model
-from solver.parameters import Parameter, alternatives, assign, check_settable, parameter
+from solver.model.schema import SLIPS
+from solver.parameters import Parameter, assign, assigned, value_of
 
-_SIGNS = {"right-lateral": (0, np.inf), "left-lateral": (-np.inf, 0)}
-
-
-def free_parameters(model: Model) -> dict[Parameter, tuple[float, float]]:
-    """The free parameters and their bounds. Raises InputError if [fit] is wrong."""
-    table = model.fit or Fit()
-    try:
-        free = [parameter(model, name) for name in dict.fromkeys(table.free)]
-        for bound in table.bounds:
-            parameter(model, bound.parameter)
-        for which in free:
-            if which.kind.table != "faults":
-                raise InputError(f'"{which.name}" cannot be fitted, but a batch can sweep it.')
-            check_settable(model, which)
-        for a, b in combinations(free, 2):
-            if a.index == b.index and a.key in alternatives(b.key):
-                raise InputError(f'"{a.name}" and "{b.name}" cannot both be free.')
-        return {which: _bounds(table, which) for which in free}
-    except InputError as error:
-        raise InputError(f"[fit]: {error}", source=model.source.path) from None
+_STILL = dict.fromkeys(SLIPS, 0.0)
 
 
-def undetermined_dips(model: Model, free: Collection[Parameter]) -> list[Parameter]:
-    """Under uniform slip only a fault's ends matter, and an endless one has only its top."""
-    varying = {p.index for p in free if p.kind.distributed}
-    endless = {
-        index
-        for index, fault in enumerate(model.faults)
-        if isinstance(fault.slip, float | int)
-        and (fault.end if fault.listed_downward else fault.start)
-    }
-    return [p for p in free if p.key == "dip" and p.index in endless - varying]
+@dataclass(frozen=True, eq=False)
+class Source:
+    """Slip whose motion is found by itself: a linear unknown at 1, or slip that is not free."""
 
-
-def _bounds(table: Fit, which: Parameter) -> tuple[float, float]:
-    low, high = which.kind.bounds
-    if which.kind.distributed:
-        low, high = _SIGNS.get(table.sign, (low, high))
-    for bound in (b for b in table.bounds if b.parameter == which.name):
-        low = low if bound.min is None else max(low, bound.min)
-        high = high if bound.max is None else min(high, bound.max)
-    if low >= high:
-        raise InputError(f'the bounds leave "{which.name}" no value that it can have.')
-    return low, high
+    column: int  # the place of that unknown, or -1
+    slips: Mapping[int, Mapping[str, Slip]]  # by fault and component, for the faults as drawn
 
 
 class Unknowns:
-    """`geometry` is searched for. `slips` are linear: one unknown each, or one for each edge."""
+    """`nonlinear` are searched for. `slips` are linear: one unknown each, or one for each edge.
+
+    The first of the parameters that share a value stands for all of them.
+    """
 
     def __init__(self, section: Section, data: Likelihood) -> None:
         self.model = model = section.model
-        self.bounds = free_parameters(model)
-        self.slips = [p for p in self.bounds if p.kind.linear]
-        lowered = {p.index for p in self.bounds if p.kind.dimension == "depth"}
+        self.given = free.free_parameters(model)  # the bounds that the model sets
+        self.members = {group[0]: group for group in free.sharing(model)}
+        self.priors = free.priors(model)
+        self.undetermined = free.undetermined_dips(model, self.given)
+        self.bounds = {p: search_bounds(model, p, data, *self.given[p]) for p in self.members}
+        self.slips = [p for p in self.members if p.kind.linear]
+        self.nonlinear = [p for p in self.members if p not in self.slips + self.undetermined]
+        lowered = {p.index for p in self.given if p.key == "locking_depth"}
         count = (model.fit or Fit()).patches
         self.patches = {
             p.index: Patches.on(section, p.index, count, whole=p.index in lowered)
             for p in self.slips
             if p.kind.distributed
         }
-        self.undetermined = undetermined_dips(model, self.bounds)
-        self.geometry = [p for p in self.bounds if not p.kind.linear and p not in self.undetermined]
-        for p in self.geometry:
-            self.bounds[p] = search_bounds(p, data, *self.bounds[p])
         ends = np.cumsum([0, *map(self._size, self.slips)]).tolist()
         self.places = {p: slice(*ends[i : i + 2]) for i, p in enumerate(self.slips)}
         self.count = ends[-1]  # of linear unknowns
-        self._relief = Relief(model.ground)
+        self.relief = Relief(model.ground)
 
-    def limits(self, parameters: list[Parameter]) -> tuple[Real, Real]:
+    def limits(
+        self, parameters: list[Parameter], bounds: Mapping[Parameter, free.Bounds] | None = None
+    ) -> tuple[Real, Real]:
         """Lower and upper bounds, one for each unknown."""
-        rows = [self.bounds[p] for p in parameters for _ in range(self._size(p))]
+        rows = [(bounds or self.bounds)[p] for p in parameters for _ in range(self._size(p))]
         lower, upper = np.array(rows, float).reshape(-1, 2).T
         return lower, upper
 
-    def placed(self, geometry: Real) -> list[Fault]:
-        """The faults in their trial places, with the slip that they were drawn with."""
-        moves: dict[int, dict[str, float]] = {}
-        for which, value in zip(self.geometry, geometry, strict=True):
-            moves.setdefault(which.index, {})[which.key] = float(value)
-        return [assign(f, self._relief, moves.get(i, {})) for i, f in enumerate(self.model.faults)]
+    def bounds_of(self, which: Parameter) -> free.Bounds:
+        return next(self.bounds[first] for first, group in self.members.items() if which in group)
 
-    def faults(self, geometry: Real, linear: Real) -> list[Fault]:
-        faults = self.placed(geometry)
-        for which, place in self.places.items():
-            faults[which.index] = self._with_slip(faults, which, linear[place])
+    def drawn(self) -> Real:
+        return np.array([value_of(self.model, which) for which in self.nonlinear])
+
+    def moving(self, index: int) -> dict[str, int]:
+        """The nonlinear unknowns of one fault: their places, by key."""
+        return {
+            which.key: place
+            for place, first in enumerate(self.nonlinear)
+            for which in self.members[first]
+            if (which.kind.table, which.index) == ("faults", index)
+        }
+
+    @cached_property
+    def of_rock(self) -> list[int]:
+        """The places of the nonlinear unknowns that may change the rock, and so every response."""
+        return [
+            place
+            for place, first in enumerate(self.nonlinear)
+            if first.kind.table != "faults"
+            or any(attached(self.model, which.index) for which in self.members[first])
+        ]
+
+    def placed(self, nonlinear: Real) -> Model:
+        """The model with trial places and rock, and with the slip that it was drawn with."""
+        return self._assigned(dict(zip(self.nonlinear, nonlinear.tolist(), strict=True)))
+
+    def fitted(self, nonlinear: Real, linear: Real) -> Model:
+        values = dict(zip(self.nonlinear, nonlinear.tolist(), strict=True))
+        slips = {which: self._slip(which, linear[at]) for which, at in self.places.items()}
+        return self._assigned(values | slips)
+
+    @cached_property
+    def sources(self) -> list[Source]:
+        """Every model's motion is a sum of theirs."""
+        found = []
+        known = [{key: getattr(fault, key) for key in SLIPS} for fault in self.model.faults]
+        for first, place in self.places.items():
+            for which in self.members[first]:
+                fault, field = which.object_in(self.model), which.kind.field
+                known[which.index][field] = 0.0
+                for column, row in enumerate(np.eye(self._size(first)), place.start):
+                    unit = assign(fault, self.relief, {which.key: self._slip(first, row)})
+                    found.append(Source(column, {which.index: {field: getattr(unit, field)}}))
+        slipping = {i: slips for i, slips in enumerate(known) if slips != _STILL}
+        found += [Source(-1, {i: slipping.pop(i)}) for i in list(slipping) if self.moving(i)]
+        return found + [Source(-1, slipping)] * bool(slipping)
+
+    def slipping(self, placed: Model, source: Source) -> dict[int, Fault]:
+        """A source's faults in their trial places. Their sides move as they do when drawn."""
+        faults = {}
+        for index, slips in source.slips.items():
+            fault = placed.faults[index].replace(**_STILL | dict(slips))
+            if self.overturned(placed, index):
+                fault = fault.replace(dip_slip=scaled(fault.dip_slip, -1))
+            faults[index] = fault
         return faults
 
-    def unit_slips(self, faults: list[Fault]) -> Iterator[dict[int, Fault]]:
-        """For each linear unknown, its fault when it is 1 and the others are 0."""
-        for which in self.slips:
-            for row in np.eye(self._size(which)):
-                yield {which.index: self._with_slip(faults, which, row)}
+    def overturned(self, placed: Model, index: int) -> bool:
+        """Whether a fault has passed the vertical, so that reverse slip has become normal."""
+        return placed.faults[index].hangs_right != self.model.faults[index].hangs_right
 
-    def probe(self, geometry: Real) -> list[Fault]:
-        """Faults whose solution resolves every unknown: all slip, with a kink at each edge."""
+    def sign(self, fitted: Model, which: Parameter) -> int:
+        """A linear unknown times this is the parameter as the fitted model has it."""
+        of_dip_slip = which.kind.field == "dip_slip" and which.kind.dimension == "slip"
+        return -1 if of_dip_slip and self.overturned(fitted, which.index) else 1
+
+    def probe(self, nonlinear: Real) -> Model:
+        """A model whose solution resolves every unknown: all slip, with a kink at each edge."""
         linear = np.concatenate([[], *(1.0 - np.arange(self._size(p)) % 2 for p in self.slips)])
-        faults = self.faults(geometry, linear)
-        given = {p.index for p in self.slips if p.kind.dimension != "factor"}
-        return [f if i in given else self._unit_sized(f) for i, f in enumerate(faults)]
+        model = self.fitted(nonlinear, linear)
+
+        def unit_sized(fault: Fault, key: str) -> Slip:
+            return scaled(getattr(fault, key), 1 / (largest_slip(model, fault, key) or 1))
+
+        faults = (f.replace(**{key: unit_sized(f, key) for key in SLIPS}) for f in model.faults)
+        return model.replace(faults=tuple(faults))
 
     def roughness(self) -> Real:
         """The rows of all slip distributions, over the linear unknowns."""
@@ -128,13 +158,63 @@ class Unknowns:
                 blocks[-1][:, place] = rows
         return np.vstack(blocks)
 
-    def _unit_sized(self, fault: Fault) -> Fault:
-        return fault.replace(slip=scaled(fault.slip, 1 / (peak(fault, self._relief) or 1)))
+    @cached_property
+    def prior_rows(self) -> tuple[Real, Real, Real]:
+        """A, B and c, for which A linear + B nonlinear - c is each prior's residual in sigmas."""
+        columns = [p for p in self.slips for _ in range(self._size(p))] + self.nonlinear
+        rows = np.array(
+            [[*(prior.terms.get(p, 0) for p in columns), prior.mean] for prior in self.priors]
+        ).reshape(-1, len(columns) + 1)
+        rows = rows / np.array([prior.sigma for prior in self.priors])[:, None]
+        return rows[:, : self.count], rows[:, self.count : -1], rows[:, -1]
+
+    def allowed(self, values: Real, like: Real) -> Mask:
+        """For rows of nonlinear values, whether the faults are possible and keep their order.
+
+        Faults that could trade places keep the order that they have in `like`, from left to right.
+        """
+        allowed = np.ones(len(values), bool)
+        for a, b in self._exchangeable:
+            allowed &= (values[:, a] - values[:, b]) * (like[a] - like[b]) >= 0
+        for bottom, top, drawn_top in self._stretched:
+            allowed &= values[:, bottom] > (drawn_top if top is None else values[:, top])
+        return allowed
+
+    @cached_property
+    def _stretched(self) -> list[tuple[int, int | None, float]]:
+        """For each free bottom: its place, that of its fault's top, and the top as drawn."""
+        return [
+            (own["bottom_depth"], own.get("locking_depth"), max(_top(self.model, index), 0))
+            for index in range(len(self.model.faults))
+            if "bottom_depth" in (own := self.moving(index))
+        ]
+
+    @cached_property
+    def _exchangeable(self) -> list[tuple[int, int]]:
+        return [(a[0], b[0]) for a, b in combinations(self._wanderers(), 2) if a[1:] == b[1:]]
+
+    def _wanderers(self) -> Iterator[tuple[Any, ...]]:
+        """For each fault with a free position, its place and all that tells it from another."""
+        for index, fault in enumerate(self.model.faults):
+            if "position" in (own := self.moving(index)):
+                keys = {p.key for p in self.given if (p.kind.table, p.index) == ("faults", index)}
+                same = {"position": 0, "locking_depth": 1, "bottom_depth": 2, "dip": 90}
+                points = assign(fault, self.relief, {key: same[key] for key in own}).points
+                shape = np.round(points[:1] if fault.end == "down" else points, 6).tolist()
+                yield own["position"], keys, shape, fault.start, fault.end
+
+    def _assigned(self, values: Mapping[Parameter, Any]) -> Model:
+        shared = {which: value for first, value in values.items() for which in self.members[first]}
+        return assigned(self.model, shared)
 
     def _size(self, which: Parameter) -> int:
         return self.patches[which.index].unknowns if which.kind.distributed else 1
 
-    def _with_slip(self, faults: list[Fault], which: Parameter, values: Real) -> Fault:
-        patches = which.kind.distributed and self.patches[which.index]
-        value = patches.table(values) if patches else tidy(values[0], 8)
-        return assign(faults[which.index], self._relief, {which.key: value})
+    def _slip(self, which: Parameter, values: Real) -> Slip:
+        if which.kind.distributed:
+            return self.patches[which.index].table(values)
+        return tidy(values[0], 8)
+
+
+def _top(model: Model, index: int) -> float:
+    return value_of(model, Parameter("", index, "locking_depth", ""))

@@ -45,7 +45,7 @@ def _sizes(
         for key in SLIPS:
             cause = plausible.rate(_largest_slip(fault, key), units.slip)
             yield "faults", index, f"the {key}", cause, fault.points[0]
-    moduli = [_typical_modulus(material, model) for material in model.materials]
+    moduli = [typical_modulus(material, model) for material in model.materials]
     for index, modulus in enumerate(moduli):
         cause = plausible.modulus(modulus, units.modulus)
         yield "materials", index, "the modulus", cause, model.materials[index].at
@@ -75,7 +75,7 @@ def _largest_slip(fault: Fault, key: str) -> float:
     return float(slip[np.isfinite(slip)].max(initial=0))
 
 
-def _typical_modulus(material: Material, model: Model) -> float:
+def typical_modulus(material: Material, model: Model) -> float:
     """A grid's largest value; a formula's least near the faults, since it may rise without end."""
     if isinstance(material.modulus, Grid):
         largest = np.exp(read_grid(material.modulus.grid, model.units).log_modulus.max())

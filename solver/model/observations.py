@@ -12,6 +12,7 @@ from solver.model.place import Sourced
 MOST_SITES = 200_000  # in one data set
 SIGNS = ("any", "right-lateral", "left-lateral")
 LOOK = ("look_x", "look_y", "look_z")  # the columns of a unit vector along which u is measured
+COMPONENTS = ("ux", "uy", "u")  # of the motion, in the same order
 LOOKS = {
     "along": (0, 0, 1),
     "across": (1, 0, 0),
@@ -32,7 +33,10 @@ def _as_name(value: Any) -> Any:
 
 
 class Observations(Table):
-    """Sites on the ground, each of which measures line_of_sight * u + an offset."""
+    """Sites on the ground, each of which measures look . (ux, uy, u) + an offset.
+
+    The look is in the file's columns, or else is (0, 0, line_of_sight).
+    """
 
     name: str = ""
     file: Annotated[LinkedFile, Dimension("slip", columns=("u", "sigma"))]
@@ -41,6 +45,9 @@ class Observations(Table):
     )
     line_of_sight: Number = Field(
         1.0, description="The share of u that is measured: 1 for GNSS and offsets"
+    )
+    ramp: bool = Field(
+        False, description="Fit a free trend along the profile too, as for an orbit's error"
     )
     tilt: Annotated[Number, SLIP] | None = Field(
         None,

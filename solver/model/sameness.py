@@ -18,6 +18,14 @@ def same_physics(one: Table, other: Table, ignoring: Collection[str] = ()) -> bo
     )
 
 
+def physics_of(value: Any, ignoring: Collection[str] = ()) -> Any:
+    """Those keys as plain values. Any at its default is left out, so a new key changes nothing."""
+    if isinstance(value, Table):
+        fields, skipped = type(value).model_fields, _NO_PART_IN_THE_ANSWER.union(ignoring)
+        return {k: physics_of(v) for k, v in value if k not in skipped and v != fields[k].default}
+    return [physics_of(item) for item in value] if isinstance(value, tuple) else value
+
+
 def _same(one: Any, other: Any) -> bool:
     if one is other:
         return True

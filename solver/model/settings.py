@@ -17,7 +17,7 @@ class Settings(Table):
     tolerance: Annotated[float, Field(ge=1e-6, le=0.1)] | None = Field(
         None, description="Largest error in u along the ground, as a share of the largest slip"
     )
-    seed: int = Field(0, ge=0, lt=2**63, description="Seed of a network's random numbers")
+    seed: int = Field(0, ge=0, lt=2**63, description="Seed of a network, and of a fit's draws")
     max_seconds: Positive | None = Field(
         None, description="Time budget; by default 60 s, and none for the paper's network"
     )

@@ -10,31 +10,24 @@ import numpy as np
 from solver import quantities
 from solver.model import Model
 from solver.model.methods import METHODS
-from solver.model.observations import compass_of
-from solver.plots.chart import Axis, Chart, Line, shortened
+from solver.plots.chart import Axis, Chart, Line
 from solver.plots.field import section_chart
-from solver.plots.fit import misfit_chart, slip_chart
 from solver.plots.loss import loss_chart
 from solver.plots.motion import motion
 from solver.plots.profile import (
     Profile,
-    excluded_points,
     profile_chart,
     residual_chart,
     site_points,
 )
-from solver.plots.view import PANEL_SHAPE, View, checked_view, default_view, fit_view
+from solver.plots.view import PANEL_SHAPE, View, checked_view, default_view
 from solver.solution import Samples, Solution
 
 if TYPE_CHECKING:
     from solver.fitting.likelihood import DataMisfit
-    from solver.fitting.misfit import MisfitMap
-    from solver.fitting.result import FitResult
 
 PANEL_WIDTH = 5.4  # inches, as are the heights of rows
-_FIT_SECTION = 1.25
 _MOTION_CELL = 0.19  # between arrows, or the lines of a grid
-_MOST_VALUES = 8  # that a fit's figure lists; more would hide the data
 
 Overlay = Profile | tuple[str, Solution | Samples]  # a label, and a profile or what gives one
 
@@ -82,7 +75,7 @@ def solution_page(
     if (name := quantities.QUANTITIES[quantity].profile) not in ("", *quantities.MOTIONS):
         rows.append(Row(1.1, [profile_chart(profiles, name, units).without_legend()]))
     sections, key = _section_rows(solution, quantity, style, view)
-    caption = _outcome(solution) + _exaggeration(view, sections[0].height) + key
+    caption = _outcome(solution) + exaggeration(view, sections[0].height) + key
     return Page(
         model.name, rows + sections, caption + _about(solution, quantity), not solution.converged
     )
@@ -92,7 +85,7 @@ def motion_rows(profiles: Sequence[Profile], model: Model, data: "DataMisfit | N
     """A row for each motion of the ground, with its data. The first names the profiles."""
     rows: list[Row] = []
     for name in quantities.MOTIONS:
-        sites = site_points(data) if data and name == "u" else []
+        sites = site_points(data, motion=name) if data else []
         if sites or name in model.motions:
             named = [each._replace(label="") for each in profiles] if rows else profiles
             chart = profile_chart(named, name, model.units, sites)
@@ -151,44 +144,16 @@ def loss_page(solution: Solution) -> Page:
     return Page(solution.model.name, rows, _outcome(solution), warn=not solution.converged)
 
 
-def fit_page(result: "FitResult", misfit: "MisfitMap | None", overlays: Sequence[Overlay]) -> Page:
-    """Data, model, residuals and structure, over any slip and map of the misfit."""
-    solution, data, units = result.solution, result.comparison, result.model.units
-    x = np.concatenate([each.sites.x for each in data.sets])
-    view = fit_view(solution, x, PANEL_WIDTH / _FIT_SECTION)
-    profiles = _profiles(Profile("Fitted model", solution, "result"), overlays, view)
-    profile = profile_chart(profiles, "u", units, [*site_points(data), excluded_points(data)])
-    *values, chi2 = (shortened(line, 70) for line in result.lines())
-    note = "\n".join([*(values if len(values) <= _MOST_VALUES else ()), chi2])
-    section = section_chart(solution, "modulus", view, complex(PANEL_WIDTH, _FIT_SECTION))
-    compass = replace(section.x, ends=compass_of(result.model.observations))
-    rows = [
-        Row(2.2, [replace(profile, note=note)]),
-        Row(0.8, [residual_chart(site_points(data, residuals=True), units)]),
-        Row(_FIT_SECTION, [replace(section, x=compass)]),
-    ]
-    details = [slip_chart(result)] if result.distributions else []
-    details += [misfit_chart(misfit)] if misfit else []
-    if details:
-        rows.append(Row(1.55, details, narrow=True))
-
-    caption = f"{_method(solution, result.converged)} Errors are formal, 1σ"
-    if result.reduced_chi2 > 1:
-        caption += f"; the misfit scales them, and any band, by {result.reduced_chi2**0.5:.2g}"
-    caption += f". Offsets are taken out of the data.{_exaggeration(view, _FIT_SECTION)}"
-    return Page(result.model.name, rows, caption, warn=not result.converged)
-
-
 def _profiles(first: Profile, overlays: Sequence[Overlay], view: View) -> list[Profile]:
     return [Profile(*each).sampled(view.left, view.right) for each in (first, *overlays)]
 
 
-def _method(solution: Solution, converged: bool) -> str:
+def solved_by(solution: Solution, converged: bool) -> str:
     return f"Solved by {METHODS[solution.method].phrase}{'' if converged else ', NOT CONVERGED'}."
 
 
 def _outcome(solution: Solution) -> str:
-    text = _method(solution, solution.converged)
+    text = solved_by(solution, solution.converged)
     if np.isfinite(solution.error_estimate):
         error = "Real error" if METHODS[solution.method].trains else "Estimated error"
         error += f" in {quantities.listed(solution.model.motions)}"
@@ -196,6 +161,6 @@ def _outcome(solution: Solution) -> str:
     return text
 
 
-def _exaggeration(view: View, height: float) -> str:
+def exaggeration(view: View, height: float) -> str:
     stretch = height / PANEL_WIDTH * (view.right - view.left) / (view.top - view.bottom)
     return "" if round(stretch, 2) == 1 else f" Vertical exaggeration {float(f'{stretch:.2g}'):g}."

@@ -1,6 +1,6 @@
 """A quantity along the ground, with what it is compared with: other profiles, and data."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import count, cycle
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
@@ -11,6 +11,7 @@ from solver import quantities
 from solver.arrays import Real
 from solver.model import Units
 from solver.model.methods import METHODS
+from solver.model.observations import COMPONENTS
 from solver.plots import scales
 from solver.plots.chart import Axis, Chart, Item, Line, Marker, Points
 from solver.solution import Samples, Solution
@@ -121,32 +122,59 @@ def residual_chart(sites: Sequence[Points], units: Units | None) -> Chart:
 
 
 def heights(data: "Residuals", residuals: bool = False) -> Real:
-    """Where the sites of a data set are drawn on the axis of u: less their offset, or the model."""
-    values = data.residual if residuals else data.sites.value - data.offset
-    return values / data.sites.table.line_of_sight
+    """Where the sites of a data set are drawn, each against the component that it sees best.
+
+    That is its value less the offset, and less what the model's other components add to it.
+    """
+    rows = np.arange(len(data.motion)), data.component
+    misses = data.residual / data.sites.look[rows]
+    return misses if residuals else data.motion[rows] + misses
 
 
-def site_points(misfit: "DataMisfit", residuals: bool = False) -> list[Points]:
-    """The sites in use, with bars of 1 sigma. The densest data set lies lowest."""
+def site_points(
+    misfit: "DataMisfit",
+    residuals: bool = False,
+    motion: str | None = None,
+    leaving: Collection[int] = (),
+) -> list[Points]:
+    """The sites in use, with bars of 1 sigma. The densest data set lies lowest.
+
+    They may be only those of one component of the motion, and may leave some data sets out.
+    """
     sets = [
         Points(
-            data.sites.x[used],
-            heights(data, residuals)[used],
+            data.sites.x[shown],
+            heights(data, residuals)[shown],
             "" if residuals else data.sites.table.label,
             colour=index + 1 if index else "data",
             marker=_MARKERS[index % len(_MARKERS)],
-            sigma=data.sites.sigma[used] / abs(data.sites.table.line_of_sight),
+            sigma=data.sites.sigma[shown] / np.abs(data.sites.look[shown, data.component[shown]]),
             behind=True,
         )
         for index, data in enumerate(misfit.sets)
-        if (used := data.sites.used).any()
+        if index not in leaving and (shown := data.sites.used & _sees(data, motion)).any()
     ]
     return sorted(sets, key=lambda points: -len(points.x))
 
 
-def excluded_points(misfit: "DataMisfit", residuals: bool = False) -> Points:
+def excluded_points(
+    misfit: "DataMisfit",
+    residuals: bool = False,
+    motion: str | None = None,
+    leaving: Collection[int] = (),
+) -> Points:
     """A wild site is excluded for being far off, so these do not stretch the axes."""
-    x = np.concatenate([data.sites.x[~data.sites.used] for data in misfit.sets])
-    y = np.concatenate([heights(data, residuals)[~data.sites.used] for data in misfit.sets])
+    parts = [
+        np.array([data.sites.x, heights(data, residuals)])[
+            :, ~data.sites.used & _sees(data, motion)
+        ]
+        for index, data in enumerate(misfit.sets)
+        if index not in leaving
+    ]
+    x, y = np.hstack([np.zeros((2, 0)), *parts])
     label = "Excluded" if len(x) else ""
     return Points(x, y, label, colour="excluded", marker="cross", size=1.2, in_range=False)
+
+
+def _sees(data: "Residuals", motion: str | None) -> Any:
+    return motion is None or data.component == COMPONENTS.index(motion)

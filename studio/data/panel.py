@@ -95,7 +95,11 @@ class FitPanel(QWidget):
         if fitter.result and not (result or status):
             status = "The model has changed since it was fitted."
         self.status.set_colour("error" if fitter.refused else "muted")
-        lines = [] if result is None or fitter.running else result.lines()
+        lines = []
+        if result and not fitter.running:
+            from solver.plots.fit_pages import fit_lines  # it is loaded with the fit
+
+            lines = fit_lines(result)
         warnings = result.warnings if result and lines else ()
         for label, text in (
             (self.status, status),

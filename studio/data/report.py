@@ -12,6 +12,7 @@ from solver.fitting.misfit import mappable
 from solver.model import Fit
 from solver.plots.chart import Chart
 from solver.plots.fit import misfit_chart, slip_chart
+from solver.plots.fit_pages import fit_lines
 from studio import dialogs, widgets
 from studio.data.grid import TextGrid, narrow_list
 from studio.plots.chart import ChartView
@@ -67,7 +68,7 @@ class Report(QDialog):
         if result is None:
             self.summary.setText("The model has changed since this fit.")
             return
-        self.summary.setText(fitter.status if fitter.running else result.lines()[-1])
+        self.summary.setText(fitter.status if fitter.running else fit_lines(result)[-1])
         if fitter.result is not self._result:
             self._result = fitter.result
             self._show(result)

@@ -4,9 +4,14 @@ import numpy as np
 
 import solver
 from solver.csv_files import write_table
+from solver.fitting import fit
 from solver.model import Boundary, Fault, Fit, Ground, Material, Model, Observations, Units
 
 UNITS = Units(length="km", slip="mm/yr")
+
+
+def least_squares(model, **settings):
+    return fit(model, posterior=False, **settings)
 
 
 def deep(slip, depth, x=0.0, name="Main"):

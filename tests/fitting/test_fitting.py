@@ -1,3 +1,5 @@
+"""Least squares."""
+
 import json
 import shutil
 
@@ -9,11 +11,19 @@ from scipy.optimize import curve_fit
 import resources
 import solver
 from solver.errors import InputError
-from solver.fitting import compare, fit, misfit_map, steps
+from solver.fitting import compare, misfit_map, steps
 from solver.model import Fault, Fit, Ground, dumps, loads
 from solver.model.observations import Bound
 from solver.parameters import parameter, value_of, with_values
-from tests.fitting.synthetic import arctangent, by_elements, deep, observing, realistic, uniform
+from tests.fitting.synthetic import (
+    arctangent,
+    by_elements,
+    deep,
+    least_squares,
+    observing,
+    realistic,
+    uniform,
+)
 
 X = np.sinh(np.linspace(-3, 3, 40)) * 9
 BOTH = ("slip", "locking_depth")
@@ -45,7 +55,9 @@ def test_carrizo_from_a_poor_guess(guess, layered, rate, depth, sigma, chi2):
     """The layered answer was found independently, with a Fourier propagator."""
     model = solver.load(resources.example("carrizo"))
     model = model.replace(ground=None, faults=(guess.replace(name="San Andreas"),))
-    result = fit(model if layered else model.replace(boundaries=(), materials=model.materials[:1]))
+    result = least_squares(
+        model if layered else model.replace(boundaries=(), materials=model.materials[:1])
+    )
     assert values(result) == pytest.approx([rate, depth], abs=0.03)
     assert sigmas(result)[1] == pytest.approx(sigma, rel=0.03)
     assert result.chi2 == pytest.approx(chi2, rel=0.005) and result.freedom == 18
@@ -55,7 +67,9 @@ def test_carrizo_from_a_poor_guess(guess, layered, rate, depth, sigma, chi2):
 @pytest.mark.parametrize("slip", [25, -25])
 def test_values_and_errors_are_those_of_the_arctangent(path, slip):
     u, sigma = arctangent(X, slip, 12, 4) + 7 + noise(0.4), np.linspace(0.2, 0.6, len(X))
-    result = fit(observing(uniform(deep(1, 3, -70)), path, X, u, sigma, (*BOTH, "position")))
+    result = least_squares(
+        observing(uniform(deep(1, 3, -70)), path, X, u, sigma, (*BOTH, "position"))
+    )
     best, covariance = curve_fit(
         lambda x, *p: arctangent(x, *p[:3]) + p[3], X, u, (slip, 12, 4, 7), sigma, True
     )
@@ -72,7 +86,7 @@ def test_values_and_errors_are_those_of_the_arctangent(path, slip):
 def test_intervals_cover_the_truth_two_times_in_three(tmp_path):
     u, inside = by_elements(uniform(deep(30, 14)), X), []
     for seed in range(40):
-        result = fit(
+        result = least_squares(
             observing(
                 uniform(deep(1, 8)), tmp_path / f"{seed}.csv", X, u + noise(0.5, seed), 0.5, BOTH
             )
@@ -84,7 +98,9 @@ def test_intervals_cover_the_truth_two_times_in_three(tmp_path):
 def test_a_dipping_rupture_in_layers_under_a_hill_is_recovered(path):
     truth = realistic(Fault(name="Main", points=((0, 3), (6, -11)), slip="30 * (1 - t**2)"))
     keys = {"Main.slip_scale": 0.2, "Main.dip": 120, "Main.position": -14}
-    result = fit(observing(with_values(truth, keys), path, X, by_elements(truth, X), 0.05, keys))
+    result = least_squares(
+        observing(with_values(truth, keys), path, X, by_elements(truth, X), 0.05, keys)
+    )
     true = [5, *(value_of(truth, parameter(truth, key)) for key in list(keys)[1:])]
     assert (np.abs(np.subtract(values(result), true)) < 0.5 * np.array(sigmas(result))).all()
     assert not result.warnings
@@ -96,7 +112,7 @@ def test_a_trace_finds_its_place_among_close_sites(path):
         np.sinh(np.linspace(-8, 8, 70)) / 25,
     )
     keys = {"Main.slip": -3, "Main.position": -15, "Main.dip": 125}
-    result = fit(
+    result = least_squares(
         observing(with_values(truth, keys), path, x, solver.solve(truth).at(x).u, 0.1, keys)
     )
     assert values(result) == pytest.approx([30, 0, np.degrees(np.arctan(4))], abs=0.01)
@@ -110,7 +126,7 @@ def test_two_faults_and_two_data_sets_with_their_own_offsets(tmp_path):
     model = observing(model, tmp_path / "gnss.csv", X, u(X) + 3, 0.1)
     dense = np.linspace(-60, 60, 20_000)
     free = (*BOTH, "East.slip", "East.locking_depth")
-    result = fit(
+    result = least_squares(
         observing(
             model, tmp_path / "insar.csv", dense, -0.4 * u(dense) - 8, 1, free, line_of_sight=-0.4
         )
@@ -121,9 +137,9 @@ def test_two_faults_and_two_data_sets_with_their_own_offsets(tmp_path):
 
 def test_finite_elements_fit_too(path):
     model = observing(uniform(deep(1, 9)), path, X, arctangent(X, 25, 12), 0.5, BOTH)
-    result = fit(model, method="fem")
+    result = least_squares(model, method="fem")
     assert result.solution.method == "fem" and values(result) == pytest.approx([25, 12], abs=0.05)
-    assert sigmas(result) == pytest.approx(sigmas(fit(model)), rel=0.05)
+    assert sigmas(result) == pytest.approx(sigmas(least_squares(model)), rel=0.05)
 
 
 def test_a_slip_distribution_is_recovered_within_its_band(path):
@@ -135,7 +151,7 @@ def test_a_slip_distribution_is_recovered_within_its_band(path):
     )
     x = np.sinh(np.linspace(-4.5, 4.5, 120))
     u = by_elements(realistic(fault), x) + noise(0.1, count=len(x))
-    result = fit(
+    result = least_squares(
         observing(realistic(fault.replace(slip=0)), path, x, u, 0.1, ["slip_distribution"])
     )
     (found,) = result.distributions
@@ -151,7 +167,7 @@ def test_shallow_creep_keeps_its_sign_and_obeys_the_weight(path):
     free, results = (*BOTH, "Creep.slip_distribution"), []
     for table in ({"sign": "left-lateral"}, {"smoothing": 1e-5}, {"smoothing": 10.0}):
         results.append(
-            fit(
+            least_squares(
                 observing(
                     uniform(deep(1, 20), creep), path, X, u, 0.2, free, table | {"patches": 10}
                 )
@@ -168,13 +184,15 @@ def test_shallow_creep_keeps_its_sign_and_obeys_the_weight(path):
 def test_data_that_see_no_bend_leave_a_wide_band(path):
     fault = Fault(name="Main", points=((0, 0), (0, -10)), slip=((0, 10), (1, 0)))
     u = solver.solve(uniform(fault)).at(X).u
-    (found,) = fit(observing(uniform(fault), path, X, u, 1, ["slip_distribution"])).distributions
+    (found,) = least_squares(
+        observing(uniform(fault), path, X, u, 1, ["slip_distribution"])
+    ).distributions
     assert found.slip[10] == pytest.approx(5, abs=0.1) and found.sigma[10] > 1
 
 
 def test_it_says_what_is_at_a_bound_or_not_resolved(path):
     bounds = {"bounds": (Bound(parameter="Main.locking_depth", max=9),)}
-    result = fit(
+    result = least_squares(
         observing(uniform(deep(1, 30)), path, X, arctangent(X, 25, 12), 1, (*BOTH, "dip"), bounds)
     )
     _, depth, dip = result.estimates.values()
@@ -182,15 +200,17 @@ def test_it_says_what_is_at_a_bound_or_not_resolved(path):
     assert "at its bound" in result.warnings[0] and "only the fault's tip" in result.warnings[1]
 
     twins = uniform(deep(1, 12), deep(1, 12, name="Twin"))
-    result = fit(observing(twins, path, X, arctangent(X, 25, 12), 1.5, ("slip", "Twin.slip")))
+    result = least_squares(
+        observing(twins, path, X, arctangent(X, 25, 12), 1.5, ("slip", "Twin.slip"))
+    )
     assert sigmas(result) == [np.inf] * 2 and len(result.warnings) == 2
 
-    result = fit(observing(uniform(deep(1, 12)), path, X, noise(1.25), 1.25, BOTH))
+    result = least_squares(observing(uniform(deep(1, 12)), path, X, noise(1.25), 1.25, BOTH))
     assert not result.estimates["Main.locking_depth"].resolved
 
 
 def test_a_creeping_fault_is_fitted_up_to_the_ground(path):
-    result = fit(observing(uniform(deep(1, 12)), path, X, 10 * np.sign(X), 0.3, BOTH))
+    result = least_squares(observing(uniform(deep(1, 12)), path, X, 10 * np.sign(X), 0.3, BOTH))
     assert values(result) == pytest.approx([20, 0], abs=1e-3) and result.converged
 
 
@@ -199,16 +219,18 @@ def test_exclusions_and_the_floor_count_and_are_saved(path):
     u[4] += 50
     model = observing(uniform(deep(1, 5)), path, X, u, 0.3, BOTH, exclude=(5,), sigma_floor=0.4)
     assert loads(dumps(model)) == model
-    result = fit(model)
+    result = least_squares(model)
     assert values(result) == pytest.approx([25, 12], abs=1e-3) and result.comparison.count == 39
     clean = observing(
         uniform(deep(1, 5)), path.with_stem("b"), np.delete(X, 4), np.delete(u, 4), 0.5, BOTH
     )
-    assert sigmas(result) == pytest.approx(sigmas(fit(clean)), rel=1e-4)
+    assert sigmas(result) == pytest.approx(sigmas(least_squares(clean)), rel=1e-4)
 
 
 def test_the_misfit_rises_by_one_at_one_sigma(path):
-    result = fit(observing(uniform(deep(1, 5)), path, X, arctangent(X, 25, 12), 0.05, BOTH))
+    result = least_squares(
+        observing(uniform(deep(1, 5)), path, X, arctangent(X, 25, 12), 0.05, BOTH)
+    )
     found = misfit_map(result, "Main.slip", "Main.locking_depth", count=41)
     x, y, chi2 = found.smooth()
     assert np.interp(12 + sigmas(result)[1], y, chi2.min(axis=1)) == pytest.approx(1, abs=0.05)
@@ -244,7 +266,7 @@ def test_a_cancelled_fit_ends_without_a_result(path):
 )
 def test_what_cannot_be_fitted_is_explained(path, count, free, keys, message):
     with pytest.raises(InputError, match=message):
-        fit(observing(uniform(deep(1, 5)), path, X[:count], X[:count], 1, free, **keys))
+        least_squares(observing(uniform(deep(1, 5)), path, X[:count], X[:count], 1, free, **keys))
 
 
 def test_bounds_follow_a_renamed_fault():

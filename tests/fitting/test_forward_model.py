@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import solver
-from solver.fitting import fit, forward, misfit_map
+from solver.fitting import forward, misfit_map
 from solver.model import Boundary, Fault, Material
 from solver.model.methods import METHODS
-from tests.fitting.synthetic import arctangent, by_elements, deep, observing, uniform
+from tests.fitting.synthetic import arctangent, by_elements, deep, least_squares, observing, uniform
 
 X = np.linspace(-60, 60, 30)
 BOTH = ("slip", "locking_depth")
@@ -50,7 +50,9 @@ def errors(monkeypatch):
 def test_a_start_far_from_the_answer(tmp_path, errors, start, truth, free, expected):
     x = np.append(np.linspace(-20, 250, 10), 300 + np.sinh(np.linspace(-4, 4, 40)))
     u = by_elements(under_sediment(truth), x)
-    result = fit(observing(under_sediment(start), tmp_path / "sites.csv", x, u, 0.2, free))
+    result = least_squares(
+        observing(under_sediment(start), tmp_path / "sites.csv", x, u, 0.2, free)
+    )
     assert [e.value for e in result.estimates.values()] == pytest.approx(expected, abs=0.03)
     assert result.converged and result.chi2 < 0.1 and not result.warnings
     assert max(errors) <= 2e-3  # the tolerance, doubled for the neighbours in a finite difference
@@ -69,7 +71,7 @@ def test_trials_that_fall_short_are_reported_and_left_out_of_the_map(tmp_path, m
     monkeypatch.setattr(forward, "rounds", lambda *a, **k: map(spoilt, rounds(*a, **k)))
     monkeypatch.setattr(solver.Solution, "with_faults", lambda *a: spoilt(respond(*a)))
     u = arctangent(X, 25, 12)
-    result = fit(observing(uniform(deep(1, 5)), tmp_path / "sites.csv", X, u, 0.3, BOTH))
+    result = least_squares(observing(uniform(deep(1, 20)), tmp_path / "sites.csv", X, u, 0.3, BOTH))
     assert result.converged and "Some trials were not solved" in result.warnings[0]
     found = misfit_map(result, "Main.slip", "Main.locking_depth", count=7)
     assert 0 < (found.y > 13).sum() < 7
@@ -80,18 +82,18 @@ def test_a_trial_that_runs_out_of_time_is_reported(tmp_path, monkeypatch):
     rounds = forward.rounds
 
     def hurried(model, **settings):
-        if model.faults[0].points[0][1] < -30:
+        if model.faults[0].points[0][1] < -13.5:
             raise solver.InputError("The time budget ran out before the first answer.")
         return rounds(model, **settings)
 
     monkeypatch.setattr(forward, "rounds", hurried)
-    model = observing(uniform(deep(1, 11)), tmp_path / "s.csv", X, arctangent(X, 25, 12), 1, BOTH)
-    assert "Some trials were not solved" in fit(model, method="fem").warnings[0]
+    model = observing(uniform(deep(1, 12)), tmp_path / "s.csv", X, arctangent(X, 25, 14), 1, BOTH)
+    assert "Some trials were not solved" in least_squares(model, method="fem").warnings[0]
 
 
 @pytest.mark.parametrize("method", [name for name, method in METHODS.items() if method.trains])
 def test_a_model_that_is_set_to_a_network_is_fitted_without_training(tmp_path, method):
     model = observing(uniform(deep(1, 5)), tmp_path / "s.csv", X, arctangent(X, 25, 12), 1, BOTH)
-    result = fit(model, method=method)
+    result = least_squares(model, method=method)
     assert not METHODS[result.solution.method].trains
     assert result.estimates["Main.locking_depth"].value == pytest.approx(12, abs=0.01)

@@ -1,0 +1,1 @@
+"""The posterior of a fit: its noise, its density, the sampler, and what the draws say."""

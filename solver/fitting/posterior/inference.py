@@ -1,0 +1,165 @@
+"""From the best fit to the posterior, as a generator of progress.
+
+The sampler runs on a surrogate. Real solves at its draws test the surrogate and are added to it,
+until it is right where the posterior lies.
+"""
+
+from collections.abc import Generator, Iterator, Mapping
+from contextlib import suppress
+
+import numpy as np
+
+from solver.arrays import Real
+from solver.errors import InputError
+from solver.fitting.forward import measured
+from solver.fitting.free import Bounds
+from solver.fitting.inversion import Inversion, Trial
+from solver.fitting.posterior import noise, summary
+from solver.fitting.posterior.density import Density, Draws
+from solver.fitting.posterior.sampler import Sampler
+from solver.fitting.posterior.summary import Posterior
+from solver.fitting.surrogate import Surrogate
+from solver.model.observations import COMPONENTS
+from solver.parameters import Parameter
+from solver.solution import Solution
+
+Progress = tuple[str, float]  # the stage, and the share of the work that is done
+
+_ROUNDS = 12  # of testing the surrogate
+_FAITHFUL = 0.2  # its error, in sigmas of all the data together, which bounds any value's shift
+_NEAR = 0.4  # the reach of the first solves about the best fit, in typical changes
+_WANTED = 3_000  # effective draws, which are given up for summary.ENOUGH if they come slowly
+_SLOW, _MOST_STEPS = 400, 3_000
+_BAND_POINTS, _BAND_DRAWS = 120, 1_000
+
+
+class Inference:
+    def __init__(
+        self,
+        problem: Inversion,
+        best: Trial,
+        solution: Solution,
+        bounds: Mapping[Parameter, Bounds],
+    ) -> None:
+        """`solution` is that of the best fit."""
+        self.problem, self.bounds, self._solution = problem, bounds, solution
+        self.random = np.random.default_rng(problem.model.solver.seed)
+        self.density = density = Density(problem, best, bounds, self.random)
+        self.sampler = Sampler(density, problem.forward.checkpoint)
+        self.solves, self._refused = 0, 0  # of trials; and those that gave no possible model
+        data, margin = problem.data, problem.data.span / 20
+        x = solution.profile(data.x.min() - margin, data.x.max() + margin, _BAND_POINTS).x
+        self._components = density.motions
+        look = np.repeat(np.eye(3)[[*map(COMPONENTS.index, density.motions)]], len(x), axis=0)
+        self._profile = Surrogate(problem, best.nonlinear, np.tile(x, len(self._components)), look)
+        reach = np.full(len(density.start), 2 * _NEAR)  # which suits a logarithm
+        for place, scale in enumerate(problem.scales(best.nonlinear)):
+            if not problem.unknowns.nonlinear[place].kind.logarithmic:
+                reach[place] = _NEAR * scale
+        low, high = np.clip(density.start + [[-1], [1]] * reach, density.low, density.high)
+        self._near: tuple[Real, Real] = low, high
+
+    def run(self) -> Generator[Progress, None, Posterior]:
+        density, sampler, count = self.density, self.sampler, len(self.problem.unknowns.nonlinear)
+        yield "Solving around the best fit", 0.0
+        around = self.random.uniform(*self._near, (4 * count + 4 * bool(count), len(density.start)))
+        self._learn(np.vstack([density.start, around]))
+        density.learn_noise(density.start)
+        yield from _staged(sampler.spread(self._near), "Spreading the walkers", 0.2)
+        density.learn_noise(sampler.best)
+        error = 0.0
+        for done in range(_ROUNDS):
+            yield from _staged(sampler.refresh(), "Testing against real solves", 0.3 + done / 40)
+            density.balance(sampler.current.points[:48])
+            if not count or (error := self._test(sampler.current)) < _FAITHFUL:
+                break
+        yield from _staged(sampler.refresh(), "Sampling", 0.6)
+        steps = 80
+        while steps:
+            for _ in range(0, steps, 20):
+                share = 0.6 + 0.4 * sampler.steps / (sampler.steps + 100)
+                yield from _staged(sampler.advance(20), "Sampling", share)
+            draws = sampler.kept()
+            values = summary.by_name(density, draws, self._solution.model, self.bounds)
+            diagnostics = {name: sampler.diagnose(column) for name, column in values.items()}
+            steps = _more_steps(sampler.steps, *np.transpose([*diagnostics.values()]))
+        some = draws.pick(self.random.choice(len(draws.points), _BAND_DRAWS, replace=False))
+        checks = summary.Checks(diagnostics, error, self.solves, self._refused)
+        return summary.summarise(
+            self.problem, density, self.bounds, draws, values, some, self._bands(some), checks
+        )
+
+    def _learn(self, points: Real) -> tuple[list[int], Real]:
+        """Solve at the points. Returns which of them could be solved, and their real columns."""
+        problem, surrogate, profile = self.problem, self.density.surrogate, self._profile
+        unknowns, data, bins = problem.unknowns, problem.data, self.density.bins
+        trials, kept, solved = self.density.nonlinear(points), [], []
+        x, look = np.append(data.x, profile.x), np.vstack([data.look, profile.look])
+        for index in np.flatnonzero(unknowns.allowed(trials, 0 * trials[0])).tolist():
+            self.solves += 1
+            self._refused += 1
+            with suppress(InputError):
+                placed = unknowns.placed(trials[index])
+                faults = (unknowns.slipping(placed, source) for source in unknowns.sources)
+                solutions = [problem.forward.solution(placed, each) for each in faults]
+                if all(map(problem.forward.accurate, solutions)) or not self._solution.converged:
+                    solved.append([measured(solution, x, look) for solution in solutions])
+                    kept.append(index)
+                    self._refused -= 1
+        at_rows = np.array([[bins.mean(u[: len(data.x)]) for u in each] for each in solved])
+        if not kept:
+            return kept, at_rows
+        surrogate.learn(trials[kept], at_rows)
+        profile.learn(trials[kept], np.array(solved)[..., len(data.x) :])
+        return kept, surrogate.summed(list(at_rows.swapaxes(0, 1)), len(kept))
+
+    def _test(self, walkers: Draws) -> float:
+        """The surrogate's error at some walkers, in sigmas. Those and the outermost are learnt."""
+        density, count = self.density, len(self.problem.unknowns.nonlinear)
+        distinct = np.unique(walkers.points, axis=0, return_index=True)[1]
+        chosen = self.random.permutation(distinct)[: 6 + 2 * count]
+        ends = np.append(
+            walkers.points.argmin(axis=0)[:count], walkers.points.argmax(axis=0)[:count]
+        )
+        tried = walkers.pick(np.append(chosen, np.setdiff1d(ends, chosen)))
+        guessed = density.surrogate(density.nonlinear(tried.points))
+        kept, real = self._learn(tried.points)
+        if not kept or kept[0] >= len(chosen):
+            return np.inf
+        tried = tried.pick(np.array(kept))
+        miss = density.bins.centred(density.motion(real - guessed[kept], tried)[..., None])
+        errors = np.linalg.norm(
+            noise.whitened(density.noise, density.bins, miss, tried.noise), axis=1
+        )
+        # No surrogate can follow the solver's own error, which the user's tolerance allows.
+        slip = np.abs(tried.linear[:, density.slips]).max(
+            axis=1, initial=self._solution.section.largest_slip
+        )
+        errors[np.abs(miss).max(axis=(1, 2)) < 0.3 * self.problem.forward.tolerance * slip] = 0
+        return float(np.sqrt(np.mean(errors[np.less(kept, len(chosen))] ** 2)))
+
+    def _bands(self, draws: Draws) -> dict[str, summary.Band]:
+        """Of each component, in the frame of the first data set that sees it best."""
+        density, profile, bands = self.density, self._profile, {}
+        batches = (draws.pick(rows) for rows in np.array_split(np.arange(len(draws.points)), 10))
+        motion = np.vstack(
+            [density.motion(profile(density.nonlinear(b.points)), b) for b in batches]
+        )
+        parts = np.split(motion, len(self._components), axis=1)
+        for name, values in zip(self._components, parts, strict=True):
+            x = profile.x[: values.shape[1]]
+            values = values + density.frames.motion(draws.linear, COMPONENTS.index(name), x)
+            bands[name] = summary.Band.of(x, values)
+        return bands
+
+
+def _staged(work: Iterator[None], stage: str, share: float) -> Iterator[Progress]:
+    return ((stage, share) for _ in work)
+
+
+def _more_steps(done: int, effective: Real, r_hat: Real) -> int:
+    """How many more to take, as far as the draws so far can tell; 0 to stop."""
+    wanted = _WANTED if done < _SLOW else 1.2 * summary.ENOUGH
+    if done >= _MOST_STEPS or (effective.min() >= wanted and r_hat.max() < summary.MIXED):
+        return 0
+    return int(done * np.clip(1.2 * wanted / effective.min() - 1, 0.3, 1))

@@ -1,0 +1,150 @@
+"""The figures of a fit: the data with the model, the corner plot, and the tables."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from solver import quantities
+from solver.model import Fit, Model, Outcome
+from solver.model.observations import compass_of
+from solver.plots.chart import Axis, Chart, Line, shortened
+from solver.plots.field import section_chart
+from solver.plots.fit import misfit_chart, slip_chart
+from solver.plots.pages import PANEL_WIDTH, Overlay, Page, Row, exaggeration, solved_by
+from solver.plots.posterior import contour_chart, corner_charts, with_band
+from solver.plots.profile import (
+    Profile,
+    excluded_points,
+    profile_chart,
+    residual_chart,
+    site_points,
+)
+from solver.plots.tables import TextTable, data_table, parameter_table, value_lines
+from solver.plots.view import View, fit_view
+
+if TYPE_CHECKING:
+    from solver.fitting.likelihood import DataMisfit, Residuals
+    from solver.fitting.misfit import MisfitMap
+    from solver.fitting.result import FitResult
+
+_SECTION = 1.25  # inches
+_MOST_VALUES = 4  # that are listed among the data; more would hide them, and go in the caption
+MOST_IN_CORNER = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """A figure that is no stack of rows: tables, or the triangle of a corner plot."""
+
+    title: str
+    caption: str
+    warn: bool
+    tables: Sequence[TextTable] = ()
+    corner: Sequence[Sequence[Chart]] = ()
+
+
+def fit_page(result: "FitResult", misfit: "MisfitMap | None", overlays: Sequence[Overlay]) -> Page:
+    """Data, model, residuals and structure, over any slip and the contours of two parameters."""
+    solution, data, model = result.solution, result.comparison, result.model
+    x = np.concatenate([each.sites.x for each in data.sets])
+    view = fit_view(solution, x, PANEL_WIDTH / _SECTION)
+    charts = _data_charts(result, overlays, view)
+    *values, chi2 = (shortened(line, 80) for line in fit_lines(result))
+    listed = len(values) <= _MOST_VALUES and len(charts) == 1
+    charts[0] = replace(charts[0], note="\n".join([*values * listed, chi2]))
+    section = section_chart(solution, "modulus", view, complex(PANEL_WIDTH, _SECTION))
+    compass = replace(section.x, ends=compass_of(model.observations))
+    rows = [
+        *(Row(2.2 if len(charts) == 1 else 1.5, [chart]) for chart in charts),
+        Row(0.8, [residual_chart(site_points(data, residuals=True), model.units)]),
+        Row(_SECTION, [replace(section, x=compass)]),
+    ]
+    details = [slip_chart(result)] if result.distributions else []
+    if misfit and result.posterior:
+        pair = misfit.across.parameter.name, misfit.up.parameter.name
+        details.append(contour_chart(result.posterior, *pair))
+    elif misfit:
+        details.append(misfit_chart(misfit))
+    if details:
+        rows.append(Row(1.55, details, narrow=True))
+    said = [f"{line}." for line in values if not listed]
+    said += [solved_by(solution, result.converged), _errors(result)]
+    said.append(f"Offsets are taken out of the data.{exaggeration(view, _SECTION)}")
+    return Page(model.name, rows, " ".join(said), warn=not result.converged)
+
+
+def fit_lines(result: "FitResult") -> list[str]:
+    """The values with their uncertainties, and last of all the misfit."""
+    lines = value_lines(result.model.outcome) if result.model.outcome else []
+    lines += [f"{found.parameter.title}, {found}" for found in result.distributions]
+    counts = f"{result.comparison.count:,} sites, {result.freedom:.6g} degrees of freedom"
+    return [*lines, f"χ² = {result.chi2:.4g}: {counts}"]
+
+
+def corner_sheet(result: "FitResult") -> Sheet:
+    assert result.posterior
+    names, converged = result.posterior.names, result.posterior.converged
+    caption = (
+        f"The posterior, from {result.posterior.effective_draws:,.0f} effective draws"
+        f"{'' if converged else ', NOT CONVERGED'}. The shades hold 68 and 95% of it, and the "
+        f"marks are its medians. {_noise(result.model)}"
+    )
+    if len(names) > MOST_IN_CORNER:
+        caption += f" These are the first {MOST_IN_CORNER} of {len(names)} parameters."
+    charts = corner_charts(result.posterior, names[:MOST_IN_CORNER])
+    return Sheet(result.model.name, caption, not converged, corner=charts)
+
+
+def table_sheet(model: Model, outcome: Outcome, current: bool) -> Sheet:
+    said = ["STALE: the model has been edited since this fit."] * (not current)
+    if outcome.criterion is None:
+        said.append("Errors are formal, 1σ.")
+    else:
+        said += [f"Intervals have equal tails. DIC = {outcome.criterion:.1f}.", _noise(model)]
+    tables = [table for table in (parameter_table(outcome), data_table(outcome)) if table.rows]
+    caption = " ".join([*said, *outcome.warnings])
+    return Sheet(model.name, caption, not (current and outcome.converged), tables)
+
+
+def _data_charts(result: "FitResult", overlays: Sequence[Overlay], view: View) -> list[Chart]:
+    """One for each component that is measured, and one for each data set that mixes them."""
+    model, data = result.model, result.comparison
+    first = Profile(
+        "Least squares" if result.posterior else "Fitted model", result.solution, "result"
+    )
+    profiles = [Profile(*each).sampled(view.left, view.right) for each in (first, *overlays)]
+    mixed = [index for index, each in enumerate(data.sets) if each.mixed]
+    charts: list[Chart] = []
+    for name in quantities.MOTIONS:
+        if sites := site_points(data, motion=name, leaving=mixed):
+            sites.append(excluded_points(data, motion=name, leaving=mixed))
+            chart = profile_chart(profiles, name, model.units, sites)
+            charts.append(with_band(chart, result.posterior, name))
+    return charts + [_line_of_sight_chart(data, index, model) for index in mixed]
+
+
+def _line_of_sight_chart(misfit: "DataMisfit", index: int, model: Model) -> Chart:
+    """A data set as it was measured, with what the model gives at each of its sites."""
+    data: Residuals = misfit.sets[index]
+    used, order = data.sites.used, data.sites.x.argsort()
+    others = [i for i in range(len(misfit.sets)) if i != index]
+    values, sigma = (data.sites.value - data.frame)[used], data.sites.sigma[used]
+    points = [replace(p, y=values, sigma=sigma) for p in site_points(misfit, leaving=others)]
+    line = Line(data.sites.x[order], (data.predicted - data.frame)[order], "Least squares")
+    label = quantities.with_unit("Line of sight", quantities.unit("u", model.units))
+    return Chart([line, *points], y=Axis(label), grid=True)
+
+
+def _errors(result: "FitResult") -> str:
+    if result.posterior:
+        return f"Values are the posterior's medians, and bands hold 95%. {_noise(result.model)}"
+    scaled = f"; the misfit scales them, and any band, by {result.reduced_chi2**0.5:.2g}"
+    return f"Errors are formal, 1σ{scaled * (result.reduced_chi2 > 1)}."
+
+
+def _noise(model: Model) -> str:
+    if (model.fit or Fit()).noise == "given":
+        return "The sigmas are trusted, and the errors taken as independent."
+    return "Each data set's real error, and its correlation, are learnt from the data."

@@ -1,0 +1,97 @@
+"""A fit's outcome as tables of text, for the window, the terminal and figures alike."""
+
+from collections.abc import Sequence
+from math import floor, log10
+from typing import NamedTuple
+
+from solver.model.outcome import FittedParameter, Outcome
+from solver.parameters import title_of
+
+
+class TextTable(NamedTuple):
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+    @classmethod
+    def of(cls, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> "TextTable":
+        """Without the columns that are empty."""
+        kept = [i for i in range(len(headings)) if any(row[i] for row in rows)]
+        return cls([headings[i] for i in kept], [[row[i] for i in kept] for row in rows])
+
+
+def parameter_table(outcome: Outcome) -> TextTable:
+    """With a posterior, the formal errors are left out, so that nobody quotes them."""
+    headings = (
+        "Parameter",
+        "Unit",
+        "Median",
+        "68% interval",
+        "95% interval",
+        "Least squares",
+        "Note",
+    )
+    rows = [[title_of(p.name), p.unit, *figures(p), p.note] for p in outcome.parameters]
+    return TextTable.of(headings, rows)
+
+
+def data_table(outcome: Outcome) -> TextTable:
+    def shown(value: float | None, unit: str = "") -> str:
+        return "" if value is None else f"{float(f'{value:.2g}'):g} {unit}".strip()
+
+    headings = (
+        "Data set",
+        "Sites",
+        "χ²",
+        "χ² per site",
+        "Error / σ",
+        "Correlated part",
+        "Tilt per 100 km",
+    )
+    rows = [
+        [
+            data.name,
+            f"{data.sites:,}",
+            f"{data.chi2:,.1f}",
+            f"{data.chi2 / data.sites:.2f}",
+            shown(data.scale),
+            " over ".join(
+                filter(
+                    None,
+                    (shown(data.correlated, outcome.unit), shown(data.length, outcome.length_unit)),
+                )
+            ),
+            shown(data.tilt, outcome.unit),
+        ]
+        for data in outcome.data_sets
+    ]
+    return TextTable.of(headings, rows)
+
+
+def figures(row: FittedParameter) -> tuple[str, str, str, str]:
+    """The median, the two intervals and the best value, to two digits of the uncertainty."""
+    if not (row.interval68 and row.interval95 and row.median is not None):
+        if not row.sigma:
+            return "", "", "", f"{row.value:.4g} ± ∞"
+        return "", "", "", " ± ".join(_rounded(row.sigma, row.value, row.sigma))
+    half = (row.interval68[1] - row.interval68[0]) / 2
+    if row.interval95[0] > 0:  # a wide posterior of a modulus has a small lower end
+        half = min(half, row.interval95[0])
+    median, value = _rounded(half, row.median, row.value)
+    narrow, wide = (" to ".join(_rounded(half, *ends)) for ends in (row.interval68, row.interval95))
+    return median, narrow, wide, value
+
+
+def value_lines(outcome: Outcome) -> list[str]:
+    """For each parameter, a line with its median and 95% interval, or else its formal error."""
+    lines = []
+    for row in outcome.parameters:
+        median, _, wide, best = figures(row)
+        value = f"{median or best} {row.unit}".strip()
+        remarks = "; ".join(filter(None, (wide and f"95%: {wide}", row.note)))
+        lines.append(f"{title_of(row.name)} = {value}" + f" ({remarks})" * bool(remarks))
+    return lines
+
+
+def _rounded(uncertainty: float, *values: float) -> list[str]:
+    decimals = min(max(1 - floor(log10(uncertainty or 1)), 0), 12)
+    return [f"{value:z.{decimals}f}" for value in values]
