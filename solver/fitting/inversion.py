@@ -1,6 +1,7 @@
 """A fit as separable least squares: for any geometry and rock, the best slips and offsets."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -49,6 +50,9 @@ class Trial:
 class Inversion:
     def __init__(self, model: Model, cancelled: Callable[[], bool] = bool) -> None:
         self.model, section = model, build(model)
+        if model.changes_with_time:
+            cause = "A model that changes with time cannot be fitted, but a batch can sweep it."
+            raise InputError(cause, source=model.source.path)
         self.data = data = Likelihood(section)
         self.unknowns = unknowns = Unknowns(section, data)
         offsets = len(data.frame_owner)
@@ -153,9 +157,11 @@ class Inversion:
             models = neighbours(step := step or scale * _STEP_BETWEEN_SOLVES)
         elif not self.forward.moves_faults:
             models = neighbours(step := scale * _STEP_BETWEEN_SOLVES)
-        if len(models) < 2:  # a fault of next to no length
-            return np.zeros(len(self.data.x))
-        return _smooth_change(self.forward.nearby(models, indices)) / step
+        for some in (models, models[:2], models[1:]):
+            with suppress(InputError):  # the model on one side may be impossible
+                if len(some) > 1:
+                    return _smooth_change(self.forward.nearby(some, indices)) / step
+        return np.zeros(len(self.data.x))
 
     def _system(self, nonlinear: Real) -> tuple[Real, Real]:
         unknowns, data = self.unknowns, self.data

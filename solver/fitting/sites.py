@@ -92,9 +92,11 @@ def _read(path: Path, units: Units | None, *_version: int) -> Any:
     from solver.tables import distinct_labels, read_columns
 
     wanted = {"x": units.length, "u": units.slip, "sigma": units.slip} if units else None
-    rows = read_columns(path, ("x", "u", "sigma"), LOOK, labels=("name",), units=wanted)
+    rows = read_columns(path, ("x", "u", "sigma"), (*LOOK, "time"), labels=("name",), units=wanted)
     if len(rows) > MOST_SITES:
         raise InputError(f"the data set is over the limit of {MOST_SITES:,} sites.", source=path)
+    if "time" in rows and rows["time"].any():
+        raise InputError("sites must be at time 0. Leave out the column time.", source=path)
     if "name" not in rows:
         rows["name"] = ""
     return rows.assign(name=distinct_labels(rows["name"], rows.index))

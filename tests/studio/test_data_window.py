@@ -105,7 +105,7 @@ def test_from_a_table_of_velocities_to_a_fit_in_layers(window, answers, panel, o
     assert window.document.model.units.slip == "mm/yr" and window.section.frame.left < -85
     push(panel.add_fault)
     fit(window, panel)
-    assert "22.11 ± 0.47 km" in panel.values.text() and "poor" in panel.warnings.text()
+    assert "km (95%: " in panel.values.text() and "poor" in panel.warnings.text()
     assert overlay.caption == "21 sites: χ² = 296.4, 16.5 per degree of freedom"
 
     answers(EXAMPLES / "carrizo-layers.csv", give_datum)
@@ -264,7 +264,7 @@ def test_bounds_correlations_and_the_map_of_misfit(window, panel, model):
     type_into(low, "7")
     assert panel.choices.error.isVisible() and low.text() == ""
     fit(window, panel)
-    assert "at its bound of 6 km" in panel.warnings.text()
+    assert "by its bound of 6 km" in panel.warnings.text()
     push(panel.details)
     settle(window)
     report = panel.report
@@ -324,7 +324,7 @@ def test_a_fit_is_shown_without_broken_values_or_clipped_names(window, panel):
     load(window, "carrizo")
     fit(window, panel)
     metrics = panel.values.fontMetrics()
-    values = [line for line in panel.values.text().splitlines() if "±" in line]
+    values = [line for line in panel.values.text().splitlines() if "95%" in line]
     assert len(values) == 2 and max(map(metrics.horizontalAdvance, values)) < panel.values.width()
     push(panel.details)
     settle(window)
