@@ -91,6 +91,16 @@ def test_trace_in_a_wedge():
     assert_honest(solve(model(fault, ground=ground)), np.sign(X) / 2)
 
 
+def test_endless_lines_keep_their_slant():
+    fault = Fault(points=[(0, -0.3), (0.5, -0.6)], end="straight", slip=1)
+    wedge = Boundary(points=[(0.2, 0), (0.9, -0.3)], end="straight")
+    drawn = model(fault, boundaries=[wedge], filled=[((2, -0.1), 0.2)])
+    x = np.linspace(-30, 30, 50)
+    assert solve(drawn, 1e-3).at(x, -5).u == pytest.approx(
+        solver.solve(drawn).at(x, -5).u, abs=2e-3
+    )
+
+
 def test_slips_add_where_faults_overlap_and_cross():
     def part(top, base, slip):
         ends = (np.arctan((X - x) / depth) for x, depth in (top, base))

@@ -11,6 +11,7 @@ import pytest
 
 import solver
 from solver.geometry import problems
+from solver.methods.fem import system
 from solver.model import Boundary, Ground, Material
 from tests.random_sections import random_section
 
@@ -51,6 +52,12 @@ def test_a_first_mesh_past_the_memory_budget_is_refused(canyon):
 def test_cancelling_stops_within_a_round(canyon):
     calls = count()
     assert not list(solver.rounds(canyon, method="fem", cancelled=lambda: next(calls) >= 3))
+
+
+def test_a_factorisation_that_would_pass_the_budget_is_not_started(canyon, monkeypatch):
+    monkeypatch.setattr(system, "_LEAST_COST", 1e9)  # as on a very slow machine
+    with pytest.raises(solver.InputError, match="time budget"):
+        solver.solve(canyon, method="fem")
 
 
 def test_every_point_is_found_in_the_mesh(canyon):

@@ -19,6 +19,7 @@ from solver.methods.fem.guides import guides
 # Lines closer than the first of these are made to coincide. Moving one can bring it near another,
 # so in a knot of about that size it may never settle; the knot is then tried at another size.
 _NEAR = SNAP * np.array([2, 0.3, 7, 0.05, 30])
+_ALIGNED = 1e-3  # an endless segment whose ends differ by less in x or y is upright or level
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,9 +114,17 @@ def _segments(section: Section, reach: float, check: Check) -> tuple[Complex, Re
     for z, slip in lines + [(z, np.zeros(len(z))) for z in guides(section, check)]:
         ends.append(np.stack([z[:-1], z[1:]], axis=1))
         slips.append(np.stack([slip[:-1], slip[1:]], axis=1))
-    rows = as_rows(np.concatenate(ends))
-    rows = np.where(np.abs(rows) > section.frame.reach * (1 - 1e-9), np.sign(rows) * reach, rows)
-    return rows.view(complex)[..., 0], np.concatenate(slips)
+    return _stretched(np.concatenate(ends), section.frame.reach, reach), np.concatenate(slips)
+
+
+def _stretched(segments: Complex, old: float, new: float) -> Complex:
+    """With the far box moved out, and the endless segments carried on in their directions."""
+    rows = as_rows(segments)
+    on_box = np.abs(rows) > old * (1 - 1e-9)
+    slanting = (np.abs(rows[:, 1] - rows[:, 0]) > _ALIGNED).all(axis=1)
+    scaled = np.isin(segments, segments[slanting]) & on_box.any(axis=2)
+    rows[scaled] *= new / old
+    return np.where(on_box, np.sign(rows) * new, rows).view(complex)[..., 0]
 
 
 def _noded(segments: Complex, near: float, check: Check) -> tuple[Complex, Index, Index] | None:
@@ -148,7 +157,7 @@ def _noded(segments: Complex, near: float, check: Check) -> tuple[Complex, Index
 
 
 def _squared_off(points: Complex, pieces: Index) -> Complex:
-    """With every endless piece exactly level or upright again, after its inner end has moved.
+    """With level and upright endless pieces exactly so again, after their inner ends have moved.
 
     Two that part by a hair over the whole way to the box would be one line to within rounding.
     """
@@ -156,7 +165,8 @@ def _squared_off(points: Complex, pieces: Index) -> Complex:
     on_box = np.abs(rows) == np.abs(rows).max()
     pairs = np.concatenate([pieces, pieces[:, ::-1]])
     outer, inner = pairs[on_box[pairs[:, 0]].any(axis=1) & ~on_box[pairs[:, 1]].any(axis=1)].T
-    rows[outer] = np.where(on_box[outer], rows[outer], rows[inner])
+    aligned = np.abs(rows[outer] - rows[inner]) < _ALIGNED
+    rows[outer] = np.where(aligned, rows[inner], rows[outer])
     return as_complex(rows)
 
 

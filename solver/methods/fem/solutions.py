@@ -96,7 +96,7 @@ class SolutionPair:
         """
         errors, cubic, quartic = self._ground_errors, self._cubic, self._quartic
         worst = np.copysign(np.abs(errors).sum(axis=0), errors.sum(axis=0)) / self.on_ground
-        flat = np.bincount(self._ground, worst**3, self.u.size)
+        flat: np.ndarray = np.bincount(self._ground, worst**3, self.u.size)
         flat[self._ends] -= flat.sum() / 2
         force = flat.reshape(self.u.shape)
         adjoint = quartic.solve(quartic.point_force(force))

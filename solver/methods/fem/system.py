@@ -1,5 +1,6 @@
 """The finite-element equations of one degree on one mesh: assembled, factorised and solved."""
 
+from functools import reduce
 from time import perf_counter
 
 import numpy as np
@@ -75,7 +76,7 @@ class System:
 
     def point_force(self, values: Real) -> Real:
         """From forces at the nodes of each triangle."""
-        return np.bincount(self.basis.element_dofs.T.ravel(), values.ravel())
+        return np.bincount(self.basis.element_dofs.T.ravel(), values.ravel()).astype(float)
 
     def energy(self, u: Real) -> Real:
         """a(u, u) on each triangle."""
@@ -107,7 +108,8 @@ class System:
     def _gradient(self, u: Real) -> Real:
         # Without its constant, u in a very long triangle makes no gradient out of rounding errors.
         values = (u - u[:, :1]).T.copy()[:, :, None]
-        return sum(v * shape.grad for v, (shape,) in zip(values, self.basis.basis, strict=True))
+        terms = (v * shape.grad for v, (shape,) in zip(values, self.basis.basis, strict=True))
+        return reduce(np.add, terms)
 
 
 def _factorised(matrix: csc_array, order: str) -> SuperLU:
