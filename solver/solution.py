@@ -11,8 +11,9 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
-from solver.arrays import Complex, Real, as_rows, subdivide
+from solver.arrays import Complex, Real, as_rows
 from solver.errors import InputError
+from solver.fault_stress import FaultStress, Singularity
 from solver.geometry import Section
 from solver.geometry.frame import SNAP
 from solver.history import History
@@ -20,6 +21,7 @@ from solver.methods import oblique
 from solver.methods.contract import Progress
 from solver.model import Fault, Model, Settings
 from solver.model.methods import METHODS
+from solver.model.units import strain_factor, stress_factor
 from solver.physics.coulomb import FRICTION, Receiver
 from solver.quantities import COLUMNS, QUANTITIES, columns
 from solver.state import state_at
@@ -28,8 +30,6 @@ from solver.time.field import Kind, TimeField
 GROUND_MARGIN = 0.01  # fault depths above the ground within which a point is taken on it
 _ON_FAULT = 0.01 * SNAP  # a point this near a fault is on it
 _SIDE = 10 * SNAP  # how far from a fault its two sides are read
-_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(7)
-_PLACES, _SHARES, _MIDDLE = (_NODES + 1) / 2, _WEIGHTS / 2, 3
 
 
 class Samples(SimpleNamespace):
@@ -168,33 +168,26 @@ class Solution:
     def fault_stress(self, index: int, count: int = 200) -> tuple[Real, Samples, Real]:
         """t, the field, and the change of shear stress on the plane of one fault, along it.
 
-        A positive change drives right-lateral slip. Each value is a mean over a short stretch,
-        which evens out the kinks of the polyline that stands for a spline or a slip formula.
+        A positive change drives right-lateral slip. There are about `count` rows, and one more for
+        each of the `stress_singularities`, in which strain and stress are NaN.
         """
-        frame, fault = self.section.frame, self.model.faults[index]
-        parts = []
-        for line in (line for line in self.section.faults if line.index == index):
-            finite, least = np.abs(line.points) < frame.reach, count
-            listed = line.stations[finite]
-            if fault.smooth or isinstance(fault.slip, str):
-                # A stretch much shorter than the next would show the kink between them.
-                gaps, corner = np.diff(listed), np.isin(line.points[finite], line.vertices)[1:-1]
-                short = (gaps[:-1] < 0.5 * gaps[1:]) & (fault.smooth | ~corner)
-                listed, least = np.delete(listed, 1 + np.flatnonzero(short)), 20
-            ends = subdivide(listed, np.ceil(least * np.diff(listed) / np.ptp(listed)).astype(int))
-            along = ends[:-1, None] + np.diff(ends)[:, None] * _PLACES
-            chord = np.diff(np.interp(ends, line.stations, line.points))
-            middles = np.interp(along[:, _MIDDLE], line.stations, line.t)
-            nodes = np.interp(along, line.stations, line.points)
-            parts.append((middles, frame.unscaled(nodes), 1j * chord / np.abs(chord)))
-        t, z, normal = (np.concatenate(column) for column in zip(*parts, strict=True))
-        order = np.argsort(t)
-        field = self.at(z[order].real, z[order].imag)
-        stress = ((field.stress_xz + 1j * field.stress_yz) @ _SHARES * normal[order].conj()).real
-        middle = Samples(
-            self.model, **{name: values[:, _MIDDLE] for name, values in vars(field).items()}
-        )
-        return t[order], middle, stress
+        section, units = self.section, self.model.units
+        terms = [(1.0, section, self.progress.field)]
+        if isinstance(whole := self.progress.field, TimeField):
+            weights = whole.weights(self.time, self.kind)
+            terms = [(w, *term) for w, term in zip(weights, whole.terms, strict=True) if w]
+        t, z, traction = FaultStress(section, index, count).profile(terms)
+        place = section.frame.unscaled(z)
+        field = self.at(place.real, place.imag)
+        for name, values in vars(field).items():
+            if name.startswith(("strain", "stress", "coulomb")):
+                values[np.isnan(traction)] = np.nan
+        scale = section.largest_slip / section.frame.length
+        return t, field, traction * (scale * strain_factor(units) * stress_factor(units))
+
+    def stress_singularities(self, index: int, count: int = 200) -> tuple[Singularity, ...]:
+        """The places on one fault where the stress is infinite, in order of t, and why."""
+        return FaultStress(self.section, index, count).singularities
 
     def with_receiver(self, dip: float, rake: float, friction: float = FRICTION) -> "Solution":
         """The same solution, whose samples also have `coulomb`: the Coulomb stress on such planes.

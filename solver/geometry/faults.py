@@ -93,7 +93,7 @@ def fault_lines(
             elif isinstance(given, str):
                 low, high = part[[0, -1]].clip(0, along[-1])
                 dense = low + (high - low) * _DENSE
-                values = _nudged(law, dense)
+                values = nudged(law, dense)
                 if (wrong := _unbounded(law, dense, values)) is not None:
                     place = frame.position(complex(np.interp(wrong, s, whole)))
                     cause = f": the {key} is not a finite number at {{at}}."
@@ -106,7 +106,7 @@ def fault_lines(
         stations = _stations(distance, part, np.concatenate(bends))
         at = np.interp(stations, distance, part)
         ends = _end_kind(z[0], frame, ground), _end_kind(z[-1], frame, ground)
-        strike, dip = (_nudged(law, at) for law in laws.values())
+        strike, dip = (nudged(law, at) for law in laws.values())
         reverse = _reverse_sense(fault, s, whole, at)
         lines.append(
             FaultLine(index, z, stations, strike, dip, reverse, (at / along[-1]).clip(0, 1), ends)
@@ -142,10 +142,10 @@ def _reverse_sense(fault: Fault, s: Real, z: Complex, at: Real) -> Complex:
     return tangent / np.abs(tangent) * (-1 if fault.listed_downward == fault.hangs_right else 1)
 
 
-def _nudged(slip: Callable[[Real], Real], at: Real) -> Real:
+def nudged(slip: Callable[[Real], Real], at: Real) -> Real:
     """The slip, where rounding does not turn the square root at an elliptical tip into NaN."""
     values = slip(at)
-    for step in (1e-11, -1e-11):
+    for step in (1e-15, -1e-15, 1e-13, -1e-13, 1e-11, -1e-11):
         if np.isnan(values).any():
             values = np.where(np.isnan(values), slip(at + step), values)
     return values

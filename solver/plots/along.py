@@ -1,6 +1,9 @@
 """Tables along a line, and their plot: any quantity along a probe, or the stress on a fault."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from solver import quantities
 from solver.arrays import Real
@@ -9,7 +12,7 @@ from solver.plots import scales
 from solver.plots.chart import Axis, Chart, Line
 from solver.solution import Solution
 
-Columns = dict[str, Real]
+Columns = dict[str, NDArray[Any]]
 
 
 def along_line(start: complex, end: complex, solution: Solution) -> Columns:
@@ -19,8 +22,17 @@ def along_line(start: complex, end: complex, solution: Solution) -> Columns:
 
 
 def along_fault(index: int, solution: Solution) -> Columns:
+    """Where the stress is infinite it is NaN, and the column `note` says why."""
     t, field, stress = solution.fault_stress(index)
-    return {"t": t, "x": field.x, "y": field.y, "shear_stress": stress}
+    causes = {place.t: f"infinite {place.cause}" for place in solution.stress_singularities(index)}
+    note = np.array([causes.get(at, "") for at in t.tolist()])
+    return {"t": t, "x": field.x, "y": field.y, "shear_stress": stress, "note": note}
+
+
+def infinite_places(columns: Columns) -> list[str]:
+    """A line for each row of `along_fault` that has no number."""
+    rows = zip(columns.get("t", ()), columns.get("note", ()), strict=True)
+    return [f"t = {t:.3g}: {note}." for t, note in rows if note]
 
 
 def along_chart(along: Real, values: Real, name: str, units: Units | None, x_label: str) -> Chart:

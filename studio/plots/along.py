@@ -11,13 +11,15 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 from solver import quantities
 from solver.model.schema import describe
 from solver.model.units import unit_of
-from solver.plots.along import Columns, along_chart, along_fault, along_line
+from solver.plots.along import Columns, along_chart, along_fault, along_line, infinite_places
 from solver.plots.chart import Chart
 from solver.solution import Solution
 from studio import widgets
 from studio.plots.chart import ChartView
 from studio.worker import Worker
 from studio.workspace import Workspace
+
+_LISTED = 20  # places of infinite stress in a tooltip; the CSV has them all
 
 
 class AlongPanel(QWidget):
@@ -140,7 +142,14 @@ class FaultStressPanel(AlongPanel):
         model = self.document.model
         named = model.faults[self._index : self._index + 1]
         name = (named[0].name or describe("faults", self._index)) if named else "a fault"
-        self._name.setText(f"Shear stress change on {name}")
+        places = infinite_places(self.columns)
+        gaps = (
+            places
+            if len(places) < 2
+            else [f"It is infinite at {len(places)} places, left as gaps."]
+        )
+        self._name.setText("\n".join([f"Shear stress change on {name}", *gaps]))
+        self._name.setToolTip("\n".join(places[:_LISTED]))
         empty = (
             "The change of shear stress along the selected fault appears here once it is solved."
         )

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QToolButton
+from PySide6.QtWidgets import QLabel, QToolButton
 
 import solver
 from solver.editing import Ref
@@ -237,6 +237,19 @@ def test_a_fault_without_slip_receives_the_stress_of_another(window):
     assert window.fault_stress.view.lines["stress_xz"].getData()[1] == pytest.approx(
         exact, rel=1e-3
     )
+
+
+def test_the_stress_panel_and_its_table_say_where_the_stress_is_infinite(window, answers, tmp_path):
+    load(window, SURFACE)
+    window.raise_panel("Stress")
+    settle(window)
+    labels = " ".join(label.text() for label in window.fault_stress.findChildren(QLabel))
+    assert "t = 1: infinite at a tip where the slip ends suddenly" in labels
+    answers(tmp_path / "stress.csv")
+    window.fault_stress.save.click()
+    settle(window)
+    last = (tmp_path / "stress.csv").read_text().splitlines()[-1]
+    assert last == "1,0,-10,nan,infinite at a tip where the slip ends suddenly"
 
 
 def test_the_field_the_figure_and_all_results_are_exported(window, answers, tmp_path):

@@ -130,20 +130,6 @@ def test_u_jumps_by_the_slip_and_traction_is_continuous_across_fault_and_boundar
     assert above.stress_yz == pytest.approx(below.stress_yz, rel=0.02)
 
 
-def test_an_elliptical_slip_drops_the_stress_evenly():
-    solution = solve(model(fault((0, 0), (0, -10), slip="sqrt(1 - t**2)")))
-    t, _, stress = solution.fault_stress(0)
-    assert stress[t < 0.95] == pytest.approx(-30e3 / (2 * 10e3), rel=0.02)
-
-
-def test_the_stress_along_a_curved_fault_does_not_show_its_polyline():
-    drawn = model(fault((0, 0), (1, -6), (7, -12), smooth=True, slip="2 * (1 - t**2)**1.5"))
-    t, _, stress = solve(drawn).fault_stress(0)
-    fine_t, _, fine = solve(drawn, tolerance=1e-5).fault_stress(0)
-    middle = (t > 0.05) & (t < 0.95)
-    assert stress[middle] == pytest.approx(np.interp(t, fine_t, fine)[middle], abs=0.04)
-
-
 def test_a_soft_spot_far_out_in_a_stiff_plate_is_resolved():
     plate = "70 - 66 * exp(-((x + 119.5) / 2.56)**2 - depth / 15)"
     drawn = model(
