@@ -99,7 +99,7 @@ class FitPanel(QWidget):
         if result and not fitter.running:
             from solver.plots.fit_pages import fit_lines  # it is loaded with the fit
 
-            lines = fit_lines(result)
+            lines = [line.replace(" (95%", "\n    (95%") for line in fit_lines(result)]
         warnings = result.warnings if result and lines else ()
         for label, text in (
             (self.status, status),

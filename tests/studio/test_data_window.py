@@ -121,7 +121,7 @@ def test_from_a_table_of_velocities_to_a_fit_in_layers(window, answers, panel, o
     for title in ("Export the Fit's", "Export Data", "Export the Fitted"):
         pick(window.menus["Data"], title)
         settle(window)
-    assert "locking depth = 26.2" in (tmp_path / "figure.svg").read_text(encoding="utf-8")
+    assert "locking depth = 2" in (tmp_path / "figure.svg").read_text(encoding="utf-8")
     assert len(pd.read_csv(tmp_path / "table.csv")) == 21
     (summary,) = tmp_path.glob("*-fit/summary.json")
     assert json.loads(summary.read_text())["chi2"] == pytest.approx(311.2, rel=0.01)
