@@ -14,10 +14,12 @@ from solver.model.units import Units, unit_of
 from solver.physics.coulomb import Receiver
 
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_LISTED_TIMES = 8
 _RATES = {"Displacement": "Velocity", "Strain": "Strain rate", "Stress": "Stress rate"}
 _RATES |= {"Coulomb stress": "Coulomb stress rate"}
 
 MOTIONS = {"ux": "horizontal", "uy": "vertical", "u": "along strike"}
+TIME_KINDS = {"total": "Total", "change": "Change since time 0", "velocity": "Velocity"}
 MOTION_STYLES = ("arrows", "grid", "none")  # in which the section shows ux and uy
 
 
@@ -141,6 +143,23 @@ def check(name: str, receiver: bool) -> None:
 def check_motion(style: str) -> None:
     if style not in MOTION_STYLES:
         raise InputError(f'the motion must be one of {", ".join(MOTION_STYLES)}, not "{style}".')
+
+
+def check_kind(kind: str) -> None:
+    if kind not in TIME_KINDS:
+        raise InputError(f'the kind must be one of {", ".join(TIME_KINDS)}, not "{kind}".')
+
+
+def years(time: float) -> str:
+    """Such as "0.5 years"."""
+    return f"{time:.6g} year{'s' * (time != 1)}"
+
+
+def some_years(times: Sequence[float]) -> str:
+    """Such as "0, 1 and 10 years", or "40 times from 0 to 100 years"."""
+    if len(times) > _LISTED_TIMES:
+        return f"{len(times)} times from {min(times):.6g} to {years(max(times))}"
+    return listed([*(f"{time:.6g}" for time in times[:-1]), years(times[-1])])
 
 
 def listed(names: Sequence[str]) -> str:

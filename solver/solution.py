@@ -19,27 +19,29 @@ from solver.geometry.frame import SNAP
 from solver.history import History
 from solver.methods import oblique
 from solver.methods.contract import Progress
-from solver.model import Fault, Model, Settings
+from solver.model import Fault, Model, Settings, Units
 from solver.model.methods import METHODS
 from solver.model.units import strain_factor, stress_factor
 from solver.physics.coulomb import FRICTION, Receiver
-from solver.quantities import COLUMNS, QUANTITIES, columns
+from solver.quantities import COLUMNS, QUANTITIES, check_kind, columns
 from solver.state import state_at
 from solver.time.field import Kind, TimeField
 
 GROUND_MARGIN = 0.01  # fault depths above the ground within which a point is taken on it
 _ON_FAULT = 0.01 * SNAP  # a point this near a fault is on it
 _SIDE = 10 * SNAP  # how far from a fault its two sides are read
+_FIXED = {"x", "y", "modulus"}  # the columns that time does not change
 
 
 class Samples(SimpleNamespace):
     """The field at some points: arrays named x, y, and as the columns of `solver.quantities`."""
 
-    __slots__ = ("model",)  # which keeps it out of `vars`, so that those are the columns
+    __slots__ = ("model", "time")  # which keeps them out of `vars`, so that those are the columns
 
-    def __init__(self, model: Model | None = None, /, **columns: Real) -> None:
+    def __init__(self, model: Model | None = None, time: Any = 0.0, /, **columns: Real) -> None:
         super().__init__(**columns)
         self.model = model  # whose files an export must not replace
+        self.time = time  # in years: one number, or an array like the columns
 
     def __getattr__(self, name: str) -> Real:
         """Without dip-slip nothing moves in the plane, so those columns are zero."""
@@ -48,7 +50,7 @@ class Samples(SimpleNamespace):
         return 0.0 * self.u
 
     def replace(self, **columns: Real) -> "Samples":
-        return Samples(self.model, **vars(self) | columns)
+        return Samples(self.model, self.time, **vars(self) | columns)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,11 +62,21 @@ class Solution:
     history: History = History()  # up to this field, with any training that it went on from
     time: float = 0.0  # in years: see `at_time`
     kind: Kind = "total"
+    only: bool = False  # `time` was chosen, so tables and figures have no other
+    separate: bool = False  # see `by_term`
     receiver: Receiver | None = None  # for the column of Coulomb stress
 
     @property
     def model(self) -> Model:
         return self.section.model
+
+    @property
+    def units(self) -> Units | None:
+        """Those of its values: the model's, and for a velocity those for each year."""
+        units = self.model.units
+        return (
+            units.replace(slip=f"{units.slip}/yr") if units and self.kind == "velocity" else units
+        )
 
     @property
     def method(self) -> str:
@@ -88,33 +100,68 @@ class Solution:
 
     @property
     def times(self) -> list[float]:
-        """The model's years, as far as this solution goes."""
-        return [year for year in self.model.times.years if year <= self.horizon] or [0.0]
+        """Those of its tables and figures: the model's years, as far as this solution goes."""
+        years = [self.time] if self.only else self.model.times.years
+        return [year for year in years if year <= self.horizon] or [0.0]
 
-    def at_time(self, time: float, kind: Kind = "total") -> "Solution":
-        """The same solution at a time in years, which needs no solve.
+    def each_time(self) -> list["Solution"]:
+        return [self.at_time(time) for time in self.times]
 
-        With slip that is a length, `kind` may also be "change", since just after time 0, or
-        "velocity", in the model's units for each year.
-        """
+    def at_time(self, time: float, kind: Kind | None = None) -> "Solution":
+        """The same solution at one time in years, which needs no solve."""
         if not 0 <= time <= self.horizon:
             cause = f"This solution covers the years from 0 to {self.horizon:g}, and not {time:g}."
             later = time > 0 and METHODS[self.method].relaxes
             raise InputError(cause + " Add a later time to [time] years." * later)
+        return replace(self.with_kind(kind or self.kind), time=float(time), only=True)
+
+    def with_kind(self, kind: Kind) -> "Solution":
+        """The "total", its "change" since just after time 0, or the "velocity", for each year."""
+        check_kind(kind)
         if kind != "total" and not isinstance(self.progress.field, TimeField):
             raise InputError(f"Nothing changes with time in this solution, so it has no {kind}.")
         if kind == "velocity" and self.model.units and self.model.units.per_year:
             kind = "total"  # which is a velocity already
-        return replace(self, time=float(time), kind=kind)
+        return replace(self, kind=kind)
 
-    def at(self, x: ArrayLike, y: ArrayLike | None = None, time: float | None = None) -> Samples:
-        """The field at points of any shape.
+    @cached_property
+    def weights(self) -> Real:
+        """At its time, the solution is a sum of elastic fields, with these weights."""
+        field = self.progress.field
+        return field.weights(self.time, self.kind) if isinstance(field, TimeField) else np.ones(1)
+
+    def by_term(self) -> "Solution":
+        """The same, but that its samples have a first axis with a row for each elastic field.
+
+        From such samples, `summed` gives those at any time with one product.
+        """
+        return replace(self, separate=True)
+
+    def summed(self, terms: Samples) -> Samples:
+        fixed = vars(terms).keys() & _FIXED
+        sums = {n: v if n in fixed else self.sum(v) for n, v in vars(terms).items()}
+        return Samples(self.model, self.time, **sums)
+
+    def sum(self, terms: Any) -> Any:
+        """The same for any values that are linear in the field."""
+        return np.einsum("i,i...", self.weights, terms)
+
+    def at(
+        self, x: ArrayLike, y: ArrayLike | None = None, time: ArrayLike | None = None
+    ) -> Samples:
+        """The field at points of any shape. With a list of times, there is a row for each.
 
         A point without y, or less than a hundredth of the fault depth above the ground, is taken
         on the ground; a higher one gives NaN. A point on a fault gets the mean of the two sides.
         """
+        if time is not None and (times := np.asarray(time, float)).ndim:
+            terms = self.by_term().at(x, y)
+            rows = [vars(self.at_time(each).summed(terms)) for each in times.ravel()]
+            shape = (times.size, *terms.x.shape)
+            found = {n: np.reshape([row[n] for row in rows], shape) for n in vars(terms)}
+            return Samples(self.model, np.repeat(times, terms.x.size).reshape(shape), **found)
         if time is not None:
-            return self.at_time(time, self.kind).at(x, y)
+            return self.at_time(float(times)).at(x, y)
         x, y, z = self._points(x, y)
         return self._samples(x, y, z, self.section.ground.depth(z) > -GROUND_MARGIN)
 
@@ -227,15 +274,16 @@ class Solution:
         offset = self._across_faults(inside)
         on_fault = np.flatnonzero(offset)
         sides = section.in_rock(np.append(inside + offset, inside[on_fault] - offset[on_fault]))
-        state = state_at(section, self.progress.field, sides, self.time, self.kind)
+        weights = None if self.separate else self.weights
+        state = state_at(section, self.progress.field, sides, weights)
         state = state._replace(receiver=self.receiver)
-        names = columns(self.model.has_dip_slip, bool(self.receiver))
-        found = {name: np.full(z.shape, np.nan) for name in names}
-        for name, column in found.items():
-            values = np.array(COLUMNS[name](state))
+        found = {}
+        for name in columns(self.model.has_dip_slip, bool(self.receiver)):
+            values = np.array(COLUMNS[name](state)).T
             values[on_fault] = (values[on_fault] + values[len(inside) :]) / 2
-            column[rock] = values[: len(inside)]
-        return Samples(self.model, x=x, y=y, **found)
+            found[name] = np.full(values.shape[1:] + z.shape, np.nan)
+            found[name][..., rock] = values[: len(inside)].T
+        return Samples(self.model, self.time, x=x, y=y, **found)
 
     @cached_property
     def _fault_segments(self) -> tuple[Any, shapely.STRtree, Complex]:

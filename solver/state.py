@@ -10,22 +10,29 @@ from solver.methods.contract import Field
 from solver.model.units import strain_factor, stress_factor
 from solver.physics import antiplane, plane_strain
 from solver.quantities import State
-from solver.time.field import Kind, TimeField
+from solver.time.field import TimeField
 
 _KEPT = 2 * 10**7  # numbers that are kept for each field, so that another time costs one product
 _terms_at: WeakKeyDictionary[TimeField, dict[bytes, Real]] = WeakKeyDictionary()
 
 
-def state_at(section: Section, field: Field, z: Complex, time: float, kind: Kind) -> State:
-    """At a row of scaled points that are in the rock and off the faults."""
+def state_at(section: Section, field: Field, z: Complex, weights: Real | None) -> State:
+    """At a row of scaled points that are in the rock and off the faults.
+
+    The weights are those of a TimeField's terms. Without them, each component has a row for each
+    term; any other field is one term.
+    """
     modulus = section.modulus(z)
-    if not isinstance(field, TimeField):
+    if weights is None:
+        terms = field.terms if isinstance(field, TimeField) else [(section, field)]
+        rows = np.stack([_elastic(s, f, z, s.modulus(z)) for s, f in terms], axis=1)
+    elif not isinstance(field, TimeField):
         rows = _elastic(section, field, z, modulus)
     elif len(field.terms) * len(z) * 14 > _KEPT:
-        pairs = zip(field.weights(time, kind), field.terms, strict=True)
+        pairs = zip(weights, field.terms, strict=True)
         rows = np.asarray(sum(w * _elastic(s, f, z, s.modulus(z)) for w, (s, f) in pairs if w))
     else:
-        rows = np.tensordot(field.weights(time, kind), _each_term(field, z), 1)
+        rows = np.tensordot(weights, _each_term(field, z), 1)
     components, strains = (3, 5) if section.model.has_dip_slip else (1, 2)
     strain, stress = np.split(rows[components:], [strains])
     return State(rows[:components], strain, stress, modulus)

@@ -37,21 +37,27 @@ class _Profile:
     outcome: Outcome
     row: int  # in the table, from 1
     columns: dict[str, Real]  # x, and the motions and strains that the table has
+    time: float | None  # None for a model without time
 
     @classmethod
-    def read(cls, outcome: Outcome, row: int, folder: Path) -> "_Profile":
-        path = folder / outcome.name / PROFILE
+    def read(cls, outcome: Outcome, row: int, folder: Path) -> list["_Profile"]:
+        """One for each time."""
+        path, times = folder / outcome.name / PROFILE, outcome.summary.get("times", [None])
         try:
             with path.open(encoding="utf-8") as file:
                 header = file.readline().strip().split(",")
                 names = _IN_PLANE * ("ux" in outcome.summary["motions"]) + ("x", "u", "strain_xz")
                 places = [header.index(name) for name in names]
                 columns = np.loadtxt(file, delimiter=",", usecols=places, ndmin=2)
+                blocks = np.split(columns, len(times))
         except (OSError, ValueError):
             raise InputError(
                 "this has been changed. Delete it to solve again.", source=path
             ) from None
-        return cls(outcome, row, dict(zip(names, columns.T, strict=True)))
+        return [
+            cls(outcome, row, dict(zip(names, block.T.copy(), strict=True)), time)
+            for block, time in zip(blocks, times, strict=True)
+        ]
 
     @property
     def units(self) -> Units | None:
@@ -69,11 +75,14 @@ def write(outcomes: Sequence[Outcome], folder: Path, outputs: Outputs) -> None:
     rows, drawn, solved = [], [], count()
     in_plane = any("ux" in outcome.summary.get("motions", ()) for outcome in outcomes)
     for number, outcome in enumerate(outcomes, 1):
-        profile = _Profile.read(outcome, number, folder) if outcome.summary else None
-        rows.append(_row(outcome, swept, profile, in_plane))
-        if profile and next(solved) % stride == 0:
-            drawn.append(profile)
-    write_table({key: [row[key] for row in rows] for key in rows[0]}, folder / TABLE)
+        profiles = _Profile.read(outcome, number, folder) if outcome.summary else []
+        rows += [_row(outcome, swept, each, in_plane) for each in profiles or [None]]
+        if profiles and next(solved) % stride == 0:
+            drawn.append(profiles[-1])
+    rows.sort(key=lambda row: row["time"] or 0)
+    timed = any(row["time"] is not None for row in rows)
+    keys = [key for key in rows[0] if timed or key != "time"]
+    write_table({key: [row[key] for row in rows] for key in keys}, folder / TABLE)
     paths = [folder / f"overlay.{kind}" for kind in outputs.figures or ["png"]]
     if drawn:
         page = _overlay(drawn, stride, far=outputs.view is None)
@@ -103,6 +112,7 @@ def _row(
         "file": outcome.file,
         "message": outcome.message,
         **_extremes(profile, *_IN_PLANE * in_plane),
+        "time": profile and profile.time,
     }
 
 
@@ -133,6 +143,9 @@ def _overlay(profiles: Sequence[_Profile], stride: int, far: bool) -> Page:
     methods = dict.fromkeys(METHODS[summary["method"]].phrase for summary in summaries)
     short = any(profile.outcome.status != "solved" for profile in profiles)
     notes = [f"Solved by {' and by '.join(methods)}."]
+    if times := sorted({profile.time for profile in profiles if profile.time is not None}):
+        kind = quantities.TIME_KINDS[next(s["kind"] for s in summaries if "kind" in s)]
+        notes += [f"{kind} at each run's last time: {quantities.some_years(times)}."]
     notes += ["Dotted profiles have NOT CONVERGED."] * short
     notes += [f"One run in {stride} is drawn."] * (stride > 1)
     return Page(names.pop() if len(names) == 1 else "", rows, " ".join(notes), warn=short)
@@ -165,7 +178,9 @@ def _chart(group: Sequence[_Profile], name: str, units: Units | None, far: bool)
     axes = Axis(quantities.label("x", units), span), Axis(quantities.label(name, units))
     if one_model and len(group[0].outcome.values) == 1:
         (key,) = group[0].outcome.values
-        unit = KINDS[key.rpartition(".")[2]].unit(group[0].units)
-        values = [profile.outcome.values[key] for profile in group]
+        kind = KINDS[key.rpartition(".")[2]]
+        values, unit = [p.outcome.values[key] for p in group], kind.unit(group[0].units)
+        if kind.dimension == "viscosity":
+            values, unit = np.log10(values).tolist(), f"log₁₀ {unit}"
         return family_chart(lines, *axes, values, quantities.with_unit(key, unit), measured=True)
     return family_chart(lines, *axes, [p.row for p in group], f"Row of {TABLE}", measured=False)

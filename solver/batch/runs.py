@@ -79,7 +79,8 @@ def solve_into(model: Model, folder: Path, outputs: Outputs, mark: str) -> dict[
     solution = solve(model)
     # Profiles cover different ranges of x, so the overlay needs each one's far field as well.
     margins = 5 * 1.3 ** np.arange(1, 13)
-    far = solution.at(np.sort([solution.section_span(margin) for margin in margins], axis=None))
+    x = np.sort([solution.section_span(margin) for margin in margins], axis=None)
+    far = solution.at_time(solution.times[-1], outputs.kind).at(x)  # the time that is drawn
     far_field = {name: getattr(far, name) for name in ("x", "u", *model.motions)}
     return results.write(solution, summary={"fingerprint": mark, "far_field": far_field})
 

@@ -13,6 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from solver.editing.timing import in_words
     from solver.geometry import build
     from solver.model import load
     from solver.model.units import unit_of
@@ -32,4 +33,6 @@ def run(args: argparse.Namespace) -> int:
     if model.has_dip_slip:
         slip += " (strike-slip and dip-slip)" if "u" in model.motions else " (dip-slip)"
     print(f"{args.model}: OK. {', '.join(counts)}, fault depth {depth}, largest slip {slip}.")
+    if model.time or model.changes_with_time:
+        print(*in_words(model), sep="\n")
     return SOLVED

@@ -12,7 +12,7 @@ from solver.errors import InputError
 from solver.model.methods import METHODS
 from solver.model.settings import TRAINING, Settings
 from solver.physics.coulomb import FRICTION
-from solver.quantities import FIGURES, MOTION_STYLES
+from solver.quantities import FIGURES, MOTION_STYLES, TIME_KINDS
 
 if TYPE_CHECKING:
     from solver.export import Outputs
@@ -103,6 +103,13 @@ def add_outputs(parser: argparse.ArgumentParser) -> None:
         type=float,
         metavar="X",
         help=f"The receiver's effective friction (default: {FRICTION})",
+    )
+    add(
+        "--kind",
+        type=str.lower,
+        choices=TIME_KINDS,
+        default="total",
+        help="With time: the total motion, its change since time 0, or its rate (default: total)",
     )
     add(
         "--view",

@@ -8,7 +8,7 @@ from typing import Any
 
 from solver.cli import NOT_CONVERGED, SOLVED
 from solver.model.methods import METHODS
-from solver.quantities import listed
+from solver.quantities import TIME_KINDS, listed, some_years
 
 
 @contextmanager
@@ -50,7 +50,11 @@ def report(summary: Mapping[str, Any], folder: Path) -> int:
         print(f"Solved by {by} in {seconds:.2f} s.")
     else:
         print(f"NOT CONVERGED: {by} stopped after {seconds:.2f} s.")
-    slip = f"{summary['largest_slip']:.4g} {summary['units']['u']}".strip()
+    units = summary["units"]
+    slip = f"{summary['largest_slip']:.4g} {units.get('slip', units['u'])}".strip()
+    if times := summary.get("times"):
+        what = TIME_KINDS[summary["kind"]].lower().replace("total", "motion")
+        print(f"The tables hold the {what} at {some_years(times)}.")
     print(
         f"Estimated error in {listed(summary['motions'])} along the ground: "
         f"{share(summary['error_estimate'])} of the largest slip ({slip}); "

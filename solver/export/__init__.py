@@ -5,7 +5,7 @@ from solver.export.figure import FIGURE_FORMATS, make_figure, write_figure, writ
 from solver.export.folder import prepare_folder
 from solver.export.results import Outputs, ResultsFolder, write_results
 from solver.export.summary import summarise
-from solver.export.tables import write_field, write_profile, write_samples
+from solver.export.tables import write_columns, write_field, write_profile, write_samples
 from solver.plots.view import View, default_view
 
 __all__ = [
@@ -18,6 +18,7 @@ __all__ = [
     "prepare_folder",
     "save_with_links",
     "summarise",
+    "write_columns",
     "write_field",
     "write_figure",
     "write_history",

@@ -15,7 +15,7 @@ from solver.export.figure import FIGURE_FORMATS, write_history, write_page
 from solver.export.folder import PROFILE, RunFolder
 from solver.export.points import read_points
 from solver.export.summary import SUMMARY, summarise, write_summary
-from solver.export.tables import write_field, write_samples
+from solver.export.tables import write_blocks, write_field, write_profile, write_samples
 from solver.files import Destination, write_bytes
 from solver.fitting.likelihood import DataMisfit, compare
 from solver.fitting.sites import read_sites
@@ -28,6 +28,7 @@ from solver.plots.pages import solution_page
 from solver.plots.profile import Profile
 from solver.plots.view import checked_view, default_view
 from solver.solution import Solution
+from solver.time.field import Kind
 from solver.verification import Verification, verify
 
 MODEL_COPY, WEIGHTS = "solved.toml", "weights.safetensors"
@@ -46,6 +47,7 @@ class Outputs:
     motion: str | None = None  # "arrows", "grid" or "none", over the field in the figures
     receiver: Sequence[float] | None = None  # its dip and rake, for the column coulomb
     friction: float | None = None  # the receiver's
+    kind: Kind = "total"  # or "change" or "velocity", in the tables and the figures
 
     def __post_init__(self) -> None:
         if self.at is not None:
@@ -54,6 +56,7 @@ class Outputs:
             raise InputError("a friction needs a receiver: give its dip and its rake.")
         quantities.check(self.quantity or "u", bool(self.plane))
         quantities.check_motion(self.motion or "none")
+        quantities.check_kind(self.kind)
         if self.view is not None:
             checked_view(self.view)
         if not set(self.figures) <= set(FIGURE_FORMATS):
@@ -78,6 +81,11 @@ class Outputs:
     def inputs(self) -> list[Path]:
         return [self.at] if self.at else []
 
+    def check_time(self, model: Model) -> None:
+        """Raises InputError if the model lacks the time that these outputs need."""
+        if self.kind != "total" and not model.changes_with_time:
+            raise InputError(f"Nothing changes with time in this model, so it has no {self.kind}.")
+
     def figure_names(self, stem: str) -> list[str]:
         return [f"{stem}.{kind}" for kind in dict.fromkeys(self.figures)]
 
@@ -92,6 +100,7 @@ class ResultsFolder:
         self.outputs, self._model = outputs, section.model
         self._points = read_points(outputs.at, section) if outputs.at else None
         read_sites(section.model)
+        outputs.check_time(section.model)
         wanted = {"points.csv": outputs.at, "field.csv": outputs.grid, "verify.csv": outputs.verify}
         self._names = [PROFILE, *filter(wanted.get, wanted), *outputs.figure_names("figure")]
         trains = METHODS[section.model.solver.method].trains
@@ -109,8 +118,8 @@ class ResultsFolder:
         self, draft: Path, solution: Solution, check: Verification | None, more: Mapping[str, Any]
     ) -> dict[str, Any]:
         """Write the files of a solve into the folder's draft, with `more` keys in the summary."""
-        solution = replace(solution, receiver=self.outputs.plane)
-        data = compare(solution)
+        data = compare(solution.at_time(0, "total"))
+        solution = replace(solution, receiver=self.outputs.plane).with_kind(self.outputs.kind)
         self._write_field(draft, solution, check, data)
         files = [*self._names, self._write_model(draft, solution.model)]
         if METHODS[solution.method].trains:
@@ -138,14 +147,16 @@ class ResultsFolder:
         sites = (each.sites.x[each.sites.used] for each in data.sets)
         x = np.concatenate([solution.section_span(5), *sites])
         left, right = (x.min(), x.max()) if outputs.view is None else outputs.view[:2]
-        profile = solution.profile(left, right)
-        write_samples(profile, draft / PROFILE)
+        write_profile(solution, draft / PROFILE, left, right)
         if check:
-            other = replace(check.other, receiver=solution.receiver).at(profile.x)
-            write_samples(other.replace(u=other.u + check.offset), draft / "verify.csv")
+            x = solution.profile(left, right).x
+            other = replace(check.other, receiver=solution.receiver).with_kind(solution.kind)
+            theirs = other.at(x, time=solution.times)
+            write_samples(theirs.replace(u=theirs.u + check.offset), draft / "verify.csv")
             overlays.append(Profile.of(check.other, "check", check.offset))
         if self._points:
-            write_samples(solution.at(*self._points), draft / "points.csv")
+            blocks = (each.at(*self._points) for each in solution.each_time())
+            write_blocks(blocks, draft / "points.csv", solution)
         if outputs.grid:
             box = default_view(solution) if outputs.view is None else outputs.view
             x = np.linspace(box[0], box[1], outputs.grid[0])
@@ -189,5 +200,6 @@ def write_results(
     """
     if (own := solution.receiver) and "receiver" not in outputs:
         outputs = {"receiver": (own.dip, own.rake), "friction": own.friction} | outputs
+    outputs.setdefault("kind", solution.kind)
     results = ResultsFolder(folder, solution.section, Outputs(**outputs))
     return results.write(solution, summary)

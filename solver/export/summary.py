@@ -29,7 +29,7 @@ def summarise(solution: Solution, verification: Verification | None = None) -> d
         "motions": model.motions,
         "largest_slip": solution.section.largest_slip,
         "fault_depth": solution.section.frame.length,
-        "units": {measure: unit_of(measure, model.units) for measure in measures},
+        "units": {measure: unit_of(measure, solution.units) for measure in measures},
         "losses": progress.losses,
         "details": progress.details,
         "version": __version__,
@@ -37,6 +37,9 @@ def summarise(solution: Solution, verification: Verification | None = None) -> d
     }
     if solution.receiver:
         summary["receiver"] = vars(solution.receiver)
+    if model.time or model.changes_with_time:
+        summary |= {"times": solution.times, "kind": solution.kind}
+        summary["units"] |= {"slip": unit_of("slip", model.units), "time": "yr"}
     if verification:
         compared = {key: getattr(verification, key) for key in ("difference", "allowed", "agrees")}
         summary["verification"] = _outcome(verification.other) | compared

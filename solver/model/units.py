@@ -33,13 +33,15 @@ def stress_factor(units: Units | None) -> float:
 
 
 def unit_of(quantity: str, units: Units | None) -> str:
-    """The unit of "x", "y", "depth", "u", "slip", "modulus", "strain" or "stress"."""
+    """The unit of "x", "y", "depth", "u", "slip", "modulus", "strain", "stress" and so on."""
     if units is None:
         return ""
     return {
         **dict.fromkeys(("x", "y", "depth", "length"), units.length),
         **dict.fromkeys(("u", "slip"), units.slip),
         "modulus": units.modulus,
+        "viscosity": "Pa s",
+        "time": "years",
         "strain": "1/yr" if units.per_year else "",
         "stress": "MPa/yr" if units.per_year else "MPa",
     }.get(quantity, "")

@@ -9,7 +9,6 @@ import numpy as np
 from PySide6.QtWidgets import QMenu
 
 from solver import editing, export
-from solver.csv_files import write_table
 from solver.files import check_replaceable
 from solver.fitting import compare
 from solver.model.links import input_files
@@ -90,7 +89,7 @@ class ExportCommands(Commands):
         self.write("loss history", f"{_TABLES};;{_FIGURES}", "-loss.csv", export.write_history)
 
     def table(self, read: Callable[[Solution], dict[str, Any]], name: str) -> None:
-        self.write("table", _TABLES, f"-{name}.csv", lambda s, p: write_table(read(s), p))
+        self.write("table", _TABLES, f"-{name}.csv", partial(export.write_columns, read))
 
     def folder(self) -> None:
         options = self._figure_options()
