@@ -140,6 +140,31 @@ KINDS = {
         read=lambda *_: 1.0,
         write=_scale_modulus,
     ),
+    "viscosity": Kind(
+        "Viscosity",
+        "Its Maxwell viscosity",
+        table="materials",
+        field="viscosity",
+        dimension="viscosity",
+        bounds=(0.0, inf),
+        logarithmic=True,
+    ),
+    "recurrence": Kind(
+        "Recurrence",
+        "The years between its earthquakes",
+        "faults",
+        "recurrence",
+        "time",
+        (0.0, inf),
+    ),
+    "elapsed": Kind(
+        "Time elapsed",
+        "The years since its last earthquake",
+        "faults",
+        "elapsed",
+        "time",
+        (0.0, inf),
+    ),
 }
 
 
@@ -220,6 +245,8 @@ def check_settable(model: Model, which: Parameter) -> None:
 def _objection(item: Any, key: str) -> str:
     """One number cannot take the place of a formula, a table or a grid."""
     kind = KINDS[key]
+    if getattr(item, needed := "recurrence" if key == "elapsed" else kind.field) is None:
+        return f"the model gives it no {needed}"
     if kind.write is _replace and not isinstance(getattr(item, kind.field), float | int):
         return f"that {kind.field} is not a number"
     if key == "bottom_depth" and {"down", "straight"} & {item.start, item.end}:

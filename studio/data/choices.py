@@ -13,7 +13,9 @@ from solver.parameters import KINDS, alternatives
 from studio import widgets
 from studio.forms.editors import TextEditor, number
 
-_ROWS = {key: kind for key, kind in KINDS.items() if kind.table == "faults"}
+_ROWS = {
+    key: kind for key, kind in KINDS.items() if kind.table == "faults" and kind.dimension != "time"
+}
 
 
 class FreeChoices(QWidget):

@@ -1,0 +1,117 @@
+"""Tables, figures and commands for a model that changes with time."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import solver
+from solver import InputError, export
+from solver.batch import solve_batch
+from solver.cli import main
+from solver.editing import timing
+from solver.model.methods import METHODS
+from solver.parameters import with_values
+from solver.plots.along import along_line
+
+CASES = Path(__file__).parents[1] / "time-cases"
+LAYER = CASES / "layer-on-maxwell.toml"
+
+
+@pytest.fixture(scope="module")
+def relaxing():
+    return solver.solve(solver.load(LAYER))
+
+
+def blocks(path, times):
+    """The rows of each time, which must follow one another."""
+    table = pd.read_csv(path)
+    assert table.columns[-1] == "time"
+    assert table["time"].tolist() == np.repeat(times, len(table) // len(times)).tolist()
+    return [table[table["time"] == time] for time in times]
+
+
+def test_every_table_has_a_block_for_each_time(relaxing, tmp_path):
+    (points := tmp_path / "at.csv").write_text("x,y\n-30,\n12,-40\n")
+    out, times = tmp_path / "out", relaxing.times
+    checked = METHODS[METHODS[relaxing.method].checked_by].relaxes
+    summary = export.write_results(
+        relaxing, out, at=points, grid=(7, 4), verify=checked, figures=()
+    )
+    export.write_columns(
+        lambda each: along_line(5 - 1j, 50 - 60j, each), relaxing, out / "line.csv"
+    )
+    assert summary["times"] == times and len(times) > 2
+    for name in ("surface", "points", "field", "line", *["verify"] * checked):
+        for time, rows in zip(times, blocks(out / f"{name}.csv", times), strict=True):
+            expected = relaxing.at(rows["x"], rows["y"], time=time)
+            near = 3e-3 * relaxing.section.largest_slip if name == "verify" else 1e-6
+            np.testing.assert_allclose(rows["u"], expected.u, atol=near)
+            if name in ("points", "field"):
+                np.testing.assert_allclose(rows["stress_xz"], expected.stress_xz, 1e-6, 1e-9)
+
+
+def test_a_chosen_time_is_the_only_one_written(relaxing, tmp_path):
+    export.write_profile(relaxing.at_time(2.5), tmp_path / "one.csv")
+    blocks(tmp_path / "one.csv", [2.5])
+    series = relaxing.at([10, 30], time=[0, 3, 7])
+    export.write_samples(series, tmp_path / "series.csv")
+    for time, rows in zip((0, 3, 7), blocks(tmp_path / "series.csv", [0, 3, 7]), strict=True):
+        np.testing.assert_allclose(rows["u"], relaxing.at([10, 30], time=time).u, rtol=1e-7)
+    with pytest.raises(InputError, match="covers the years from 0"):
+        relaxing.at(10, time=[1, 1e8])
+
+
+def test_the_command_line_says_what_it_solves(relaxing, tmp_path, capsys):
+    assert main(["check", str(LAYER)]) == 0
+    assert "has a Maxwell time of" in capsys.readouterr().out
+    options = ["--out", str(tmp_path), "--kind", "velocity", "--figure", "none"]
+    assert main(["solve", str(LAYER), *options]) == 0
+    assert "The tables hold the velocity at 0, " in capsys.readouterr().out
+    summary = json.loads((tmp_path / "summary.json").read_text())
+    assert (summary["kind"], summary["units"]["u"]) == ("velocity", "m/yr")
+    time, rows = summary["times"][1], blocks(tmp_path / "surface.csv", summary["times"])[1]
+    before, after = (relaxing.at(rows["x"], time=time * share).u for share in (0.999, 1.001))
+    np.testing.assert_allclose(rows["u"], (after - before) / (0.002 * time), atol=1e-6)
+
+
+def test_an_elastic_model_has_no_velocity(tmp_path, capsys):
+    model = Path(solver.__file__).parents[1] / "resources" / "examples" / "basin.toml"
+    assert main(["solve", str(model), "--out", str(tmp_path), "--kind", "velocity"]) != 0
+    assert "Nothing changes with time" in capsys.readouterr().err
+
+
+def test_a_batch_sweeps_viscosity(relaxing, tmp_path):
+    mantle, times = relaxing.model.materials[-1], relaxing.times
+    sweep = {f"{mantle.name}.viscosity": [mantle.viscosity, 100 * mantle.viscosity]}
+    solve_batch([LAYER], tmp_path, sweep=sweep, jobs=1)
+    first, *_, last = blocks(tmp_path / "summary.csv", times)
+    assert np.ptp(first["u_max"]) < 1e-2 and (last["status"] == "solved").all()
+    weak, stiff = (blocks(tmp_path / run / "surface.csv", times)[-1] for run in last["run"])
+    assert weak["u"].abs().iloc[0] > 1.5 * stiff["u"].abs().iloc[0]
+    assert (tmp_path / "overlay.png").exists()
+
+
+def test_a_cycle_is_swept_by_its_recurrence_and_the_time_elapsed():
+    model = solver.load(CASES / "savage-prescott.toml")
+    main_fault = with_values(model, {"Main.recurrence": 300, "Main.elapsed": 40}).faults[0]
+    assert (main_fault.recurrence, main_fault.elapsed) == (300, 40)
+    with pytest.raises(InputError, match="gives it no recurrence"):
+        with_values(model, {"Creep.elapsed": 40})
+
+
+def test_years_follow_the_viscosity_until_they_are_chosen(relaxing):
+    def with_viscosity(model, viscosity):
+        mantle = model.materials[-1].replace(modulus=30, viscosity=viscosity)
+        return timing.keep_years(model, model.replace(materials=(*model.materials[:-1], mantle)))
+
+    elastic = with_viscosity(relaxing.model.replace(time=None), None)
+    viscous = with_viscosity(elastic, 1e19)
+    assert elastic.time is None and viscous.time.years == (0, 10, 100, 1000)
+    assert timing.maxwell_time(viscous, viscous.materials[-1]) == pytest.approx(10.56, 1e-3)
+    assert with_viscosity(viscous, "1e17 * (1 + depth / 1e3)").time.years == (0, 0.1, 1, 10)
+    assert with_viscosity(viscous, None) == elastic
+    chosen = viscous.replace(time={"years": [0, 5]})
+    assert with_viscosity(chosen, 1e17).time == chosen.time
