@@ -33,7 +33,7 @@ def trained(name, seed=0, recipe="gauss-newton", source=None, max_steps=None):
     table = np.genfromtxt(path.with_suffix(".reference.csv"), delimiter=",", names=True)
     ground = table[table["on_ground"] == 1]
     difference = (solution.at(ground["x"]).u - ground["u"]) / solution.section.largest_slip
-    return solution, seconds, np.nanmax(np.abs(difference - np.nanmean(difference)))
+    return solution, seconds, np.nanmax(np.abs(difference))
 
 
 COLUMNS = "steps", "seconds", "CPU seconds", "validation loss", "error", "converged"

@@ -1,6 +1,7 @@
 """Training for real, and what a caller sees of it."""
 
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,8 +10,10 @@ import torch
 
 import solver
 from solver import Fault, Ground, InputError
+from solver.geometry import build
 from solver.methods.paper import error, save_weights
 from solver.methods.paper.optimisers import Adam
+from solver.methods.paper.suitability import caution
 from solver.model import Units
 from tests.paper.paper_models import TINY, briefly, case, everything, ground_reference, with_fault
 
@@ -32,9 +35,8 @@ def test_the_default_recipe_converges_to_the_arctangent(records):
     assert max(solution.progress.losses[key] for key in ("total", "validation")) < 1e-6
     ground = solution.at(40 + 12 * x)
     difference = ground.u / -3 - np.arctan(1 / x) / np.pi
-    error = np.abs(difference - difference.mean()).max()
-    assert error < 3e-3 and solution.error_estimate == pytest.approx(error, rel=0.3)
-    assert abs(difference.mean()) < 1e-2  # the constant is fixed at infinity
+    error = np.abs(difference).max()
+    assert error < 3e-3 and solution.error_estimate == pytest.approx(error, rel=0.2)
     peak = 3 / 12e3 / (2 * np.pi)
     assert ground.strain_xz == pytest.approx(peak / (1 + x**2), abs=0.01 * peak)
 
@@ -61,15 +63,49 @@ def test_records_keep_their_own_field_residual_and_points(records):
     assert len(points[0]) and not np.isin(*points).any()
 
 
+def test_the_best_state_is_kept_while_the_loss_falls_and_the_error_grows():
+    model = solver.load(Path(__file__).parents[1] / "network" / "brush-strokes.toml")
+    small = {"layers": 3, "width": 20, "rock_points": 128, "max_steps": 150}
+    solution = solver.solve(model, method="paper", paper=small)
+    x = np.linspace(-60, 60, 40)
+    difference = (solution.at(x).u - solver.solve(model).at(x).u) / 3
+    assert solution.progress.details["kept_step"] < 100 and '"network"' in solution.progress.note
+    assert np.abs(difference).max() <= solution.error_estimate < 0.15
+    assert solution.error_estimate < 1.5 * min(record.error for record in solution.history)
+
+
+def test_weights_that_the_first_release_saved_give_the_same_field():
+    path = Path(__file__).with_name("format-1.safetensors")
+    strain = briefly(case("paper-3b"), weights=path, max_steps=1).at(np.linspace(-2, 2, 4), -1)
+    expected = [0.00014858, 0.07065981, 0.01270915, -0.00130754]
+    assert strain.strain_xz == pytest.approx(expected, abs=1e-6)
+
+
+def test_the_budgets_are_held():
+    with pytest.raises(InputError, match="needs about .* MB .* budget of 5 MB"):
+        solver.solve(case("paper-1a"), method="paper", max_megabytes=5)
+    endless = TINY | {"max_steps": 10**7}
+    solution = solver.solve(case("paper-1a"), method="paper", max_seconds=2, paper=endless)
+    assert "time budget" in solution.progress.note
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("painted", "paint"), ("basin", "corners in the ground"), ("layers", "corners in the slip")]
+    + [(name, None) for name in ("paper-1c", "paper-2b", "paper-3b", "tip-on-boundary")],
+)
+def test_a_model_that_is_unlikely_to_converge_gets_a_caution(name, cause):
+    text = caution(build(case(name)))
+    assert text is None if cause is None else cause in text and '"network"' in text
+
+
 def test_meeting_the_loss_target_is_not_convergence():
     solution = briefly(case("paper-1b"), loss_target=0.1, max_steps=100)
     table = ground_reference("paper-1b")
     difference = solution.at(table["x"]).u - table["u"]
     assert solution.progress.step < 100 and not solution.converged
     assert "tolerance" in solution.progress.note
-    assert solution.error_estimate == pytest.approx(
-        np.nanmax(np.abs(difference - np.nanmean(difference))), rel=0.3
-    )
+    assert solution.error_estimate == pytest.approx(np.nanmax(np.abs(difference)), rel=0.3)
 
 
 @pytest.mark.parametrize("recipe", ["gauss-newton", "published"])
@@ -186,7 +222,7 @@ def test_training_that_diverges_ends_with_a_note(monkeypatch):
     ],
 )
 def test_an_unsuitable_model_is_refused_with_the_cause_and_a_method(model, cause):
-    with pytest.raises(InputError, match=f'{cause}.*Use the method "auto"'):
+    with pytest.raises(InputError, match=f'{cause}.*Use the method "network"'):
         briefly(model)
 
 

@@ -39,7 +39,7 @@ class Descent:
         self._record(loss.batch.residuals(architecture, self.weights, check))
 
     def advance(self, steps: int, moving: Mask) -> None:
-        """Take some steps with the networks that are `moving`. If all are, end on the whole pool."""
+        """Take steps with the networks that are `moving`. If all are, fit the output layers."""
         own = self.loss.by_network(self.squares) * moving + 1e-14
         counts = self._batch * ((own / own.max()) ** 0.25).clip(_FEWEST) * moving
         chances = self.loss.chances(self.squares, counts)

@@ -7,7 +7,7 @@ from solver.arrays import Complex, Real, as_rows
 from solver.budget import Check
 from solver.methods.network.layout import WHOLE_REGION, Layout, Planner
 from solver.methods.network.loss import Loss
-from solver.methods.network.pool import POINTS, Pool
+from solver.methods.neural.pool import POINTS, Pool
 
 TRIANGLES = 250  # the fewest for a network
 _WORST = 0.3  # of the highest loss of a network, above which others are divided too

@@ -10,8 +10,8 @@ import shapely
 
 from solver.arrays import Complex, Index, as_complex, as_rows
 from solver.geometry import Section
-from solver.methods.network.pool import Pool
-from solver.methods.network.singularities import Singularities, SlipGradient
+from solver.methods.neural.pool import Pool
+from solver.methods.neural.singularities import Singularities, SlipGradient
 
 SINGULARITIES = 3  # the most that one network has inputs for
 WITNESSES = 16

@@ -10,9 +10,9 @@ from solver.budget import Check
 from solver.methods.network.inputs import BornTerms, Inputs
 from solver.methods.network.law import Law
 from solver.methods.network.layout import Layout
-from solver.methods.network.pool import Pool
 from solver.methods.network.residuals import TERMS, sites_of
 from solver.methods.neural.batch import Batch, Block
+from solver.methods.neural.pool import Pool
 
 _BLOCK = 4096  # points between checks
 _SHARES = 0.7, 0.15, 0.15  # of a batch: by the size of the residuals, even in rock, even on curves

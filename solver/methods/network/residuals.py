@@ -19,8 +19,8 @@ from solver.budget import Check
 from solver.geometry.adjacency import OUTSIDE
 from solver.methods.network.law import Law
 from solver.methods.network.layout import Layout
-from solver.methods.network.pool import POINTS, Pool
-from solver.methods.network.singularities import dislocations
+from solver.methods.neural.pool import POINTS, Pool
+from solver.methods.neural.singularities import dislocations
 
 TERMS = ("PDE", "FS", "MB-u", "MB-T", "seams")
 _CURVE_WEIGHT = 2.0
@@ -58,7 +58,7 @@ def sites_of(law: Law, pool: Pool, layout: Layout, check: Check) -> Sites:
 def _emphasis(law: Law, z: Complex) -> Real:
     """A weight for how much a misfit at each point can move the ground.
 
-    Around a dislocation each halving of the distance holds as much energy, and matters half as much.
+    Around a dislocation each halving of the distance holds as much energy, but matters less.
     """
     depth = law.section.ground.depth
     weight = _DEEP + (1 - _DEEP) / (1 + depth(z).clip(0) / (_SHALLOW * (1 + np.abs(z))))

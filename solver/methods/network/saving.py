@@ -9,7 +9,7 @@ from torch import Tensor
 from solver.arrays import as_complex, as_rows
 from solver.geometry.frame import Frame
 from solver.methods.network.layout import SINGULARITIES, WHOLE_REGION, WITNESSES, Layout, Subdomain
-from solver.methods.network.singularities import Singularities
+from solver.methods.neural.singularities import Singularities
 
 # The shape of each tensor, after a first axis along the networks.
 _SHAPES = {

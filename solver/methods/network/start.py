@@ -10,10 +10,10 @@ from solver.errors import InputError
 from solver.methods.contract import Job
 from solver.methods.network.field import NetworkField
 from solver.methods.network.layout import WHOLE_REGION, Layout, Planner, Subdomain
-from solver.methods.network.pool import Pool
 from solver.methods.network.saving import is_layout, subdomains_from
-from solver.methods.network.singularities import Singularities
 from solver.methods.neural.network import Architecture
+from solver.methods.neural.pool import Pool
+from solver.methods.neural.singularities import Singularities
 from solver.methods.neural.weights import load_weights
 from solver.model import same_physics
 from solver.model.methods import METHODS

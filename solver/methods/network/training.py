@@ -9,7 +9,6 @@ import torch
 from torch import Tensor
 
 from solver.arrays import Mask
-from solver.errors import InputError
 from solver.methods.contract import Job, Progress
 from solver.methods.network import growth
 from solver.methods.network.descent import Descent
@@ -19,15 +18,15 @@ from solver.methods.network.inputs import BornTerms, input_count
 from solver.methods.network.law import Law, law_of
 from solver.methods.network.layout import Layout, Planner
 from solver.methods.network.loss import Loss
-from solver.methods.network.pool import POINTS, Pool
 from solver.methods.network.start import fresh_weights, start_of
-from solver.methods.neural.device import check_device, on_one_thread
+from solver.methods.neural.device import check_device, check_memory, on_one_thread
 from solver.methods.neural.network import Architecture
+from solver.methods.neural.pool import POINTS, Pool
 
 INSIDE = 5  # times the tolerance, which the error inside the rock may be
 _WIDTHS = {1: 16, 2: 20}  # by default, for so many components of the displacement
 _BATCH = 0.6  # residuals in a batch for each weight, by default
-_EVERY = 3
+_ROUND, _LONGEST_ROUND = 16, 4  # steps between measurements: summed over the networks, and at most
 _STAGE = 24  # steps after which the fall of the loss is judged
 _GOOD_FALL = 0.5  # of the loss in a stage; with less, networks are added
 _PATIENCE, _LEAST_FALL = 6, 0.8  # training ends if in so many stages the loss falls no more
@@ -94,11 +93,11 @@ class Training:
         self.job, self.law, self.architecture = job, law, architecture
         self.batch = job.settings.network.batch or min(round(_BATCH * architecture.size), 1000)
         self.short_of_memory = False
-        self._check_memory(0, len(job.section.regions))
+        check_memory(job, self._megabytes(0, len(job.section.regions)))
         self.planner = Planner(job.section)
         pool = Pool.of(job.section, self.planner.singularities, job.checkpoint)
         start = start_of(job, self.planner, pool, architecture)
-        self._check_memory(len(pool.z), len(start.layout))
+        check_memory(job, self._megabytes(len(pool.z), len(start.layout)))
         self.step, self.rng = start.step + 1, np.random.default_rng([job.settings.seed, start.step])
         pool = growth.fitted(pool, start.layout, job.checkpoint)
         self.error = RealError(job, law, pool.z)
@@ -113,13 +112,16 @@ class Training:
 
     def states(self, last: float) -> Iterator[None]:
         """Train up to a step, or until the loss stops falling. It pauses at each measurement."""
+        first = self.step
+        yield
+        self._advance(0, last)  # after a small edit, the output layers alone may do
         yield
         stages = [self.losses["total"]]
         while len(stages) <= _PATIENCE or stages[-1] < _LEAST_FALL * stages[-1 - _PATIENCE]:
             end = self.step + _STAGE
             while self.step < end:
-                # Measuring costs about as much as a step of two networks.
-                self._advance(int(np.clip(12 // len(self.descent.weights), _EVERY, 4)), last)
+                steps = min(_ROUND // len(self.descent.weights), 2 + (self.step - first) // 3)
+                self._advance(int(np.clip(steps, 1, _LONGEST_ROUND)), last)
                 yield
             stages.append(self.losses["total"])
             if stages[-1] > _GOOD_FALL * stages[-2] and (new := self._grow()).any():
@@ -144,7 +146,7 @@ class Training:
     def _advance(self, steps: int, last: float, moving: Mask | None = None) -> None:
         steps, descent = int(min(steps, last - self.step)), self.descent
         descent.advance(steps, np.ones(len(descent.weights), bool) if moving is None else moving)
-        self.step += steps
+        self.step += max(steps, 1)
         total = descent.losses["total"]
         if total < self.losses["total"]:
             weights = descent.weights.to("cpu", copy=True)
@@ -180,12 +182,3 @@ class Training:
         points = max(points, POINTS * growth.TRIANGLES * networks)
         step = 4 * self.batch * (3 * self.architecture.size + 6 * self.batch)
         return (_POINT_BYTES * points + step * networks) / 1e6
-
-    def _check_memory(self, points: int, networks: int) -> None:
-        needed, budget = self._megabytes(points, networks), self.job.settings.max_megabytes
-        if needed > budget:
-            raise InputError(
-                f"The neural network needs about {needed:,.0f} MB for this drawing, over the "
-                f'budget of {budget:g} MB. Raise max_megabytes, or use the method "auto".',
-                source=self.job.section.model.source.path,
-            )

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import torch
 
 from solver.errors import InputError
-from solver.methods.contract import Progress
+from solver.methods.contract import Job, Progress
 from solver.threads import one_blas_thread
 
 _GPUS = {
@@ -21,6 +21,17 @@ def check_device(name: str) -> None:
         raise InputError(
             f'The device "{name}" needs {_GPUS[name][1]}, and PyTorch {torch.__version__} finds '
             'none here. Use the device "cpu".'
+        )
+
+
+def check_memory(job: Job, megabytes: float) -> None:
+    """Raise InputError if training needs more than the job's budget."""
+    if megabytes > job.settings.max_megabytes:
+        raise InputError(
+            f"Training needs about {megabytes:,.0f} MB for this drawing and these settings, over "
+            f"the budget of {job.settings.max_megabytes:g} MB. Raise max_megabytes, or use the "
+            'method "auto".',
+            source=job.section.model.source.path,
         )
 
 

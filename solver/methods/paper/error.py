@@ -17,4 +17,4 @@ class RealError:
     def __call__(self, field: Field) -> float:
         """The largest difference from the reference, plus the reference's own error."""
         difference = field.evaluate(self._z).displacement[0] - self._u
-        return float(np.abs(difference - difference.mean()).max() + self.reference.error)
+        return float(np.abs(difference).max() + self.reference.error)

@@ -8,16 +8,18 @@ import shapely
 import torch
 
 from solver.arrays import Complex, Index, Real, as_complex, as_rows
+from solver.budget import Check
 from solver.geometry import Section, build
 from solver.methods.contract import Motion
 from solver.methods.neural.device import one_thread
 from solver.methods.neural.network import forward
 from solver.methods.neural.weights import NeuralField
 from solver.methods.paper.loss import Equations
-from solver.methods.paper.polar import Polar, input_jet
+from solver.methods.paper.polar import HORIZON, Polar, input_jet
 
 # A polyline's normal is wrong to first order, and the loss cannot fall below what that leaves.
 _TRAINING_TOLERANCE = 1e-5
+ANCHOR = HORIZON / 2  # the ground this far to each side stands for its remote ends
 _BLOCK = 2048  # points that fit in the cache
 
 
@@ -33,8 +35,9 @@ class Domain:
     fine: Section
 
     @classmethod
-    def of(cls, section: Section) -> "Domain":
-        return cls(section, build(section.model, min(_TRAINING_TOLERANCE, section.tolerance)))
+    def of(cls, section: Section, check: Check) -> "Domain":
+        tolerance = min(_TRAINING_TOLERANCE, section.tolerance)
+        return cls(section, build(section.model, tolerance, check))
 
     @cached_property
     def polar(self) -> Polar:
@@ -64,6 +67,11 @@ class PaperField(NeuralField):
         u[inside] = value - self._constant
         gradient[inside] = (outward - 1j * around) * radial / r
         return Motion(u[None], as_rows(gradient).T[None])
+
+    def gradient(self, z: Complex) -> Real:
+        """du/dx and du/dy, also beyond the window."""
+        (_, outward, around), r, radial = self._jet(z, 3)
+        return as_rows((outward - 1j * around) * radial / r).T
 
     def residual(self, z: Complex) -> Real:
         """That of the loss's PDE term."""

@@ -1,4 +1,4 @@
-"""Which models the polar network can take."""
+"""Which models the polar network can take, and on which it is likely to converge."""
 
 import numpy as np
 import shapely
@@ -6,17 +6,22 @@ import shapely
 from solver.arrays import as_rows
 from solver.errors import Problem
 from solver.geometry import Section
+from solver.geometry.corners import Corners
 from solver.geometry.findings import Findings
-from solver.methods.paper.polar import Polar
+from solver.methods.paper.polar import WINDOW, Polar
 
 MOST_REGIONS = 100  # each has a network of its own
 
-_ADVICE = ' Use the method "auto", which takes any model.'
+_ADVICE = ' Use the method "network", which trains on any model.'
+_MOST_SMOOTH_REGIONS = 3
+_BEND = 0.1  # of a corner, in radians times its contrast, that a smooth network cannot follow
 
 
 def objection(section: Section) -> Problem | None:
     """Why the paper's network cannot solve this section, if it cannot."""
     count = len(section.model.faults)
+    if section.model.has_dip_slip:
+        return Problem("The paper's network takes no dip-slip." + _ADVICE, "faults", 0)
     if count > 1:
         cause = f"The paper's network takes a single fault, and this model has {count}."
         return Problem(cause + _ADVICE, "faults", 1)
@@ -28,6 +33,30 @@ def objection(section: Section) -> Problem | None:
         findings.add("faults", 0, found[0] + _ADVICE, section.frame.position(found[1]))
         return findings.problems[0]
     return None
+
+
+def caution(section: Section) -> str | None:
+    """Why the paper's network is unlikely to converge on a section that it takes, if it is."""
+    slip = section.model.faults[0].slip
+    causes = {
+        "paint or a grid": any(r.strokes or len(r.landmarks) for r in section.regions),
+        "corners in the ground or the boundaries": _has_corners(section),
+        "corners in the slip": isinstance(slip, tuple) and len(slip) > 2,
+        "many regions": len(section.regions) > _MOST_SMOOTH_REGIONS,
+    }
+    if cause := next(filter(causes.get, causes), None):
+        return f"The paper's network is smooth, and seldom converges with {cause}.{_ADVICE}"
+    return None
+
+
+def _has_corners(section: Section) -> bool:
+    """In the window. Where an upright boundary meets level ground, u is smooth on each side."""
+    corners, edges = Corners(section), section.edges
+    z = corners.z[(corners.bend > _BEND) & (np.abs(corners.z) < WINDOW)]
+    chord = edges.end - edges.start
+    slanting = chord.real * chord.imag != 0
+    on_slant = np.isin(z, np.append(edges.start[slanting], edges.end[slanting]))
+    return bool((on_slant | (section.ground.depth(z) > 0)).any())
 
 
 def _wrong_shape(section: Section) -> tuple[str, complex] | None:

@@ -1,4 +1,4 @@
-"""The points from which batches are drawn: a quadrature over all of the rock, out to the far box.
+"""A pool of points: a quadrature over all of the rock, out to the far box.
 
 Squares are halved toward whatever makes u change quickly, cut to the regions, and split into
 triangles with three points each. They only place and weigh points: no unknown lives on them.
@@ -14,7 +14,7 @@ from scipy.spatial import KDTree
 from solver.arrays import Complex, Index, Mask, Real, as_complex, as_rows, ragged_range
 from solver.budget import Check
 from solver.geometry import Section
-from solver.methods.network.singularities import Singularities, SlipGradient
+from solver.methods.neural.singularities import Singularities, SlipGradient
 
 POINTS = 3  # in each triangle
 _RULE = (1 + 3 * np.eye(POINTS)) / 6  # their barycentric coordinates; exact for quadratics
@@ -26,6 +26,7 @@ _CORNER, _CONTRAST, _LANDMARK = 30, 15, 3
 _NEAR, _FAR = 0.6, 0.8  # the widest square near the faults, and as a share of its distance
 _ALONG = 0.6  # the longest step along a curve, as a share of the triangles beside it
 _SMALLEST = 4e-4  # side of a square
+_FLAT = 1e-10  # of a square's rock: a triangle with less is three points in a line
 _MOST_SQUARES = 400  # that are halved at one level
 
 
@@ -54,7 +55,8 @@ class Pool:
             shapes, centre, region = shapes[large], centre[large], region[large]
         shapes, region, cell = map(np.concatenate, zip(*done, strict=True))
         corners, shape = _triangles(shapes, check)
-        return cls(corners, region[shape], cell[shape], cell[shape])
+        real = _area(corners) > _FLAT * shapely.area(shapes)[shape]
+        return cls(corners[real], region[shape[real]], *[cell[shape[real]]] * 2)
 
     @cached_property
     def z(self) -> Complex:
@@ -71,8 +73,7 @@ class Pool:
 
     @property
     def area(self) -> Real:
-        a, b, c = self.corners.T
-        return np.abs(((b - a).conj() * (c - a)).imag) / 2
+        return _area(self.corners)
 
     @cached_property
     def _tree(self) -> KDTree:
@@ -164,3 +165,8 @@ def _triangles(shapes: np.ndarray, check: Check) -> tuple[Complex, Index]:
         corners.append(as_complex(rows).reshape(-1, 4)[:, :3])
         owners.append(shape[part][owner[::4]])
     return np.concatenate(corners), np.concatenate(owners)
+
+
+def _area(corners: Complex) -> Real:
+    a, b, c = corners.T
+    return np.abs(((b - a).conj() * (c - a)).imag) / 2
