@@ -1,4 +1,4 @@
-"""A trained model beside its reference and the fast network, along the ground of the window."""
+"""A trained model beside its reference and two other methods, along the ground of the window."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -17,7 +17,7 @@ _REFERENCE_TOLERANCE = 1e-5
 @dataclass(frozen=True, eq=False)
 class Comparison:
     run: Run
-    fast: Solution
+    others: tuple[Solution, ...]  # by the network for any drawing, and by the Trefftz method
     reference: str  # in words
     x: Real
     u: Real  # the reference's
@@ -28,21 +28,21 @@ class Comparison:
         model = run.solution.model
         left, right, _ = run.solution.progress.details["window"]
         x = np.linspace(left, right, 2001)[1::2]
-        fast = solve(model, method="trefftz", tolerance=1e-3)
+        others = tuple(solve(model, method=name, tolerance=1e-3) for name in ("network", "trefftz"))
         if run.name in CLOSED_FORMS:
             u, gradient = CLOSED_FORMS[run.name](x + 0j)
-            return cls(run, fast, "closed form", x, u, gradient.real / 2)
+            return cls(run, others, "closed form", x, u, gradient.real / 2)
         exact = solve(model, method="fem", tolerance=_REFERENCE_TOLERANCE)
         title, ground = (
             "finite elements" + ("" if exact.converged else ", not converged"),
             exact.at(x),
         )
-        return cls(run, fast, title, x, ground.u, ground.strain_xz)
+        return cls(run, others, title, x, ground.u, ground.strain_xz)
 
     def rows(self) -> list[dict[str, Any]]:
         """The table's rows. The physics leaves a constant in u free, so the mean is taken out."""
         rows = []
-        for solution, transfer in ((self.run.solution, self.run.transfer), (self.fast, "")):
+        for solution in (self.run.solution, *self.others):
             ground = solution.at(self.x)
             rows.append(
                 {
@@ -52,7 +52,7 @@ class Comparison:
                     "rmse_strain": rms(ground.strain_xz - self.strain_xz),
                     "steps": solution.progress.step,
                     "seconds": round(solution.seconds, 4),
-                    "transfer": transfer,
+                    "transfer": self.run.transfer if solution is self.run.solution else "",
                     "converged": bool(solution.converged),
                     "reference": self.reference,
                 }

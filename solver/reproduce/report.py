@@ -21,8 +21,8 @@ def write_tables(rows: Sequence[Mapping[str, Any]], side: Mapping[str, Run], fol
     parts = [
         "# Results after Okazaki et al. (2022)",
         "RMSE of u (less its mean) and of strain xz, along the ground within five fault depths of "
-        "the tip. Lengths are in fault depths and u is in largest slips. For the fast network, "
-        "steps are rounds.",
+        "the tip. Lengths are in fault depths and u is in largest slips. For `trefftz`, steps are "
+        "rounds. In Model 1 the closed form that `network` starts from is already the answer.",
         markdown(rows),
     ]
     if side:

@@ -31,16 +31,19 @@ def test_the_table_and_the_figures(command, tmp_path):
     assert ",".join(rows[0]).startswith("model,method,rmse_u,rmse_strain,steps,seconds,transfer")
     assert [(row["model"], row["method"], row["transfer"]) for row in rows] == [
         ("1A", "paper", ""),
+        ("1A", "network", ""),
         ("1A", "trefftz", ""),
         ("1C", "paper", "1A"),
+        ("1C", "network", ""),
         ("1C", "trefftz", ""),
         ("2A", "paper", ""),
+        ("2A", "network", ""),
         ("2A", "trefftz", ""),
     ]
-    assert rows[4]["reference"] == "finite elements"
-    for paper, fast in zip(rows[::2], rows[1::2], strict=True):
-        assert float(fast["rmse_u"]) < 1e-3 < float(paper["rmse_u"])
-        assert float(fast["rmse_strain"]) < 2e-3 < float(paper["rmse_strain"])
+    assert rows[6]["reference"] == "finite elements"
+    for row in rows:
+        accurate = float(row["rmse_u"]) < 1e-3, float(row["rmse_strain"]) < 2e-3
+        assert accurate == (row["method"] != "paper",) * 2
     figures = {path.name for path in tmp_path.glob("*.png")}
     assert figures == {"figure-2.png", "figure-3.png", "tip.png", "sampling.png"}
     assert "| uniform " in (tmp_path / "table.md").read_text()
@@ -62,12 +65,12 @@ def test_an_interrupted_run_goes_on_from_the_models_done(command, tmp_path, monk
     first = table(tmp_path)[0]
     assert "kept from an earlier run" in command(*arguments)[1]
     assert trained == ["1B", "3A", "3A"]
-    assert table(tmp_path)[0] == first and table(tmp_path)[2]["transfer"] == "1B"
+    assert table(tmp_path)[0] == first and table(tmp_path)[3]["transfer"] == "1B"
 
     (tmp_path / "networks" / "3A.safetensors").write_bytes(b"cut short")
     command(*arguments)
     command(*arguments, "--no-transfer")
-    assert trained[3:] == ["3A", "3A"] and table(tmp_path)[2]["transfer"] == ""
+    assert trained[3:] == ["3A", "3A"] and table(tmp_path)[3]["transfer"] == ""
     command(*arguments, "--seed", 1)
     assert trained[5:] == ["1B", "3A"]
 
