@@ -1,0 +1,176 @@
+"""The neural network on the stored cases and on random sections, as Markdown tables.
+
+    python -m tests.benchmarks.network [cases] [awkward] [dip] [random] [edits] [pauses]
+
+Times are CPU seconds on one thread, from the parsed model to the last record. They include the
+reference. Errors are measured afresh, with no constant set aside: against the stored finite-element
+references, or else against `auto` at a tolerance of 2e-5, at other points than the network's own.
+"""
+
+import argparse
+import random
+import sys
+from statistics import median
+from time import process_time
+from typing import NamedTuple
+
+import numpy as np
+
+import solver
+from tests.benchmarks.timing import CASES, header, row
+from tests.network.drawings import errors, layer
+from tests.random_sections import random_section
+
+BRUSH_STROKES = CASES.parent / "network" / "brush-strokes.toml"
+
+
+class Run(NamedTuple):
+    solution: solver.Solution
+    seconds: float
+    set_up: float  # the part of them before the first record
+
+    @property
+    def trained(self):
+        return self.solution.progress.details["networks"] > 0
+
+
+def train(model, limit, **settings):
+    """It is stopped after so many CPU seconds, however busy the machine is."""
+    start, records = process_time(), []
+    late = lambda: process_time() - start > limit  # noqa: E731
+    for solution in solver.rounds(
+        model, method="network", max_seconds=1e5, cancelled=late, **settings
+    ):
+        records = [*records[:1], Run(solution, process_time() - start, 0)]
+    return records[-1]._replace(set_up=records[0].seconds)
+
+
+def stored_errors(solution, path):
+    """On the ground and inside."""
+    if not (stored := path.with_suffix(".reference.csv")).exists():
+        return errors(solution, solver.solve(solution.model, tolerance=2e-5, max_seconds=1e5))
+    table = np.genfromtxt(stored, delimiter=",", names=True)
+    found = solution.at(table["x"], table["y"])
+    names = [name for name in ("u", "ux", "uy") if name in table.dtype.names]
+    error = np.abs([getattr(found, name) - table[name] for name in names]).max(axis=0)
+    return [error[table["on_ground"] == k].max() / solution.section.largest_slip for k in (1, 0)]
+
+
+def _table(paths, limit, options, **settings):
+    header("case", "converged", "seconds", "steps", "networks", "ground", "inside")
+    times = []
+    for path in paths:
+        runs = [train(solver.load(path), limit, seed=k, **settings) for k in range(options.seeds)]
+        worst = np.max([stored_errors(run.solution, path) for run in runs], axis=0)
+        times += [run.seconds for run in runs if run.trained]
+        row(
+            path.stem,
+            f"{sum(run.solution.converged for run in runs)} of {len(runs)}",
+            ", ".join(f"{run.seconds:.1f}" for run in runs),
+            max(run.solution.progress.step for run in runs),
+            max(run.solution.progress.details["networks"] for run in runs),
+            *(f"{error:.1e}" for error in worst),
+        )
+    print(f"\nOf those that need training: median {median(times):.2f} s, most {max(times):.1f} s.")
+
+
+def cases(options):
+    """The standard cases, to 1e-3 within 20 s; the most over the seeds"""
+    _table([*sorted(CASES.glob("*.toml")), BRUSH_STROKES], 20, options)
+
+
+def awkward(options):
+    """The awkward cases, to 1e-3 within 60 s"""
+    _table(sorted((CASES / "awkward").glob("*.toml")), 60, options)
+
+
+def dip(options):
+    """The cases with dip-slip, to 3e-3 within 60 s"""
+    _table(sorted((CASES.parent / "dip-cases").glob("*.toml")), 60, options, tolerance=3e-3)
+
+
+def random_sections(options):
+    """Random sections, to 1e-3 within 30 s"""
+    header("section", "seed", "converged", "seconds", "reported", "ground", "inside")
+    results = []
+    for number in range(options.first, options.first + options.sections):
+        model = random_section(number)
+        truth = solver.solve(model, tolerance=2e-5, max_seconds=1e5)
+        for seed in range(options.seeds):
+            run = train(model, 30, seed=seed)
+            solution, (ground, inside) = run.solution, errors(run.solution, truth)
+            if run.trained:
+                results.append((solution.converged, run.seconds, ground, inside))
+            if not solution.converged or ground > 1e-3 or inside > 5e-3:
+                found = (f"{error:.1e}" for error in (solution.error_estimate, ground, inside))
+                row(number, seed, solution.converged, run.seconds, *found)
+    converged, seconds, ground, inside = np.transpose(results)
+    print(
+        f"\nSections {options.first} to {number}, {options.seeds} seeds: {len(results)} runs "
+        f"needed training, and {converged.sum():.0f} converged. The median took "
+        f"{median(seconds):.1f} s, and "
+        f"90% under {np.quantile(seconds, 0.9):.1f} s. The largest error is {ground.max():.1e} on "
+        f"the ground and {inside.max():.1e} inside; of those that converged, "
+        f"{(ground * converged).max():.1e} and {(inside * converged).max():.1e}."
+    )
+
+
+def _small_edits(model, depth):
+    fault, rock = model.faults[0], model.materials[-1]
+    x, y = fault.points[-1]
+    moved = fault.replace(points=[*fault.points[:-1], (x + 0.01 * depth, y - 0.03 * depth)])
+    yield "an end moved by 3%", model.replace(faults=[moved, *model.faults[1:]])
+    if isinstance(rock.modulus, float) and len(model.materials) + len(model.strokes) > 1:
+        stiffer = rock.replace(modulus=1.1 * rock.modulus)
+        yield "a modulus 10% higher", model.replace(materials=[*model.materials[:-1], stiffer])
+
+
+def edits(options):
+    """After a small edit: from the last weights, and afresh"""
+    header("case", "edit", "seconds", "afresh", "after set-up", "afresh", "steps", "afresh")
+    ratios = []
+    for path in [*sorted(CASES.rglob("*.toml")), BRUSH_STROKES]:
+        before = train(solver.load(path), 60)
+        depth = before.solution.section.frame.length
+        for name, model in _small_edits(before.solution.model, depth) if before.trained else ():
+            runs = train(model, 60, previous=before.solution), train(model, 60)
+            pairs = np.transpose(
+                [(r.seconds, r.seconds - r.set_up, r.solution.progress.step) for r in runs]
+            )
+            ratios.append([*(pairs[:, 0] / pairs[:, 1]), runs[1].seconds])
+            row(path.stem, name, *map(float, pairs[:2].ravel()), *pairs[2].astype(int))
+    for label, chosen in (("all", ratios), ("over 2 s afresh", [r for r in ratios if r[3] > 2])):
+        whole, training, steps, _ = np.median(chosen, axis=0)
+        print(
+            f"\nMedian shares of {len(chosen)} edits ({label}): {whole:.2f} of the time, "
+            f"{training:.2f} of the time after set-up, {steps:.2f} of the steps."
+        )
+
+
+def pauses(options):
+    """The longest wait for a check of Stop, and the waits between records"""
+    header("case", "longest between checks", "median between records", "longest")
+    for path in [CASES / "basin.toml", BRUSH_STROKES, *sorted((CASES / "awkward").glob("*.toml"))]:
+        model, checks = solver.load(path), []
+        stop = lambda checks=checks: checks.append(process_time())  # noqa: E731
+        records = [process_time() for _ in solver.rounds(model, method="network", cancelled=stop)]
+        waits = np.diff(records)
+        row(path.stem, float(np.diff(checks).max()), float(np.median(waits)), float(waits.max()))
+
+
+if __name__ == "__main__":
+    parts = {"cases": cases, "awkward": awkward, "dip": dip, "random": random_sections}
+    parts |= {"edits": edits, "pauses": pauses}
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("parts", nargs="*", help=f"any of {', '.join(parts)} (default: all)")
+    add("--seeds", type=int, default=3, help="of the network, for each model (default: 3)")
+    add("--sections", type=int, default=100, help="how many random sections (default: 100)")
+    add("--first", type=int, default=random.randrange(10**6, 10**7), help="the first one's seed")
+    options = parser.parse_args()
+    sys.stdout.reconfigure(line_buffering=True)
+    train(layer(), 10)  # so that no time goes to imports
+    solver.solve(solver.load(CASES / "painted.toml"))
+    for part in map(parts.__getitem__, options.parts or parts):
+        print(f"\n## {part.__doc__}\n")
+        part(options)
