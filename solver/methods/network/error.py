@@ -45,7 +45,7 @@ class RealError:
         u = self._slip.copy()
         for k, own, values in self._values:
             learned = forward(field.architecture.matrices(field.weights[k]), values)
-            u[own] += learned[0, :, : u.shape[1]].numpy()
+            u[own] += learned[0, :, : field.law.displacements].numpy()
         constant = u[[0, self._on_ground - 1]].mean(axis=0)
         error = np.abs(u - constant - self._truth).max(axis=1) + self.reference.error
         return float(error[: self._on_ground].max()), float(error[self._on_ground :].max(initial=0))

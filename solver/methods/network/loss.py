@@ -15,7 +15,8 @@ from solver.methods.neural.batch import Batch, Block
 from solver.methods.neural.pool import Pool
 
 _BLOCK = 4096  # points between checks
-_SHARES = 0.7, 0.15, 0.15  # of a batch: by the size of the residuals, even in rock, even on curves
+# Of a batch: drawn by the size of the residuals, evenly in the rock, and evenly on the curves.
+_SHARES = np.array([0.7, 0.15, 0.15])
 
 
 class Loss:
@@ -51,8 +52,8 @@ class Loss:
         size, chance = np.sqrt(squares) + 1e-30, np.zeros(len(self.z))
         for (_, sites), count in zip(self._members, counts, strict=True):
             on_curve = sites >= len(self.pool.z)
-            parts = size[sites], ~on_curve, on_curve
-            share = sum(s * p / (p.sum() or 1) for s, p in zip(_SHARES, parts, strict=True))
+            parts = np.stack([size[sites], ~on_curve, on_curve])
+            share = _SHARES / parts.sum(axis=1).clip(1e-30) @ parts
             chance[sites] = np.maximum(chance[sites], count / self.law.outputs * share)
         return chance.clip(max=1)[:, None] * self._live
 

@@ -1,6 +1,6 @@
 """Where and how both networks run PyTorch."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import torch
@@ -9,7 +9,7 @@ from solver.errors import InputError
 from solver.methods.contract import Job, Progress
 from solver.threads import one_blas_thread
 
-_GPUS = {
+_GPUS: dict[str, tuple[Callable[[], bool], str]] = {
     "cuda": (torch.cuda.is_available, "an NVIDIA GPU and a CUDA build of PyTorch"),
     "mps": (torch.backends.mps.is_available, "a Mac with Apple silicon"),
 }

@@ -26,7 +26,7 @@ _CORNER, _CONTRAST, _LANDMARK = 30, 15, 3
 _NEAR, _FAR = 0.6, 0.8  # the widest square near the faults, and as a share of its distance
 _ALONG = 0.6  # the longest step along a curve, as a share of the triangles beside it
 _SMALLEST = 4e-4  # side of a square
-_FLAT = 1e-10  # of a square's rock: a triangle with less is three points in a line
+_FLAT = 1e-11  # a triangle that is thinner is an artefact of rounding
 _MOST_SQUARES = 400  # that are halved at one level
 
 
@@ -51,11 +51,11 @@ class Pool:
             there = shapely.area(shapes) > 0
             shapes, centre, region = shapes[there], centre[there], region[there]
             large = too_large(centre, side, region)
-            done.append((shapes[~large], region[~large], np.full(np.sum(~large), side)))
+            done.append((shapes[~large], region[~large], np.full(len(large), side)[~large]))
             shapes, centre, region = shapes[large], centre[large], region[large]
         shapes, region, cell = map(np.concatenate, zip(*done, strict=True))
         corners, shape = _triangles(shapes, check)
-        real = _area(corners) > _FLAT * shapely.area(shapes)[shape]
+        real = _area(corners) > _FLAT * cell[shape]
         return cls(corners[real], region[shape[real]], *[cell[shape[real]]] * 2)
 
     @cached_property
@@ -96,7 +96,8 @@ class Pool:
 
     def along(self, start: Complex, end: Complex) -> tuple[Complex, Real, Index]:
         """Points on segments, as close as those in the rock: z, length and segment of each."""
-        segment, done = np.arange(len(start)), []
+        segment = np.arange(len(start))
+        done: list[tuple[Complex, Complex, Index]] = []
         while len(start) or not done:
             middle, length = (start + end) / 2, np.abs(end - start)
             # A long segment may pass fine triangles far from its middle.

@@ -43,8 +43,7 @@ class Reference:
         """
         section = self._job.section
         ends, edges, reach = section.fault_ends, section.edges, section.frame.reach
-        corners = np.append(edges.start[edges.right < 0], edges.end[edges.right < 0])
-        corners = np.unique(corners.real[np.abs(corners.real) < reach])
+        corners = np.unique(np.stack([edges.start, edges.end]).real[:, edges.right < 0])
         corners = corners[:: len(corners) // _MOST_VERTICES + 1]
         depth = section.ground.depth(ends)
         scale = np.append(np.maximum(depth, _BY_TRACE), 0.1)[:, None]
