@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from solver.arrays import Complex, Real, as_rows
 from solver.errors import InputError
-from solver.fault_stress import FaultStress, Singularity
+from solver.fault_stress import Singularity, stress_along
 from solver.geometry import Section
 from solver.geometry.frame import SNAP
 from solver.history import History
@@ -22,7 +22,7 @@ from solver.methods.contract import Progress
 from solver.model import Fault, Model, Settings, Units
 from solver.model.methods import METHODS
 from solver.model.units import strain_factor, stress_factor
-from solver.physics.coulomb import FRICTION, Receiver
+from solver.physics.coulomb import FRICTION, Receiver, Traction
 from solver.quantities import COLUMNS, QUANTITIES, check_kind, columns
 from solver.state import state_at
 from solver.time.field import Kind, TimeField
@@ -215,26 +215,35 @@ class Solution:
     def fault_stress(self, index: int, count: int = 200) -> tuple[Real, Samples, Real]:
         """t, the field, and the change of shear stress on the plane of one fault, along it.
 
-        A positive change drives right-lateral slip. There are about `count` rows, and one more for
-        each of the `stress_singularities`, in which strain and stress are NaN.
+        A positive change drives right-lateral slip. The rows are those of `fault_traction`.
+        """
+        t, field, traction = self.fault_traction(index, count)
+        return t, field, traction.right_lateral
+
+    def fault_traction(self, index: int, count: int = 200) -> tuple[Real, Samples, Traction]:
+        """t, the field, and the changes of shear and normal stress on one fault, along it.
+
+        There are about `count` rows, and one more for each of the `stress_singularities`, in which
+        strain and stress are NaN.
         """
         section, units = self.section, self.model.units
-        terms = [(1.0, section, self.progress.field)]
-        if isinstance(whole := self.progress.field, TimeField):
-            weights = whole.weights(self.time, self.kind)
-            terms = [(w, *term) for w, term in zip(weights, whole.terms, strict=True) if w]
-        t, z, traction = FaultStress(section, index, count).profile(terms)
+        t, z, terms, _ = stress_along(section, self.progress, index, count)
+        traction = self.sum(terms)
         place = section.frame.unscaled(z)
         field = self.at(place.real, place.imag)
         for name, values in vars(field).items():
             if name.startswith(("strain", "stress", "coulomb")):
-                values[np.isnan(traction)] = np.nan
+                values[np.isnan(traction[0])] = np.nan
         scale = section.largest_slip / section.frame.length
-        return t, field, traction * (scale * strain_factor(units) * stress_factor(units))
+        return (
+            t.copy(),
+            field,
+            Traction(*traction * (scale * strain_factor(units) * stress_factor(units))),
+        )
 
     def stress_singularities(self, index: int, count: int = 200) -> tuple[Singularity, ...]:
         """The places on one fault where the stress is infinite, in order of t, and why."""
-        return FaultStress(self.section, index, count).singularities
+        return stress_along(self.section, self.progress, index, count).singularities
 
     def with_receiver(self, dip: float, rake: float, friction: float = FRICTION) -> "Solution":
         """The same solution, whose samples also have `coulomb`: the Coulomb stress on such planes.

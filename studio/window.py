@@ -29,13 +29,14 @@ from studio.data.page import DataSetPage
 from studio.data.panel import FitPanel
 from studio.document import blank
 from studio.panels import curves, settings
+from studio.panels.fault_stress import FaultStressPanel
 from studio.panels.material import MaterialPage
 from studio.panels.problems import ProblemList
 from studio.panels.properties import Properties
 from studio.panels.receiver import ReceiverBar
 from studio.panels.tabs import Tabs
 from studio.panels.tree import ModelTree
-from studio.plots.along import FaultStressPanel, ProbePanel
+from studio.plots.along import ProbePanel
 from studio.plots.loss import LossPlot
 from studio.status import StatusBar
 from studio.toolbar import tool_bar

@@ -99,10 +99,15 @@ def add_outputs(parser: argparse.ArgumentParser) -> None:
         "is toward -x. Rake 0 is left-lateral, 90 reverse, 180 right-lateral and -90 normal",
     )
     add(
+        "--fault-stress",
+        action="store_true",
+        help="Write fault-stress.csv: shear, normal and Coulomb stress along every fault",
+    )
+    add(
         "--friction",
         type=float,
         metavar="X",
-        help=f"The receiver's effective friction (default: {FRICTION})",
+        help=f"The effective friction for Coulomb stress (default: {FRICTION})",
     )
     add(
         "--kind",

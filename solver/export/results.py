@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,13 @@ from solver.export.figure import FIGURE_FORMATS, write_history, write_page
 from solver.export.folder import PROFILE, RunFolder
 from solver.export.points import read_points
 from solver.export.summary import SUMMARY, summarise, write_summary
-from solver.export.tables import write_blocks, write_field, write_profile, write_samples
+from solver.export.tables import (
+    write_blocks,
+    write_columns,
+    write_field,
+    write_profile,
+    write_samples,
+)
 from solver.files import Destination, write_bytes
 from solver.fitting.likelihood import DataMisfit, compare
 from solver.fitting.sites import read_sites
@@ -23,7 +30,9 @@ from solver.geometry import Section
 from solver.model import Model, limits
 from solver.model.links import input_files
 from solver.model.methods import METHODS
+from solver.physics import coulomb
 from solver.physics.coulomb import FRICTION, Receiver
+from solver.plots.along import along_faults
 from solver.plots.pages import solution_page
 from solver.plots.profile import Profile
 from solver.plots.view import checked_view, default_view
@@ -32,6 +41,7 @@ from solver.time.field import Kind
 from solver.verification import Verification, verify
 
 MODEL_COPY, WEIGHTS = "solved.toml", "weights.safetensors"
+FAULT_STRESS = "fault-stress.csv"
 
 
 @dataclass(frozen=True)
@@ -46,14 +56,17 @@ class Outputs:
     verify: bool = False  # solve by the other method too, for verify.csv and a dashed profile
     motion: str | None = None  # "arrows", "grid" or "none", over the field in the figures
     receiver: Sequence[float] | None = None  # its dip and rake, for the column coulomb
-    friction: float | None = None  # the receiver's
+    friction: float | None = None  # the receiver's, and that along the faults
+    fault_stress: bool = False  # write fault-stress.csv, the stress along every fault
     kind: Kind = "total"  # or "change" or "velocity", in the tables and the figures
 
     def __post_init__(self) -> None:
         if self.at is not None:
             object.__setattr__(self, "at", Path(self.at).absolute())
-        if self.friction is not None and self.receiver is None:
-            raise InputError("a friction needs a receiver: give its dip and its rake.")
+        if self.friction is not None:
+            coulomb.check("friction", self.friction)
+            if self.receiver is None and not self.fault_stress:
+                raise InputError("a friction needs a receiver: give its dip and its rake.")
         quantities.check(self.quantity or "u", bool(self.plane))
         quantities.check_motion(self.motion or "none")
         quantities.check_kind(self.kind)
@@ -102,6 +115,7 @@ class ResultsFolder:
         read_sites(section.model)
         outputs.check_time(section.model)
         wanted = {"points.csv": outputs.at, "field.csv": outputs.grid, "verify.csv": outputs.verify}
+        wanted[FAULT_STRESS] = outputs.fault_stress
         self._names = [PROFILE, *filter(wanted.get, wanted), *outputs.figure_names("figure")]
         trains = METHODS[section.model.solver.method].trains
         self._losses = ["loss.csv", *outputs.figure_names("loss")]
@@ -157,6 +171,9 @@ class ResultsFolder:
         if self._points:
             blocks = (each.at(*self._points) for each in solution.each_time())
             write_blocks(blocks, draft / "points.csv", solution)
+        if outputs.fault_stress:
+            read = partial(along_faults, friction=outputs.friction)
+            write_columns(read, solution, draft / FAULT_STRESS)
         if outputs.grid:
             box = default_view(solution) if outputs.view is None else outputs.view
             x = np.linspace(box[0], box[1], outputs.grid[0])

@@ -11,16 +11,23 @@ from solver.geometry.curves import Curve
 from solver.geometry.faults import FaultLine, nudged, slip_at
 
 _SPLINE_SAMPLES = 2000  # on which a spline's arc length is measured, to about 1e-12
+_INSIDE = 1e-13  # in t; at a corner itself, the direction could be that of either piece
 
 
 class ExactFault:
-    """Everything is scaled, and is a function of the model file's t."""
+    """Everything is scaled, and is a function of the model file's t.
+
+    Its slip is that of the section's problem: along the strike, or in the plane.
+    """
 
     def __init__(self, section: Section, line: FaultLine) -> None:
         self._section, self.line = section, line
         self._fault = section.model.faults[line.index]
         self.sense = 1 if self._fault.listed_downward else -1  # of the line, along t
-        self.approximated = self._fault.smooth or isinstance(self._fault.slip, str)  # by the line
+        self._key = "dip_slip" if section.in_plane else "slip"
+        law = getattr(self._fault, self._key)
+        self.peak = float(np.abs(getattr(line, self._key)).max())
+        self.approximated = self._fault.smooth or isinstance(law, str)  # by the line
         self.position, self.length = _by_arc_length(Curve.of(self._fault), section)
         self._velocity = self.position.derivative()
         t, z = line.t[:: self.sense], line.points[:: self.sense]
@@ -36,14 +43,25 @@ class ExactFault:
 
     def slip(self, t: Real) -> Real:
         section = self._section
-        if not self.line.slip.any():  # as in a term of a sum over time, where only others slip
+        if not self.peak:  # as in a term of a sum over time, where only others slip
             return np.zeros(t.shape)
 
         def law(at: Real) -> Real:
             z = section.frame.unscaled(self.position(at := at.clip(0, 1)))
-            return slip_at(self._fault, at, z, section.sampler.relief.depth(z))
+            return slip_at(self._fault, at, z, section.sampler.relief.depth(z), self._key)
 
-        return nudged(law, t.ravel()).reshape(t.shape) / (section.largest_slip or 1)
+        return nudged(law, t.ravel()).reshape(t.shape) / section.largest_slip
+
+    def jump(self, t: Real) -> Real | Complex:
+        """The motion on the left less that on the right. Each row of t keeps to its own piece."""
+        if not self._section.in_plane:
+            return self.slip(t)
+        inward = np.sign(t.mean(axis=-1, keepdims=True) - t)
+        return self.slip(t) * self.reverse(t + _INSIDE * inward)
+
+    def reverse(self, t: Real) -> Complex:
+        """The jump for unit reverse slip."""
+        return self.tangent(t) * (-1 if self._fault.hangs_right else 1)
 
     def tangent(self, t: Real) -> Complex:
         """Of unit length, in the direction of the line."""

@@ -1,16 +1,17 @@
 """The places on a fault where its stress is not smooth, and those where it is infinite.
 
-Toward such a place the stress grows as 1/r if the slip ends there, as ln r if the slip's slope or
-the fault's direction changes, and as a power between the two in a corner of the regions.
+Toward such a place the stress grows as 1/r if the slip ends or dip-slip turns there, as ln r if
+the slip's slope or the fault's direction changes, and as a power between the two in a corner of
+the regions.
 """
 
 import numpy as np
 import shapely
-from scipy.linalg import eigh
 
 from solver.arrays import Complex, Mask, Real, as_complex, as_rows
 from solver.fault_stress.exact import ExactFault
 from solver.fault_stress.panels import Panels
+from solver.fault_stress.wedge import is_singular
 from solver.geometry import Section
 from solver.geometry.frame import SNAP
 
@@ -21,8 +22,6 @@ _LASTING = 0.7  # of the last step, that a next one must reach; a finite limit's
 # that on the way from a kilometre to a centimetre, and is let pass.
 _NOTICEABLE = 0.002
 _GROWTH = np.log(10) / (2 * np.pi)  # the same for a unit step in the slope of the slip
-_REGULAR = 0.95  # u varies as r**exponent in a corner; from here on that is as good as linear
-_AROUND = np.exp(2j * np.pi * (np.arange(120) + 0.37) / 120)  # on no line that anyone would draw
 
 
 def breaks(section: Section, fault: ExactFault, panels: Panels, most: int) -> dict[float, str]:
@@ -30,7 +29,7 @@ def breaks(section: Section, fault: ExactFault, panels: Panels, most: int) -> di
 
     Of more than `most` kinks, or meetings with boundaries, only so many are looked at.
     """
-    scale = np.abs(fault.line.slip).max() / fault.length or 1.0
+    scale = fault.peak / fault.length or 1.0
     meetings, contrast = _meetings(section, fault, most)
     at_meetings = fault.nearest(meetings)
     t = fault.stations[[0, -1]]
@@ -49,15 +48,16 @@ def breaks(section: Section, fault: ExactFault, panels: Panels, most: int) -> di
         if _GROWTH * kappa * _slope(fault, t[k]) > _NOTICEABLE * scale:
             met = "the ground" if on_ground else "a boundary"
             causes[k] = causes[k] or f"where varying slip meets {met}"
-        elif not causes[k] and _exponent(section, z) < _REGULAR:
+        elif not causes[k] and is_singular(section, z):
             causes[k] = f"at a corner of the {'ground' if on_ground else 'regions'}"
     return dict(zip(t.tolist(), causes, strict=True))
 
 
 def _kinks(fault: ExactFault, panels: Panels, scale: float, most: int) -> Real:
     """The t of the tips and kinks of any fault that lie on this one, the strongest first."""
-    z = np.append(panels.tips, panels.joints)
-    strength = np.append(np.full(len(panels.tips), np.inf), _GROWTH * np.abs(panels.steps))
+    poles = np.append(panels.tips, panels.corners)
+    z = np.append(poles, panels.joints)
+    strength = np.append(np.full(len(poles), np.inf), _GROWTH * np.abs(panels.steps))
     # A kink within the shortest of panels shows at its ends by only a part of its step.
     shows = strength > _NOTICEABLE / 100 * scale
     z, strength = z[shows], strength[shows]
@@ -74,9 +74,7 @@ def _kinks(fault: ExactFault, panels: Panels, scale: float, most: int) -> Real:
 def _diverges(fault: ExactFault, panels: Panels, t: Real, scale: float) -> Mask:
     """Whether the slip's own stress grows without bound toward each t, from either side."""
     distance = np.minimum(1e-3, np.diff(t) / 100)[:, None] * _APPROACH
-    values = panels.normal_derivative(
-        fault, np.stack([t[:-1, None] + distance, t[1:, None] - distance])
-    )
+    values = panels.own_stress(fault, np.stack([t[:-1, None] + distance, t[1:, None] - distance]))
     before, step = np.abs(np.diff(values)).transpose(2, 0, 1)
     after_each, before_each = (step > _LASTING * before) & (step > _NOTICEABLE * scale)
     return np.append(after_each, False) | np.append(False, before_each)
@@ -88,11 +86,15 @@ def _slip_cause(fault: ExactFault, panels: Panels, t: float) -> str:
     tips = np.abs(panels.tips - fault.position(near[1])) < _SAME
     if tips.sum() > (end == "tip"):
         return "where another fault ends"
+    if (np.abs(panels.corners - fault.position(near[1])) < _SAME).any():
+        return "at a corner, where the dip-slip turns"
     if end == "tip":
         sudden = abs(panels.residues[tips].sum()) > _SAME
         return "at a tip where the slip " + ("ends suddenly" if sudden else "falls too steeply")
     if end == "trace":
         return "where varying slip meets the ground"
+    if end == "endless" and panels.section.in_plane and _slope(fault, t) < _NOTICEABLE:
+        return "where dip-slip passes from a curve to a straight line"
     if abs(np.diff(fault.tangent(near[::2]))[0]) > 1e-3:
         return "at a corner where the slip varies"
     return "at a kink in the slip"
@@ -118,20 +120,8 @@ def _meetings(section: Section, fault: ExactFault, most: int) -> tuple[Complex, 
     regions = np.stack([edges.left, edges.right])[:, edge]
     left, right = section.modulus(np.stack([met, met]), regions.clip(0)) * (regions >= 0)
     contrast = np.abs(left - right) / (left + right)
+    if section.in_plane:
+        ratios = section.poisson(np.stack([met, met]), regions.clip(0))
+        contrast = np.maximum(contrast, np.abs(ratios[0] - ratios[1]))
     strongest = np.argsort(-contrast, kind="stable")[:most]
     return met[strongest], contrast[strongest]
-
-
-def _exponent(section: Section, z: complex) -> float:
-    """The least k > 0 for which (mu f')' = -k^2 mu f round a point; u varies as r**k there."""
-    around = z + 10 * _SAME * _AROUND
-    rock = section.ground.depth(around) > 0
-    mu = np.where(rock, section.modulus(around), 1.0)
-    links = 2 / (1 / mu + 1 / np.roll(mu, 1)) * (rock & np.roll(rock, 1))
-    difference = (np.eye(len(mu)) - np.roll(np.eye(len(mu)), 1, axis=0))[:, rock]
-    if rock.sum() < 2:
-        return np.inf
-    values = eigh(
-        difference.T @ (links[:, None] * difference), np.diag(mu[rock]), eigvals_only=True
-    )
-    return float(np.sqrt(abs(values[1])) * len(mu) / (2 * np.pi))

@@ -30,12 +30,13 @@ class Traction(NamedTuple):
     reverse: Any  # and that which drives reverse slip
     normal: Any  # tension is positive
 
-    def shear(self, slip: Any, dip_slip: Any) -> Any:
-        """In the direction of a slip of unit length."""
-        return slip * self.right_lateral + dip_slip * self.reverse
+    def shear(self, rake: float) -> Any:
+        """In the direction of a rake, in degrees."""
+        angle = math.radians(rake)
+        return math.sin(angle) * self.reverse - math.cos(angle) * self.right_lateral
 
-    def coulomb(self, slip: Any, dip_slip: Any, friction: float) -> Any:
-        return self.shear(slip, dip_slip) + friction * self.normal
+    def coulomb(self, rake: float, friction: float = FRICTION) -> Any:
+        return self.shear(rake) + friction * self.normal
 
 
 @dataclass(frozen=True)
@@ -64,8 +65,7 @@ class Receiver:
         return Traction(right_lateral, up_dip if self.dip <= 90 else -up_dip, x * sin + y * cos)
 
     def coulomb(self, stress: Any) -> Any:
-        rake = math.radians(self.rake)
-        return self.traction(stress).coulomb(-math.cos(rake), math.sin(rake), self.friction)
+        return self.traction(stress).coulomb(self.rake, self.friction)
 
     @property
     def in_words(self) -> str:

@@ -72,13 +72,18 @@ class DipSlipField:
         """At a row of points. Without `slopes`, `f_slope` is left at zero, which is quicker."""
         z = z - self._surface
         rows = self._integrals(np.concatenate([z, z.conj()]), slice(0, 6 if slopes else 4))
-        (p, h, dp, dh, *second), (p_, h_, dp_, dh_, *second_) = np.split(rows, 2, axis=1)
-        height, bracket = 2j * z.imag, dp.conj() - dh_
-        f = p - p_ + (h - h_).conj() + height * bracket
-        f_slope = np.zeros_like(f)
-        if slopes:
-            f_slope = dh.conj() - dp_ - bracket + height * (second[0].conj() - second_[1])
-        return Potentials(p - h_.conj(), f, dp - dh_.conj(), f_slope)
+        return potentials(z, rows)
+
+
+def potentials(z: Complex, rows: Complex) -> Potentials:
+    """From P, H, P', H' and, if there are six rows, P'' and H'': at the points, then at z*."""
+    (p, h, dp, dh, *second), (p_, h_, dp_, dh_, *second_) = np.split(rows, 2, axis=1)
+    height, bracket = 2j * z.imag, dp.conj() - dh_
+    f = p - p_ + (h - h_).conj() + height * bracket
+    f_slope = np.zeros_like(f)
+    if second:
+        f_slope = dh.conj() - dp_ - bracket + height * (second[0].conj() - second_[1])
+    return Potentials(p - h_.conj(), f, dp - dh_.conj(), f_slope)
 
 
 def _strands(line: FaultLine, surface: complex) -> Iterator[Strand]:

@@ -1,5 +1,7 @@
 """Tables along a line, and their plot: any quantity along a probe, or the stress on a fault."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,12 +9,18 @@ from numpy.typing import NDArray
 
 from solver import quantities
 from solver.arrays import Real
-from solver.model import Units
+from solver.editing.outlines import relief_of
+from solver.editing.rake import amount_and_rake
+from solver.model import Model, Units
+from solver.model.schema import describe
+from solver.physics.coulomb import FRICTION, Receiver
 from solver.plots import scales
 from solver.plots.chart import Axis, Chart, Line
 from solver.solution import Solution
 
 Columns = dict[str, NDArray[Any]]
+
+_ON_SCALE = 94  # per cent of a line's length; the rest may be beside a place of infinite stress
 
 
 def along_line(start: complex, end: complex, solution: Solution) -> Columns:
@@ -21,30 +29,98 @@ def along_line(start: complex, end: complex, solution: Solution) -> Columns:
     return {"distance": abs(end - start) * share, **vars(solution.at(z.real, z.imag))}
 
 
-def along_fault(index: int, solution: Solution) -> Columns:
-    """Where the stress is infinite it is NaN, and the column `note` says why."""
-    t, field, stress = solution.fault_stress(index)
+def along_fault(
+    index: int, solution: Solution, rake: float | None = None, friction: float | None = None
+) -> Columns:
+    """Where the stress is infinite it is NaN, and the column `note` says why.
+
+    `shear_stress` drives right-lateral slip. The rake is by default the `usual_rake`, and the
+    friction that of the solution's receiver, if it has one.
+    """
+    t, field, traction = solution.fault_traction(index)
+    model, receiver = solution.model, solution.receiver
+    rake = usual_rake(model, index, receiver) if rake is None else rake
+    if friction is None:
+        friction = receiver.friction if receiver else FRICTION
     causes = {place.t: f"infinite {place.cause}" for place in solution.stress_singularities(index)}
-    note = np.array([causes.get(at, "") for at in t.tolist()])
-    return {"t": t, "x": field.x, "y": field.y, "shear_stress": stress, "note": note}
+    in_plane = {"reverse_shear_stress": traction.reverse, "normal_stress": traction.normal}
+    return {
+        "t": t,
+        "x": field.x,
+        "y": field.y,
+        "shear_stress": traction.right_lateral,
+        **(in_plane if model.has_dip_slip else {}),
+        "depth": np.maximum(solution.section.elevation(field.x) - field.y, 0),
+        "rake": np.full(len(t), float(rake)),
+        "friction": np.full(len(t), float(friction)),
+        "rake_shear_stress": traction.shear(rake),
+        "coulomb": traction.coulomb(rake, friction),
+        "note": np.array([causes.get(at, "") for at in t.tolist()]),
+    }
 
 
-def infinite_places(columns: Columns) -> list[str]:
-    """A line for each row of `along_fault` that has no number."""
-    rows = zip(columns.get("t", ()), columns.get("note", ()), strict=True)
-    return [f"t = {t:.3g}: {note}." for t, note in rows if note]
+def along_faults(solution: Solution, friction: float | None = None) -> Columns:
+    """The same for every fault in turn, after a column with its name."""
+    faults = solution.model.faults
+    tables = [along_fault(index, solution, friction=friction) for index in range(len(faults))]
+    names = [fault.name or describe("faults", index) for index, fault in enumerate(faults)]
+    columns = {key: np.concatenate([table[key] for table in tables]) for key in tables[0]}
+    return {"fault": np.repeat(names, [len(table["t"]) for table in tables]), **columns}
 
 
-def along_chart(along: Real, values: Real, name: str, units: Units | None, x_label: str) -> Chart:
-    """Values of the quantity `name`. The plot is low, so its axis has room only for their unit."""
+def usual_rake(model: Model, index: int, receiver: Receiver | None = None) -> float:
+    """A fault's own. One without slip takes the receiver's, or that of the first that slips."""
+    slipping = [fault for fault in model.faults if fault.slip != 0 or fault.dip_slip != 0]
+    fault = model.faults[index]
+    if fault not in slipping:
+        if receiver:
+            return receiver.rake
+        fault = (slipping or [fault])[0]
+    return round(amount_and_rake(fault, relief_of(model.ground))[1], 1)
+
+
+def infinite_places(columns: Columns, against: str, units: Units | None) -> list[str]:
+    """A line for each row of `along_fault` that has no number. `against` is "depth" or "t"."""
+    unit = quantities.unit("depth", units) if against == "depth" else ""
+    rows = zip(columns.get(against, ()), columns.get("note", ()), strict=True)
+    return [f"{against} = {f'{at:.3g} {unit}'.strip()}: {note}." for at, note in rows if note]
+
+
+def deepens(columns: Columns) -> bool:
+    """Whether each depth has one row of `along_fault`, so that it can serve as an axis."""
+    steps = np.diff(columns["y"]), np.diff(columns["depth"])
+    return all((step > 0).all() or (step < 0).all() for step in steps)
+
+
+def fault_chart(columns: Columns, against: str, units: Units | None) -> Chart:
+    """With dip-slip, the shear in the direction of the rake, the normal and the Coulomb stress."""
+    curves = {"Shear": columns["shear_stress"]}
+    if "normal_stress" in columns:
+        names = {"Shear": "rake_shear_stress", "Normal": "normal_stress", "Coulomb": "coulomb"}
+        curves = {label: columns[name] for label, name in names.items()}
+    depth = quantities.with_unit("Depth", quantities.unit("depth", units))
+    label = depth if against == "depth" else "t, from the first point to the last"
+    chart = along_chart(columns[against], curves, "stress_xz", units, label)
+    return replace(chart, y=replace(chart.y, zero=True))
+
+
+def along_chart(
+    along: Real, curves: Mapping[str, Real], name: str, units: Units | None, x_label: str
+) -> Chart:
+    """Values like those of the quantity `name`. The plot is low, so y shows only their unit."""
     # The samples may crowd at a singular tip, which must not set the scale.
-    even = np.interp(np.linspace(along[0], along[-1], 201), along, values)
-    reach = 1.1 * scales.limits(name, even)[1]
+    order, span = np.argsort(along), (along.min(), along.max())
+    even = np.linspace(*span, 201)
+    spread = [np.interp(even, along[order], values[order]) for values in curves.values()]
+    reaches = [scales.limits(name, values, _ON_SCALE)[1] for values in spread if values.any()]
+    reach = 1.1 * max(reaches, default=1)
     power = scales.exponent(reach)
-    shown = values / 10.0**power
+    shown = np.array(list(curves.values())) / 10.0**power
+    lines = enumerate(zip(shown, curves, strict=True))
     return Chart(
-        [Line(along, shown, name)],
-        Axis(x_label, (along[0], along[-1])),
+        [Line(along, values, label, colour=colour) for colour, (values, label) in lines],
+        Axis(x_label, span if span[0] < span[1] else None),
         Axis(quantities.unit(name, units, power), scales.clipped(shown, reach / 10.0**power)),
         grid=True,
+        legend="outside",
     )

@@ -140,6 +140,7 @@ class ViewCommands(Commands):
             if (fresh and plot.quantity == "u") or plot.quantity not in offered:
                 plot.set_quantity(usual)
             choice.show_value(plot.quantity)
+        area.profile.changed.emit()  # all the motions may now be others
 
     def _set_style(self, style: str, shown: bool) -> None:
         self._area.motion.set_style(style if shown else "none")

@@ -14,9 +14,10 @@ from solver.editing import Ref
 from solver.editing.outlines import relief_of
 from solver.errors import InputError
 from solver.model import Model
-from solver.model.observations import compass_of
+from solver.model.observations import COMPONENTS, compass_of
 from solver.plots.chart import Axis
 from solver.plots.profile import excluded_points, heights, residual_chart, site_points
+from solver.plots.scales import MOTION_COLOURS
 from solver.solution import Solution
 from studio import theme
 from studio.canvas.area import PlotArea
@@ -50,7 +51,7 @@ class Overlay(QObject):
         self._document.links_changed.connect(self._worker.drop)
         for signal in (self._results.changed, self._document.changed):
             signal.connect(self._update)
-        area.profile.changed.connect(self._aim_pointers)
+        area.profile.changed.connect(self._draw)
         self._fitter.changed.connect(self._notes.update)
 
     @property
@@ -119,7 +120,11 @@ class Overlay(QObject):
         found, model = self.comparison, self._document.model
         sites, misses = [], []
         if found:  # an excluded site stays in view on the profile, so that a click can include it
-            sites = [*site_points(found), replace(excluded_points(found), in_range=True)]
+            names = [name for name in self._area.profile.names if name in COMPONENTS]
+            for name in names:  # beside other motions, data have the colour of their own
+                colour = {"colour": MOTION_COLOURS[name]} if len(names) > 1 else {}
+                sites += [replace(each, **colour) for each in site_points(found, motion=name)]
+                sites.append(replace(excluded_points(found, motion=name), in_range=True))
         if found and self._results.solution:
             misses = [*site_points(found, residuals=True), excluded_points(found, residuals=True)]
         self._area.profile.set_sites(sites)
@@ -132,10 +137,11 @@ class Overlay(QObject):
         sets = self.comparison.sets if self.comparison else ()
         x = np.concatenate([[], *(data.sites.x for data in sets)])
         names = np.concatenate([[], *(data.sites.names for data in sets)])
-        shown = "u" in self._area.profile.names, bool(self._results.solution)
+        seen = np.concatenate([[], *(np.take(COMPONENTS, data.component) for data in sets)])
+        shown = np.isin(seen, self._area.profile.names), bool(self._results.solution)
         for pointer, residuals, drawn in zip(self.pointers, (False, True), shown, strict=True):
             y = np.concatenate([[], *(heights(data, residuals) for data in sets)])
-            pointer.set_sites(x, y if drawn else y + np.nan, names)
+            pointer.set_sites(x, np.where(drawn, y, np.nan), names)
 
     def _notify(self) -> None:
         model, results = self._document.model, self._results

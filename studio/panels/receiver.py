@@ -5,15 +5,24 @@ from functools import partial
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QWidget
 
 from solver.errors import InputError
+from solver.physics import coulomb
 from studio import widgets
 from studio.forms import editors
 from studio.workspace import Workspace
 
-_TIPS = {
+TIPS = {
     "dip": "In degrees. Under 90 the planes dip toward +x, and over 90 toward −x.",
     "rake": "In degrees: 0 is left-lateral, 90 reverse, 180 right-lateral and −90 normal.",
     "friction": "Coulomb stress is shear stress plus this times the normal stress (unclamping).",
 }
+
+
+def checked(key: str, value: object) -> float:
+    """What was typed for a dip, a rake or a friction. Raises InputError if it cannot be one."""
+    if not isinstance(value, float):
+        raise InputError(f"the {key} must be a number, with a point for decimals.")
+    coulomb.check(key, value)
+    return value
 
 
 class ReceiverEditor(editors.TextEditor):
@@ -23,7 +32,7 @@ class ReceiverEditor(editors.TextEditor):
         super().__init__(editors.number)
         self._workspace, self._key = workspace, key
         self.setFixedWidth(52)
-        self.setToolTip(_TIPS[key])
+        self.setToolTip(TIPS[key])
         self.setAccessibleName(f"Receiver's {key}")
         self.entered.connect(self._enter)
         workspace.receiver.changed.connect(self._show)
@@ -31,11 +40,9 @@ class ReceiverEditor(editors.TextEditor):
 
     def _enter(self, value: object) -> None:
         try:
-            if not isinstance(value, float):
-                raise InputError(f"the {self._key} must be a number, with a point for decimals.")
-            self._workspace.receiver.set(self._key, value)
+            self._workspace.receiver.set(self._key, checked(self._key, value))
         except InputError as error:
-            self._workspace.say(f"The receiver is unchanged: {error}")
+            self._workspace.say(f"The {self._key} is unchanged: {error}")
         self._show()
 
     def _show(self) -> None:
@@ -46,7 +53,7 @@ class ReceiverBar(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._document, self._receiver = workspace.document, workspace.receiver
-        self.editors = {key: ReceiverEditor(workspace, key) for key in _TIPS}
+        self.editors = {key: ReceiverEditor(workspace, key) for key in TIPS}
         tip = "Take the dip and the rake of the selected fault, or else of the first"
         self.copy = widgets.button("Like the Fault", self._copy, tip)
         self.words = widgets.ElidedLabel(colour="muted")

@@ -1,4 +1,4 @@
-"""Plots along a line: of any field along the probe, and of the shear stress along a fault."""
+"""Plots along a line, and that of any field along the probe."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,17 +9,14 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from solver import quantities
-from solver.model.schema import describe
 from solver.model.units import unit_of
-from solver.plots.along import Columns, along_chart, along_fault, along_line, infinite_places
+from solver.plots.along import Columns, along_chart, along_line
 from solver.plots.chart import Chart
 from solver.solution import Solution
 from studio import widgets
 from studio.plots.chart import ChartView
 from studio.worker import Worker
 from studio.workspace import Workspace
-
-_LISTED = 20  # places of infinite stress in a tooltip; the CSV has them all
 
 
 class AlongPanel(QWidget):
@@ -35,7 +32,7 @@ class AlongPanel(QWidget):
         self.columns: Columns = {}
         self.view = ChartView()
         self.save = widgets.button("Export as CSV…", self._export)
-        side = widgets.column(control, self.save, None, margin=8)
+        side = widgets.column(control, self.save, None, margin=8, spacing=4)
         side.setFixedWidth(widgets.SIDE)
         widgets.fill(QHBoxLayout(self), side, self.view, spacing=0)
         self.results.changed.connect(self.refresh)
@@ -68,13 +65,12 @@ class AlongPanel(QWidget):
     def _export(self) -> None:
         self.export.emit(self.reader()[1], self.objectName())
 
-    def plot(self, x: str, y: str, quantity: str, x_label: str, empty: str) -> None:
-        """Draw one column, which holds values of `quantity`, against another."""
-        columns, stale = self.columns, self.results.outdated
-        shown = y in columns and bool(np.isfinite(columns[y]).any())
-        units = self.document.model.units
-        chart = along_chart(columns[x], columns[y], quantity, units, x_label) if shown else Chart()
-        self.view.draw(chart, stale)
+    def has(self, name: str) -> bool:
+        return name in self.columns and bool(np.isfinite(self.columns[name]).any())
+
+    def plot(self, chart: Chart | None, empty: str) -> None:
+        shown, stale = chart is not None, self.results.outdated
+        self.view.draw(chart or Chart(), stale)
         self.view.show_axes(shown)
         self.view.notify("Stale" if stale and shown else "", "" if shown else empty)
         self.save.setEnabled(shown)
@@ -116,41 +112,8 @@ class ProbePanel(AlongPanel):
         if not self.line:
             empty = "Choose the Probe tool, and drag a line across the section."
         distance = quantities.with_unit("Distance", unit_of("length", units))
-        self.plot("distance", name, name, distance, empty)
-
-
-class FaultStressPanel(AlongPanel):
-    def __init__(self, workspace: Workspace) -> None:
-        self._name = widgets.Note(colour="text")
-        super().__init__(workspace, self._name)
-        self.setObjectName("fault-stress")
-        self._index = 0
-        self.view.setToolTip("A positive change drives right-lateral slip.")
-        self.document.selected.connect(self.refresh)
-
-    def reader(self) -> tuple[object, Callable[[Solution], Columns] | None]:
-        ref, solution = self.document.selection, self.results.solution
-        if ref and ref.table == "faults" and ref.index is not None:
-            self._index = ref.index
-        elif self._index >= len(self.document.model.faults):
-            self._index = 0
-        if not solution or self._index >= len(solution.model.faults):
-            return None, None
-        return self._index, partial(along_fault, self._index)
-
-    def draw(self) -> None:
-        model = self.document.model
-        named = model.faults[self._index : self._index + 1]
-        name = (named[0].name or describe("faults", self._index)) if named else "a fault"
-        places = infinite_places(self.columns)
-        gaps = (
-            places
-            if len(places) < 2
-            else [f"It is infinite at {len(places)} places, left as gaps."]
-        )
-        self._name.setText("\n".join([f"Shear stress change on {name}", *gaps]))
-        self._name.setToolTip("\n".join(places[:_LISTED]))
-        empty = (
-            "The change of shear stress along the selected fault appears here once it is solved."
-        )
-        self.plot("t", "shear_stress", "stress_xz", "t, from the first point to the last", empty)
+        chart = None
+        if self.has(name):
+            curves = {name: self.columns[name]}
+            chart = along_chart(self.columns["distance"], curves, name, units, distance)
+        self.plot(chart, empty)

@@ -38,7 +38,7 @@ class ProfilePlot(Strip):
         self.changed.emit()
 
     def set_sites(self, sites: Sequence[Points]) -> None:
-        """Data for the profile of u."""
+        """Data for the motions that are drawn."""
         self._sites = sites
         self._show()
 
@@ -70,8 +70,7 @@ class ProfilePlot(Strip):
 
     def _show(self) -> None:
         model, stale = self._document.model, self._results.outdated
-        sites = self._sites if "u" in self.names else ()
-        self.draw(motions_chart(self._profiles, self.names, model.units, sites), stale)
+        self.draw(motions_chart(self._profiles, self.names, model.units, self._sites), stale)
         empty = "The profile along the ground appears here once a fault is drawn and solved."
         self.notify(
             "Stale: the model has changed" if stale else "",

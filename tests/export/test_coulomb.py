@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import solver
@@ -95,3 +96,16 @@ def test_results_keep_the_receiver_of_their_solution(tmp_path):
 def test_a_wrong_receiver_is_refused_before_anything_is_written(options, cause, tmp_path, capsys):
     assert main(["solve", str(CASE), "--out", str(tmp_path / "out"), *options.split()]) == 2
     assert cause in capsys.readouterr().err and not (tmp_path / "out").exists()
+
+
+def test_the_command_writes_the_stress_along_every_fault(tmp_path):
+    model = solver.load(CASE)
+    other = solver.Fault(name="Next", points=[(30, -2), (36, -8)])
+    solver.save(model.replace(faults=[*model.faults, other]), path := tmp_path / "model.toml")
+    options = ["--figure", "none", "--fault-stress", "--friction", "0.2"]
+    assert main(["solve", str(path), "--out", str(tmp_path / "out"), *options]) == 0
+    table = pd.read_csv(tmp_path / "out" / "fault-stress.csv")
+    main_fault, rows = (table[table["fault"] == name] for name in ("Main", "Next"))
+    assert main_fault["coulomb"].isna().sum() == main_fault["note"].count() == 2
+    field = solver.solve(model).with_receiver(45, 90, 0.2).at(rows["x"], -rows["depth"])
+    assert rows["coulomb"].to_numpy() == pytest.approx(field.coulomb, abs=1e-4)

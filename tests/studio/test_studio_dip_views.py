@@ -5,10 +5,12 @@ import pytest
 from PySide6.QtTest import QTest
 
 import solver
+from solver.plots.chart import Points
 from solver.tables import read_columns
 from tests.studio.driving import (
     LEFT,
     choose,
+    click,
     drag,
     hover,
     load,
@@ -115,3 +117,33 @@ def test_the_probe_reads_the_motion_and_coulomb_stress(window):
     choose(window.probe.quantity, "Coulomb stress")
     settle(window)
     assert window.receiver.isVisible() and "coulomb" in window.probe.view.lines
+
+
+def test_the_stresses_on_a_fault_are_plotted_against_depth_and_exported(window, answers, tmp_path):
+    neighbour = solver.Fault(name="Next", points=[(20, -2), (26, -8)])
+    load(window, THRUST.replace(faults=[*THRUST.faults, neighbour]))
+    window.raise_panel("Stress")
+    click(window, 23 - 5j)
+    panel = window.fault_stress
+    type_into(panel.friction, "0.6")
+    for typed, rake in (("", 90), ("-90", -90)):
+        type_into(panel.rake, typed)
+        settle(window)
+        assert list(panel.view.lines) == ["Shear", "Normal", "Coulomb"]
+        depth, coulomb = panel.view.lines["Coulomb"].getData()
+        field = window.results.current.with_receiver(45, rake, 0.6).at(18 + depth, -depth)
+        assert coulomb == pytest.approx(field.coulomb, abs=1e-4)
+    answers(tmp_path / "stress.csv")
+    QTest.mouseClick(panel.save, LEFT)
+    settle(window)
+    table = read_columns(tmp_path / "stress.csv", ["coulomb"])
+    assert table["coulomb"].to_numpy() == pytest.approx(coulomb)
+
+
+def test_data_are_drawn_with_the_motion_that_they_measure(window, tmp_path):
+    (tmp_path / "up.csv").write_text("x,u,sigma,look_x,look_y,look_z\n5,1,1,0,1,0\n9,0.5,1,0,1,0\n")
+    load(window, THRUST.replace(observations=[{"file": tmp_path / "up.csv"}]))
+    for title, count in (("Displacement, all", 2), ("Displacement ux", 0), ("Displacement uy", 2)):
+        choose(window.views.profile, title)
+        settle(window)
+        assert sum(len(i.x) for i in window.profile.chart.items if isinstance(i, Points)) == count

@@ -234,9 +234,7 @@ def test_a_fault_without_slip_receives_the_stress_of_another(window):
     settle(window)
     y = window.fault_stress.columns["y"]
     exact = -30 / (2 * np.pi) * ((10 + y) / (64 + (10 + y) ** 2) + (10 - y) / (64 + (10 - y) ** 2))
-    assert window.fault_stress.view.lines["stress_xz"].getData()[1] == pytest.approx(
-        exact, rel=1e-3
-    )
+    assert window.fault_stress.view.lines["Shear"].getData()[1] == pytest.approx(exact, rel=1e-3)
 
 
 def test_the_stress_panel_and_its_table_say_where_the_stress_is_infinite(window, answers, tmp_path):
@@ -244,12 +242,12 @@ def test_the_stress_panel_and_its_table_say_where_the_stress_is_infinite(window,
     window.raise_panel("Stress")
     settle(window)
     labels = " ".join(label.text() for label in window.fault_stress.findChildren(QLabel))
-    assert "t = 1: infinite at a tip where the slip ends suddenly" in labels
+    assert "depth = 10 km: infinite at a tip where the slip ends suddenly" in labels
     answers(tmp_path / "stress.csv")
     window.fault_stress.save.click()
     settle(window)
     last = (tmp_path / "stress.csv").read_text().splitlines()[-1]
-    assert last == "1,0,-10,nan,infinite at a tip where the slip ends suddenly"
+    assert last == "1,0,-10,nan,10,180,0.4,nan,nan,infinite at a tip where the slip ends suddenly"
 
 
 def test_the_field_the_figure_and_all_results_are_exported(window, answers, tmp_path):

@@ -1,17 +1,27 @@
-"""The part of the gradient on a fault that the rock and the relief add to the slip's own.
+"""The traction on a fault along the strike.
 
-The remainder w is the method's u less the closed form of the polylines' slip. It is harmonic in
+As in `solver.physics.dislocation`, the slip's own field is Im F, and each fault has an image in the
+air. By parts,
+
+    2 pi dF/dz = integral of d(slip) / (w - z) + slip / (w - z) at the first tip - that at the last.
+
+The remainder v is the method's u less the closed form of the polylines' slip. It is harmonic in
 uniform rock, so by the mean value theorem, on any circle of radius r about a point of the fault,
 
-    dw/dn = (2 / r) * mean of w cos(angle from n).
+    dv/dn = (2 / r) * mean of v cos(angle from n).
 
 That needs only values, which every method has more accurately than gradients. It also holds for the
-mean of the two sides where the fault follows a straight boundary.
+mean of the two sides where the fault follows a straight boundary, and the modulus is then their
+harmonic mean.
 """
+
+from collections.abc import Sequence
 
 import numpy as np
 
 from solver.arrays import Complex, Real
+from solver.fault_stress.exact import ExactFault
+from solver.fault_stress.panels import Panels
 from solver.geometry import Section
 from solver.geometry.frame import SNAP
 from solver.methods.contract import Field
@@ -27,7 +37,29 @@ _IN_LINE = 0.03  # radians from the fault, within which a boundary counts as fol
 _UNIFORM = 0.05  # the change of ln(modulus) on one side, that a circle may hold
 
 
-class Remainder:
+class AntiplanePanels(Panels):
+    def __init__(self, section: Section, faults: Sequence[ExactFault]) -> None:
+        super().__init__(section, faults)
+        self._polylines = SlipField(self.rest)
+
+    def own_stress(self, fault: ExactFault, t: Real) -> Real:
+        """du_slip/dn at points of a fault, toward its left. It is the same on both sides."""
+        z, both = self.with_images(fault, t)
+        direct, image = self.integrals(both, self.slopes[None], self.poles[1:], 1).reshape(2, -1)
+        slope = (direct - image.conj()) / (2 * np.pi) + 1j * self._polylines.gradient(z).conj()
+        return (slope.reshape(t.shape) * fault.tangent(t)).real
+
+    def traction(self, fault: ExactFault, t: Real, section: Section, field: Field) -> Real:
+        z, normal, remainder = (
+            fault.on_polyline(t),
+            1j * fault.tangent(t),
+            _Remainder(section, field),
+        )
+        slope = self.own_stress(fault, t) + remainder.normal_derivative(z, normal)
+        return np.array([remainder.modulus(z, normal) * slope, 0 * t, 0 * t])
+
+
+class _Remainder:
     def __init__(self, section: Section, field: Field) -> None:
         self._section, self._field, self._slip = section, field, SlipField(section)
 
@@ -58,7 +90,7 @@ class Remainder:
         return (u - self._slip(z.ravel())[0]).reshape(z.shape)
 
     def _in_rock(self, z: Complex) -> Complex:
-        """Above level ground, w continues as its mirror image."""
+        """Above level ground, the remainder continues as its mirror image."""
         return self._section.in_rock(z + 2j * self._section.ground.depth(z).clip(max=0))
 
     def _clearance(self, z: Complex, normal: Complex) -> Real:

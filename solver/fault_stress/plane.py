@@ -1,0 +1,90 @@
+"""The traction on a fault in plane strain.
+
+The slip's own field is that of `solver.physics.edge_dislocation`. Only the derivatives of its
+integrals P and H enter the stress, and by parts, with a star for the conjugate,
+
+    pi i P' = integral of db / (w - z)
+    pi i H' = integral of (w - w*) db / (w - z)**2 - db* / (w - z)
+
+The jump b has a step at each tip, and at each corner of a fault. The remainder is the method's
+gradient less that of the polylines' closed form, just beside the fault.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.polynomial import polynomial
+
+from solver.arrays import Complex, Real
+from solver.fault_stress.exact import ExactFault
+from solver.fault_stress.panels import Panels, polynomials
+from solver.geometry import Section
+from solver.geometry.frame import SNAP
+from solver.methods.contract import Field
+from solver.physics import edge_dislocation, plane_strain
+from solver.physics.edge_dislocation import DipSlipField, Potentials
+
+_SIDES = 10 * SNAP * np.array([[1], [-1]])  # how far from a fault its left and right are read
+_STEP = 1e-8  # in t, for the slope of the slip
+
+
+class PlanePanels(Panels):
+    def __init__(self, section: Section, faults: Sequence[ExactFault]) -> None:
+        super().__init__(section, faults)
+        self._polylines, surface = DipSlipField(self.rest), 1j * section.ground.top
+        # db, db* and (w - w*) db, for each unit of w along the panels and then at the steps.
+        slope = polynomial.polyval(self.nodes.T, self.slopes.T, tensor=False).T
+        height = 2j * (self.middle[:, None] + self.half[:, None] * self.nodes - surface).imag
+        path = polynomial.polyder(polynomials(self.nodes, self.nodes.conj()), axis=1)
+        turn = polynomial.polyval(self.nodes.T, path.T, tensor=False).T  # ds*/ds
+        conjugate = slope.conj() * turn * (self.half.conj() / self.half)[:, None]
+        densities = [polynomials(self.nodes, d) for d in (slope, conjugate, height * slope)]
+        places, steps = self.poles
+        weights = steps, steps.conj(), 2j * (places - surface).imag * steps
+        self._densities, self._weights = np.array(densities), np.array(weights)
+
+    def potentials(self, fault: ExactFault, t: Real) -> Potentials:
+        """Their slopes on one side of the fault or the other, which carry the same traction."""
+        z, both = self.with_images(fault, t)
+        (b, b_, _), (b2, b2_, moment2), (*_, moment3) = self.integrals(
+            both, self._densities, self._weights, 3
+        )
+        rows = np.array([0 * b, 0 * b, b, moment2 - b_, b2, 2 * moment3 - b2_]) / (np.pi * 1j)
+        exact = edge_dislocation.potentials(z - 1j * self.section.ground.top, rows)
+        return Potentials(*np.add(exact, self._polylines(z)))
+
+    def own_stress(self, fault: ExactFault, t: Real) -> Complex:
+        """Between unlike rocks, the slope of the slip adds a normal stress (Weertman 1980)."""
+        shape, t = t.shape, t.ravel()
+        normal = 1j * fault.tangent(t)
+        beside = self.section.in_rock(fault.on_polyline(t) + _SIDES * normal)
+        mu, poisson = self.section.modulus(beside), self.section.poisson(beside)
+        slope = (fault.slip(t + _STEP) - fault.slip(t - _STEP)) / (2 * _STEP * fault.length)
+        traction = _traction(
+            1.0, poisson[0], self.potentials(fault, t).gradient(poisson[0]), normal
+        )
+        return (traction + _dundurs(mu, poisson) * slope * normal).reshape(shape)
+
+    def traction(self, fault: ExactFault, t: Real, section: Section, field: Field) -> Real:
+        normal = 1j * fault.tangent(t)
+        exact, whole = self.potentials(fault, t), DipSlipField(section)
+        tractions, weights = [], []
+        for z in section.in_rock(fault.on_polyline(t) + _SIDES * normal):
+            mu, poisson = section.modulus(z), section.poisson(z)
+            remainder = field.evaluate(z).gradient[1:] - whole(z).gradient(poisson)
+            tractions.append(_traction(mu, poisson, exact.gradient(poisson) + remainder, normal))
+            weights.append((1 - poisson) / mu)  # an error in the gradient matters less in soft rock
+        mean = np.average(tractions, axis=0, weights=weights)
+        return np.array([0 * t, (mean / fault.reverse(t)).real, (mean / normal).real])
+
+
+def _traction(mu: Real | float, poisson: Real, gradient: Real, normal: Complex) -> Complex:
+    stress = plane_strain.stress(mu, poisson, gradient)
+    x, y = plane_strain.traction(stress, (normal.real, normal.imag))
+    return x + 1j * y
+
+
+def _dundurs(mu: Real, poisson: Real) -> Real:
+    """His second parameter, beta, of the rocks in the two rows."""
+    kappa = plane_strain.kolosov(poisson)
+    return np.subtract(*(mu[::-1] * (kappa - 1))) / (mu[::-1] * (kappa + 1)).sum(axis=0)

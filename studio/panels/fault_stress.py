@@ -1,0 +1,103 @@
+"""The change of stress along the selected fault."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QBoxLayout
+
+from solver.errors import InputError
+from solver.model.schema import describe
+from solver.plots.along import Columns, along_fault, deepens, fault_chart, infinite_places
+from solver.solution import Solution
+from studio import widgets
+from studio.forms import editors
+from studio.panels.receiver import TIPS, ReceiverEditor, checked
+from studio.plots.along import AlongPanel
+from studio.workspace import Workspace
+
+_LISTED = 20  # places of infinite stress in a tooltip; the CSV has them all
+_AXES = {"depth": "Against depth", "t": "Along the fault"}
+_SIGNS = {
+    False: "A positive change drives right-lateral slip.",
+    True: "Positive shear stress drives slip in the direction of the rake, and positive normal "
+    "stress unclamps the fault.\nCoulomb stress is shear plus friction times normal.",
+}
+
+
+class FaultStressPanel(AlongPanel):
+    def __init__(self, workspace: Workspace) -> None:
+        self._name, self.gaps = widgets.ElidedLabel(), widgets.Note()
+        self.against = widgets.Choice(_AXES, self._choose_axis)
+        self.rake = editors.TextEditor(editors.number)
+        self.rake.setToolTip(f"{TIPS['rake']} Leave it empty for the fault's own.")
+        self.rake.setAccessibleName("Rake")
+        self.friction = ReceiverEditor(workspace, "friction")
+        self.friction.setFixedWidth(40)
+        labels = [widgets.ElidedLabel(text, "muted") for text in ("Rake", "μ′")]
+        labels[1].setToolTip(f"The friction. {TIPS['friction']}")
+        for label in labels:
+            label.setMinimumWidth(label.sizeHint().width())
+        self._numbers = widgets.row(labels[0], self.rake, labels[1], self.friction, spacing=4)
+        super().__init__(
+            workspace, widgets.column(self._name, self.against, self._numbers, spacing=4)
+        )
+        self.setObjectName("fault-stress")
+        self.gaps.setFixedWidth(widgets.SIDE - 20)
+        self.gaps.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.gaps.setContentsMargins(6, 8, 4, 0)
+        assert isinstance(layout := self.layout(), QBoxLayout)
+        layout.addWidget(self.gaps)
+        self._say = workspace.say
+        self._start()
+        self.rake.entered.connect(self._enter_rake)
+        self.document.selected.connect(self.refresh)
+        self.document.opened.connect(self._start)
+
+    def _start(self, index: int = 0) -> None:
+        """A rake and an axis are chosen for one fault."""
+        self._index = index
+        self._rake: float | None = None
+        self._axis: str | None = None
+
+    def _choose_axis(self, axis: str) -> None:
+        self._axis = axis
+        self.draw()
+
+    def _enter_rake(self, value: object) -> None:
+        try:
+            self._rake = None if value is None else checked("rake", value)
+        except InputError as error:
+            self._say(f"The rake is unchanged: {error}")
+        self.refresh()
+
+    def reader(self) -> tuple[object, Callable[[Solution], Columns] | None]:
+        ref, solution = self.document.selection, self.results.solution
+        if ref and ref.table == "faults" and ref.index not in (None, self._index):
+            self._start(ref.index or 0)
+        elif self._index >= len(self.document.model.faults):
+            self._start()
+        if not solution or self._index >= len(solution.model.faults):
+            return None, None
+        friction = self.receiver.value.friction
+        read = partial(along_fault, self._index, rake=self._rake, friction=friction)
+        return (self._index, self._rake, friction), read
+
+    def draw(self) -> None:
+        model, columns, shown = self.document.model, self.columns, self.has("coulomb")
+        named = model.faults[self._index : self._index + 1]
+        name = (named[0].name or describe("faults", self._index)) if named else "a fault"
+        self._name.setText(f"{'Stress' if model.has_dip_slip else 'Shear stress'} on {name}")
+        self.view.setToolTip(_SIGNS[model.has_dip_slip])
+        self._numbers.setVisible(model.has_dip_slip)
+        self.rake.show_value(self._rake)
+        self.rake.setPlaceholderText(f"{columns['rake'][0]:g}" if shown else "")
+        against = self._axis or ("t" if shown and not deepens(columns) else "depth")
+        self.against.show_value(against)
+        places = infinite_places(columns, against, model.units)
+        more = [f"It is infinite at {len(places)} places, left as gaps. Point here for the list."]
+        self.gaps.setText("\n".join(places if len(places) < 2 else more))
+        self.gaps.setToolTip("\n".join(places[:_LISTED]))
+        self.gaps.setVisible(bool(places))
+        empty = "The change of stress along the selected fault appears here once it is solved."
+        self.plot(fault_chart(columns, against, model.units) if shown else None, empty)
