@@ -151,6 +151,52 @@ def dip_slip(seed):
     return dip_slip(seed + 10**6) if problems(turned) else turned
 
 
+def viscous(seed):
+    """A mixed section over a viscous mantle, at times with other viscous regions or with dip-slip.
+
+    Maxwell times are from 0.1 to 10,000 years. The slip is an earthquake, afterslip, or a cycle.
+    """
+    rng = np.random.default_rng([seed, 3])
+    model = dip_slip(seed) if rng.random() < 0.2 else random_section(seed)
+    points = np.array([p for line in (*model.faults, *model.boundaries) for p in line.points])
+    x, bottom = points[:, 0].mean(), points[:, 1].min()
+    base = bottom * rng.uniform(1.05, 2)
+
+    def viscosity(maxwell=None):
+        return float(f"{30e9 * 3.156e7 * (maxwell or 10 ** rng.uniform(-1, 4)):.2e}")
+
+    maxwell = 10 ** rng.uniform(-1, 4)
+    mantle = Material(at=(x + 0.01, 3 * base), modulus=60, viscosity=viscosity(maxwell))
+    if rng.random() < 0.2:
+        mantle = mantle.replace(transient={"modulus": 60, "viscosity": viscosity(maxwell / 10)})
+    materials = [
+        m.replace(viscosity=viscosity()) if m.at and rng.random() < 0.15 else m
+        for m in model.materials
+    ]
+    per_year, faults = model.units.per_year, []
+    period = float(rng.integers(100, 1000))
+    for fault in model.faults:
+        if model.has_dip_slip or not per_year:
+            fault = fault.replace(start=None, end=None)
+        if per_year and (model.has_dip_slip or not (fault.start or fault.end)):
+            back_slip = model.has_dip_slip or bool(rng.random() < 0.3)
+            fault = fault.replace(recurrence=period, back_slip=back_slip)
+        elif not per_year and rng.random() < 0.1:
+            fault = fault.replace(afterslip=0.1)
+        faults.append(fault)
+    years = period * np.array([0.05, 0.3, 0.9]) if per_year else [0, 1, 10, 100, 1000]
+    flowing = model.replace(
+        faults=faults,
+        boundaries=[
+            *model.boundaries,
+            {"points": [(x - 1, base), (x + 1, base)], "start": "left", "end": "right"},
+        ],
+        materials=[*materials, mantle],
+        time={"years": np.round(years, 1).tolist()},
+    )
+    return viscous(seed + 10**6) if problems(flowing) else flowing
+
+
 FAMILIES = {
     "mixed": random_section,
     "plates": lambda seed: random_section(seed, _Plate),
@@ -159,4 +205,5 @@ FAMILIES = {
     "unequal-faults": lambda seed: random_section(seed, _UnequalFaults),
     "far-moves": far_move,
     "dip-slip": dip_slip,
+    "viscous": viscous,
 }
