@@ -13,7 +13,7 @@ import sys
 import tempfile
 import time
 import traceback
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -35,7 +35,7 @@ _CLEAR = 0.02  # of the faults, for points inside the rock
 def probe_points(model):
     """x on the ground, dense over tips, traces, outcrops and corners; and x + iy in the rock."""
     section = build(model, 1e-4)
-    x = ground_stations(section)
+    x = ground_stations(replace(section, judged=100.0) if model.is_viscous else section)
     z = np.concatenate([line.vertices for line in section.faults])
     left, right = np.percentile(z.real[np.abs(z) < section.frame.reach], [0, 100])
     rng = np.random.default_rng(0)
@@ -62,23 +62,27 @@ def _store(path, **arrays):
     return arrays
 
 
-def motion(samples):
-    return np.array([samples.u, samples.ux, samples.uy])
+def motion(solution, x, y=None):
+    """As (times, components, points)."""
+    samples = (solution.at(x, y, time) for time in solution.times)
+    return np.array([[each.u, each.ux, each.uy] for each in samples])
 
 
-def truth(model, tolerance=1e-4, folder=None):
+def truth(model, tolerance=1e-4, folder=None, method="fem"):
     """Probe points, u at them in the model's units, and how far that can be trusted."""
-    path = _cached(folder, model, "fem")
+    path = _cached(folder, model, method)
     if path and path.exists() and (known := dict(np.load(path)))["tolerance"] <= tolerance:
         return known
     x, z = probe_points(model)
-    solution = solver.solve(model, method="fem", tolerance=tolerance, max_seconds=60)
+    solution = solver.solve(
+        model, method=method, tolerance=tolerance, max_seconds=120, max_megabytes=4e3
+    )
     return _store(
         path,
         x=x,
         z=z,
-        ground=motion(solution.at(x)),
-        inside=motion(solution.at(z.real, z.imag)),
+        ground=motion(solution, x),
+        inside=motion(solution, z.real, z.imag),
         slip=solution.section.largest_slip,
         estimate=solution.error_estimate,
         tolerance=tolerance,
@@ -87,9 +91,15 @@ def truth(model, tolerance=1e-4, folder=None):
 
 def errors(solution, known):
     """The largest errors on the ground and in the rock, as shares of the largest slip."""
-    ground = motion(solution.at(known["x"])) - known["ground"]
-    inside = motion(solution.at(known["z"].real, known["z"].imag)) - known["inside"]
-    return tuple(float(np.abs(error).max() / known["slip"]) for error in (ground, inside))
+    ground = motion(solution, known["x"]) - known["ground"]
+    inside = motion(solution, known["z"].real, known["z"].imag) - known["inside"]
+    model, scale = solution.model, known["slip"]
+    if model.changes_with_time:
+        scale = np.abs(known["ground"]).max(axis=(1, 2), keepdims=True).clip(scale)
+    if any(fault.recurrence for fault in model.faults):  # the tolerance leaves a constant aside
+        offset = (ground.max(axis=2, keepdims=True) + ground.min(axis=2, keepdims=True)) / 2
+        ground, inside = ground - offset, inside - offset
+    return tuple(float(np.abs(error / scale).max()) for error in (ground, inside))
 
 
 def peer_difference(model, known, command, folder):
@@ -208,6 +218,7 @@ def _arguments():
     add("--tolerance", type=float, default=1e-3)
     add("--max-seconds", type=float, help="the method's time budget")
     add("--truth", type=float, default=1e-4, help="the tolerance of the truth")
+    add("--fem-every", type=int, default=1, help="the others take a tight Trefftz solve, for speed")
     add("--cache", type=Path, help="a folder that keeps the truths")
     add("--peer", help="a command that takes MODEL --points IN.csv --out OUT.csv")
     add("--peer-every", type=int, default=10, help="check every Nth seed, if it has no paint")
@@ -236,7 +247,9 @@ def family(name, seeds, settings, args):
         try:
             made = FAMILIES[name](seed)
             first, model = made if isinstance(made, tuple) else (made, made)
-            known = truth(model, args.truth, args.cache)
+            known = truth(
+                model, args.truth, args.cache, "trefftz" if seed % args.fem_every else "fem"
+            )
             if args.peer and seed % args.peer_every == 0 and not model.strokes:
                 peers[seed] = peer_difference(model, known, args.peer, args.cache)
                 print(f"seed {seed}: the peer differs by {peers[seed]}", flush=True)
