@@ -24,6 +24,7 @@ from studio.commands.solving import SolveCommands
 from studio.commands.tools import ToolCommands
 from studio.commands.views import ViewCommands
 from studio.data.commands import DataCommands
+from studio.data.map_dock import MapDock
 from studio.data.overlay import Overlay
 from studio.data.page import DataSetPage
 from studio.data.panel import FitPanel
@@ -78,6 +79,7 @@ class MainWindow(QMainWindow):
         self.status, self.overlay = StatusBar(workspace, self.field), Overlay(workspace, self.area)
         self.tree, self.problems = ModelTree(workspace), ProblemList(workspace, self.section)
         self.loss, self.fit = LossPlot(workspace), FitPanel(workspace)
+        self.map = MapDock(workspace, self.overlay)
         self.probe, self.fault_stress = ProbePanel(workspace), FaultStressPanel(workspace)
         self.properties = Properties(
             workspace,
@@ -110,7 +112,8 @@ class MainWindow(QMainWindow):
         self.edits = EditCommands(workspace, menus["Edit"], self.tools.select, self.views.fit)
         self.solving = SolveCommands(workspace, menus["Solve"], self.tools)
         self.help = HelpCommands(workspace, menus)
-        DataCommands(workspace, menus["Data"], self.overlay, self.fit, self.exports)
+        DataCommands(workspace, menus["Data"], self.overlay, self.fit, self.exports, self.map)
+        workspace.reframed.connect(self.views.fit.trigger)
         self.files.introduced.connect(self.solving.training.train.trigger)
         self.tree.itemPressed.connect(self.tools.rest)
         self.tree.customContextMenuRequested.connect(lambda: self.edits.show_menu(None))
@@ -144,7 +147,9 @@ class MainWindow(QMainWindow):
         )
         self.resizeDocks([right, lower], [440, 190], Qt.Orientation.Vertical)
         self.resizeDocks([left, right], [165, 290], Qt.Orientation.Horizontal)
+        self.tabifyDockWidget(right, map_dock := self._dock("Map", self.map))
         lower.hide()
+        map_dock.hide()
 
     def _close_emptied(self) -> None:
         if self.tabs.currentWidget() in (self.loss, self.probe):

@@ -1,10 +1,12 @@
 """What every panel and command works on: the document, its results and the running jobs."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from solver.editing import Ref
 from solver.model import Model
 from studio import dialogs
 from studio.document import Document
@@ -19,6 +21,7 @@ from studio.watcher import Watcher
 
 class Workspace(QObject):
     revealed = Signal(str)  # the title of a panel that is to come to the front
+    reframed = Signal()  # an import has added something that may be out of view
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
@@ -39,13 +42,15 @@ class Workspace(QObject):
         self.revealed.emit(title)
 
     def edit_slowly(self, title: str, text: str, change: Callable[[], Model]) -> None:
-        """Work out an edit in the background. It must not undo one that is made meanwhile."""
-        before = self.document.committed
-
-        def apply(changed: Model) -> None:
-            if self.document.model == before:
-                self.document.edit(changed, text)
-            else:
-                dialogs.tell(self.window, text, "The model changed meanwhile. Try it again.")
-
+        """Work out an edit in the background."""
+        apply = partial(self.edit_since, self.document.committed, text=text)
         self.tasks.run(title, lambda _: change(), done=apply)
+
+    def edit_since(self, before: Model, after: Model, text: str, select: Ref | None = None) -> bool:
+        """Make an edit that was worked out from `before`. It must not undo one made meanwhile."""
+        unchanged = self.document.model == before
+        if unchanged:
+            self.document.edit(after, text, select)
+        else:
+            dialogs.tell(self.window, text, "The model changed meanwhile. Try it again.")
+        return unchanged

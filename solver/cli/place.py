@@ -13,6 +13,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("model", type=Path, metavar="MODEL.toml")
     add("--out", type=Path, required=True, metavar="NEW.toml", help="The changed model")
+    text = "Whether the model's figures show the map"
+    add("--inset", action=argparse.BooleanOptionalAction, help=text)
     mapping.add_swath(parser)
 
 
@@ -30,9 +32,11 @@ def run(args: argparse.Namespace) -> int:
         moved = maps.place(
             model, swath, args.out.parent, lambda done: show(f"Projecting: {done:.0%}")
         )
-    with reported(args.out):
-        save(moved, args.out)
     if model.place and moved is not model:
         mapping.report_move(model)
+    if args.inset is not None and moved.place:
+        moved = moved.replace(place=moved.place.replace(inset=args.inset))
+    with reported(args.out):
+        save(moved, args.out)
     print(f"Wrote {args.out}.")
     return SOLVED

@@ -74,12 +74,6 @@ def to_plane(lon0: float, lat0: float, lon: ArrayLike, lat: ArrayLike) -> tuple[
     return 1j * metres / _KM * np.exp(-1j * np.radians(out)), turn
 
 
-def from_plane(lon0: float, lat0: float, z: Complex) -> tuple[Real, Real]:
-    """Longitude and latitude of points east + i north, in km from a centre."""
-    centre = np.full(len(z), lon0), np.full(len(z), lat0)
-    return _EARTH.fwd(*centre, 90 - np.degrees(np.angle(z)), np.abs(z) * _KM)[:2]
-
-
 def project(sites: Imported, swath: Swath) -> pd.DataFrame:
     """The sites in a swath, in order of x, with name, x, u, sigma, normal and normal_sigma.
 

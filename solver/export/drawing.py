@@ -18,6 +18,7 @@ from solver.plots.chart import (
     Item,
     Line,
     Points,
+    Text,
     shortened,
 )
 from solver.plots.scales import SERIES
@@ -35,6 +36,7 @@ _MARKERS = {
 }
 _WIDTH, _SIZE = 1.2, 3.8  # of a usual curve and marker, in points
 _ROUND = [1, 2, 5, 10]  # steps between ticks
+_INSET = 1.4  # inches, at most
 _LETTERS = 16  # of a label, to the inch
 
 
@@ -51,13 +53,24 @@ def draw(axes: Axes, chart: Chart) -> None:
     }
     if len(named) > 1:
         axes.legend(named, named.values(), **_legend_place(chart))
+    taken = _draw_inset(axes, chart.inset, chart.legend == "left") if chart.inset else 0
     if chart.note:
-        x, side = (0.985, "right") if chart.legend == "left" else (0.015, "left")
+        x, side = (0.985 - taken, "right") if chart.legend == "left" else (0.015 + taken, "left")
         backing = {"color": "white", "alpha": 0.85, "pad": 1.5, "lw": 0} if chart.scale else None
         look: dict[str, Any] = {"ha": side, "size": 7, "linespacing": 1.4, "bbox": backing}
         axes.text(x, 0.045 if backing else 0.03, chart.note, transform=axes.transAxes, **look)
     if chart.scale and colours:
         _colour_bar(axes, chart, colours, chart.scale)
+
+
+def _draw_inset(axes: Axes, inset: Chart, right: bool) -> float:
+    """Returns the share of the width that it takes."""
+    inches = np.array(axes.bbox.size) / axes.figure.dpi
+    (width, height), (gap, above) = min(inches[1] - 0.1, _INSET) / inches, 0.05 / inches
+    small = axes.inset_axes((1 - width - gap if right else gap, above, width, height))
+    small.set(xticks=[], yticks=[])
+    draw(small, inset)
+    return width + gap
 
 
 def _draw(axes: Axes, item: Item, layer: float, colours: ScalarMappable | None) -> Any:
@@ -81,8 +94,13 @@ def _draw(axes: Axes, item: Item, layer: float, colours: ScalarMappable | None) 
             return points
         case Area():
             return axes.fill(item.x, item.y, alpha=item.opacity, linewidth=0, **look)[0]
+        case Text():
+            look |= {"ha": "center", "va": "center", "size": 6.5, "clip_on": True}
+            backing = {"color": "white", "alpha": 0.7, "pad": 0.6, "lw": 0}
+            return axes.text(item.x[0], item.y[0], item.text, bbox=backing, **look)
         case Image() if colours:
             look = {"cmap": colours.cmap, "norm": colours.norm, "extent": (*item.x, *item.y)}
+            look |= {"zorder": layer} if item.behind else {}  # otherwise it lies under everything
             return axes.imshow(
                 item.values, origin="lower", aspect="auto", interpolation="none", **look
             )

@@ -109,7 +109,13 @@ def _renewed(model: Model, ref: Ref, found: Projection, folder: Path) -> Model:
     return editing.put(model, ref, moved)
 
 
-def add(model: Model, found: Projection, folder: File = ".", **keys: Any) -> Model:
+def add(
+    model: Model,
+    found: Projection,
+    folder: File = ".",
+    progress: Progress = unreported,
+    **keys: Any,
+) -> Model:
     """The model with a data set or a ground from `project`, and in its swath.
 
     A data set's table is written into `folder`, and `keys` are those of [[observations]].
@@ -120,13 +126,19 @@ def add(model: Model, found: Projection, folder: File = ".", **keys: Any) -> Mod
         )
     if found.source.kind == "relief":
         before = model.replace(ground=model.ground and model.ground.replace(source=None))
-        return _with_relief(place(before, found.swath, folder), found)
-    return _with_data(place(model, found.swath, folder), found, Path(folder), **keys)
+        return _with_relief(place(before, found.swath, folder, progress), found)
+    return _with_data(place(model, found.swath, folder, progress), found, Path(folder), **keys)
 
 
-def add_fault(model: Model, found: Projection, folder: File = ".", **keys: Any) -> Model:
+def add_fault(
+    model: Model,
+    found: Projection,
+    folder: File = ".",
+    progress: Progress = unreported,
+    **keys: Any,
+) -> Model:
     """A fault along a buried surface. Unless `keys` give a slip, it has a dip_slip of 1."""
-    model = place(model, found.swath, folder)
+    model = place(model, found.swath, folder, progress)
     z = _handles(model, found)
     points = as_points(z[:: 1 if z[0].imag >= z[-1].imag else -1])
     slips = {} if {"slip", "dip_slip"} & set(keys) else {"dip_slip": 1.0}
@@ -135,9 +147,15 @@ def add_fault(model: Model, found: Projection, folder: File = ".", **keys: Any) 
     return editing.add(model, "faults", fault)[0]
 
 
-def add_boundary(model: Model, found: Projection, folder: File = ".", **keys: Any) -> Model:
+def add_boundary(
+    model: Model,
+    found: Projection,
+    folder: File = ".",
+    progress: Progress = unreported,
+    **keys: Any,
+) -> Model:
     """A boundary along a buried surface. It goes on level from each buried end."""
-    model = place(model, found.swath, folder)
+    model = place(model, found.swath, folder, progress)
     z = _handles(model, found)
     buried = relief_of(model.ground).depth(z[[0, -1]]) > 1e-9 * abs(z[-1] - z[0])
     ends = {"start": "left" if buried[0] else None, "end": "right" if buried[1] else None}
@@ -163,6 +181,7 @@ def _fresh(items: Any, found: Projection) -> str:
 
 def _with_data(model: Model, found: Projection, folder: Path, **keys: Any) -> Model:
     keys = {"name": _fresh(model.observations, found), "frame": found.frame, **keys}
+    keys.setdefault("ramp", found.source.kind == "insar")  # orbits and the atmosphere tilt a track
     stem = re.sub(r"[^\w.-]+", "-", keys["name"]).strip("-.")[:80] or "data"
     file = editing.free_path(folder / f"{stem}-profile.csv")
     keys |= {"strike": found.swath.strike, "source": found.source}

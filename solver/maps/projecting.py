@@ -74,10 +74,15 @@ def is_insar(source: MapSource) -> bool:
     return "sigma_east" not in file.columns and bool(named or lone or file.path.suffix == ".xyz")
 
 
-def is_on_map(path: Path, sheet: str | None = None) -> bool:
-    """Whether a file of relief has longitudes and latitudes, and no distance along a profile."""
+def is_on_map(path: Path, sheet: str | None = None) -> bool | None:
+    """Whether a file of relief has longitudes and latitudes, and no distance along a profile.
+
+    None if it has no header, and could have.
+    """
     if raster_format(path):
         return True
     file = open_table(relief(path, sheet=sheet), KINDS["relief"])
+    if file.fitting:
+        return None
     along = any(RELIEF.role("distance").named_by(h.key) for h in file.table.headings)
     return {"lon", "lat"} <= set(file.columns) and (not along or file.format == "xyz")

@@ -118,7 +118,7 @@ def _sampled(
     size = raster.pixel_size(swath)
     low, high = raster.lattice(swath)
     if source.kind == "depths":
-        x = np.linspace(low.real, high.real, 2001)
+        x: Real = np.linspace(low.real, high.real, 2001)
         z, how = x[:, None] + 0j, "along the middle of the swath"
     else:
         x = _stations(source, swath, size / 2)
@@ -212,10 +212,10 @@ def between(z: Complex, depth: Real, top: float, bottom: float = np.inf) -> Comp
     return np.concatenate([ends[0], z[run], ends[1]])
 
 
-def surface_values(source: MapSource, places: Complex, progress: Progress) -> tuple[Real, str]:
-    """A raster's values for a map, and their title. A unit that is still unknown is left open."""
-    raster, table = open_surface(source)
-    values = raster.nearest(places, progress) if raster else np.full(len(places), np.nan)
+def surface_shown(
+    source: MapSource, raster: Raster | None, table: Imported | None, values: Real
+) -> tuple[Real, str]:
+    """The values as a map shows them, and their title."""
     known = values[np.isfinite(values)]
     try:
         scale = _to_elevation(source, raster, table, known if len(known) else np.zeros(1))[0]

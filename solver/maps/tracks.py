@@ -186,14 +186,21 @@ def _units(source: MapSource, raster: Raster, values: Real) -> tuple[str, str, f
     return given, unit, scale, "given" if chosen else "in LiCSBAS" if usual else "the file says"
 
 
-def track_values(source: MapSource, places: Complex, progress: Progress) -> tuple[Real, str]:
-    """A raster's unmasked values for a map, and their title. What is still unknown is left open."""
+def unmasked_values(source: MapSource, places: Complex, progress: Progress) -> tuple[str, Real]:
+    """A raster's values at places on the map, and their unit, or "" while that is unknown."""
     raster = open_raster(source.file, source.layer, source.crs)
     values = _measured(raster, raster.pixels(places), part(progress, 0, 2))
     values[~_unmasked(source, places, part(progress, 1, 2))] = np.nan
     known = values[np.isfinite(values)]
     try:
         _, unit, scale, _ = _units(source, raster, known if len(known) else np.ones(1))
-        return values * scale * _sign(source)[0], f"Toward the satellite ({unit})"
     except Question:
+        return "", values
+    return unit, scale * values
+
+
+def track_shown(source: MapSource, unit: str, values: Real) -> tuple[Real, str]:
+    """The values as a map shows them, and their title."""
+    if not (unit and (source.positive or maker(source.file))):
         return values, "The file's values"
+    return _sign(source)[0] * values, f"Toward the satellite ({unit})"

@@ -8,6 +8,12 @@ from pydantic import Field, model_validator
 from solver.model.base import LinkedFile, Number, Positive, Table, any_case
 
 SWATH_KEYS = ("lon", "lat", "strike", "half_width", "half_length")
+ARROWS = {  # what the sites on a map can show
+    "motion": "Motion",
+    "relative": "Motion less the swath's median",
+    "residuals": "Residuals",
+    "none": "None",
+}
 
 
 class Place(Table):
@@ -19,6 +25,7 @@ class Place(Table):
     half_width: Positive  # of the swath, along the strike
     half_length: Positive  # across it
     traces: tuple[LinkedFile, ...] = ()  # faults to draw on the map
+    inset: bool = False  # whether figures show the map, in a corner of the section
 
     @model_validator(mode="after")
     def _on_earth(self) -> Self:
@@ -40,24 +47,38 @@ class MapSource(Table):
     sheet: str | None = None
     columns: tuple[str, ...] = ()  # as ROLE=COLUMN
     units: tuple[str, ...] = ()  # as QUANTITY=UNIT
-    layer: str | None = None  # a raster's band or variable
-    crs: str | None = None  # for a raster that does not state its coordinate system
+    layer: str | None = Field(None, description="The band or the variable of a raster")
+    crs: str | None = Field(None, description="For a raster that does not state its coordinates")
     component: Literal["along", "across", "up"] = "along"
-    sigma: Positive | None = None  # one for all sites or bins, in mm/yr or mm
-    positive: Annotated[Literal["toward", "away"], any_case("toward", "away")] | None = None
-    heading: Number | None = None  # of the flight, clockwise from north
-    incidence: Number | None = None  # from the vertical
-    left_looking: bool = False
+    sigma: Positive | None = Field(None, description="One for all sites or bins, in mm/yr or mm")
+    positive: Annotated[Literal["toward", "away"], any_case("toward", "away")] | None = Field(
+        None, description="Whether a positive value is motion toward the satellite, or away"
+    )
+    heading: Number | None = Field(None, description="Of the flight, clockwise from north")
+    incidence: Number | None = Field(None, description="Of the look, from the vertical")
+    left_looking: bool = Field(False, description="For a heading. Most radars look right")
     look: tuple[LinkedFile, ...] = ()  # rasters of east, north and up, or MintPy's geometry file
-    mask: LinkedFile | None = None
-    sigma_file: LinkedFile | None = None
-    bin: Positive | None = None  # km along the profile
-    top: Number | None = None  # km below sea level, between which a curve is kept
-    bottom: Number | None = None
+    mask: LinkedFile | None = Field(None, description="A raster that is 0 at pixels to leave out")
+    sigma_file: LinkedFile | None = Field(None, description="A raster of each pixel's sigma")
+    bin: Positive | None = Field(None, description="The step along the profile, in km")
+    top: Number | None = Field(None, description="What is shallower is left out")
+    bottom: Number | None = Field(None, description="What is deeper is left out")
 
     @property
     def files(self) -> list[Path]:
         return [self.file, *self.look, *filter(None, [self.mask, self.sigma_file])]
+
+    def found_at(self, file: Path) -> Self:
+        """After its file has moved, together with those that lay beside or under its folder."""
+
+        def moved(path: Path) -> Path:
+            old = self.file.parent
+            return file.parent / path.relative_to(old) if path.is_relative_to(old) else path
+
+        masks = {
+            key: getattr(self, key) and moved(getattr(self, key)) for key in ("mask", "sigma_file")
+        }
+        return self.replace(file=file, look=tuple(map(moved, self.look)), **masks)
 
 
 # Left out of `model_dump`, which stands for what a result depends on.

@@ -52,6 +52,13 @@ class Area(Item):
     opacity: float = 1.0
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Text(Item):
+    """A few words, centred on one point."""
+
+    text: str
+
+
 @dataclass(frozen=True, eq=False)
 class ColourScale:
     colours: Real  # rows of red, green and blue from 0 to 1
@@ -86,6 +93,7 @@ class Chart:
     grid: bool = False
     legend: Literal["left", "right", "outside"] = "left"  # the top corner that is likely empty
     note: str = ""  # in the corner opposite the legend's
+    inset: "Chart | None" = None  # a small square one, in the note's corner
 
     def without_legend(self) -> "Chart":
         return replace(self, items=[replace(item, label="") for item in self.items])

@@ -10,7 +10,7 @@ from solver import quantities
 from solver.arrays import Complex, Real, as_complex, as_rows
 from solver.geometry import Section
 from solver.geometry.adjacency import OUTSIDE
-from solver.model import Units
+from solver.model import Model, Units
 from solver.plots import scales
 from solver.plots.chart import Area, Axis, Chart, ColourScale, Image, Item, Line
 from solver.plots.sense import sense_items, sense_note
@@ -88,7 +88,16 @@ def section_chart(solution: Solution, name: str, view: View, inches: complex) ->
         scale,
         legend="right" if solution.model.faults[0].hangs_right else "left",  # a note avoids its dip
         note=sense_note(solution.model) if structure else "",
+        inset=_inset(solution.model) if structure else None,
     )
+
+
+def _inset(model: Model) -> Chart | None:
+    if not (model.place and model.place.inset):
+        return None
+    from solver.plots.map import inset_chart  # it needs pandas and pyproj, which are slow to import
+
+    return inset_chart(model)
 
 
 def _curves(section: Section, view: View) -> list[Item]:

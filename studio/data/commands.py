@@ -2,7 +2,7 @@
 
 from functools import partial
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtWidgets import QMenu
 
@@ -10,6 +10,8 @@ from solver import editing
 from studio import dialogs
 from studio.commands.base import Commands, command
 from studio.commands.exports import ExportCommands, export_stem
+from studio.commands.files import file_stem
+from studio.data.map_dock import MapDock
 from studio.data.overlay import Overlay
 from studio.data.panel import FitPanel
 from studio.worker import Worker
@@ -20,9 +22,12 @@ if TYPE_CHECKING:
 
 _IMPORTS = {
     "velocities": ("GNSS &Velocities or Levelling", "mdi6.map-marker-radius-outline"),
+    "insar": ("&InSAR", "mdi6.satellite-variant"),
     "profile": ("a &Profile (GNSS, Offsets, InSAR)", "mdi6.chart-scatter-plot"),
     "relief": ("&Relief", "mdi6.image-filter-hdr"),
+    "depths": ("a Fault or &Boundary from a Depth Grid", "mdi6.chart-sankey-variant"),
     "seismic": ("a &Seismic Model", "mdi6.layers-outline"),
+    "traces": ("Fault &Traces for the Map", "mdi6.vector-polyline"),
 }
 _FIGURES = "PDF document (*.pdf);;PNG picture (*.png);;SVG drawing (*.svg)"
 
@@ -35,21 +40,27 @@ class DataCommands(Commands):
         overlay: Overlay,
         panel: FitPanel,
         exports: ExportCommands,
+        map_dock: MapDock,
     ) -> None:
         super().__init__(workspace)
         self._fitter, self._overlay, self._panel = workspace.fitter, overlay, panel
-        self._exports = exports
+        self._exports, self._map = exports, map_dock
         self._imports: Imports | None = None
         self._loader = Worker(self)
-        for kind, (title, icon) in _IMPORTS.items():
-            command(menu, f"Import {title}…", partial(self._import, kind), icon=icon)
+        imports = {
+            kind: command(menu, f"Import {title}…", partial(self._import, kind), icon=icon)
+            for kind, (title, icon) in _IMPORTS.items()
+        }
         menu.addSeparator()
-        self._swath = command(menu, "Move the S&wath…", self._move_swath)
+        command(
+            menu, "Sho&w the Map", partial(workspace.reveal, "Map"), "Ctrl+M", "mdi6.map-outline"
+        )
         self._zoom = command(menu, "&Zoom to the Sites", overlay.zoom_to_sites)
         menu.addSeparator()
         command(menu, "&Fit", self._fit, "F7", "mdi6.chart-bell-curve-cumulative")
         details = command(menu, "&Details of the Fit…", panel.show_report)
         menu.addSeparator()
+        self._placed = imports["traces"], command(menu, "Export the M&ap…", self._export_map)
         figure = command(menu, "Export the Fit's Fi&gure…", self._export_figure)
         self._residuals = command(menu, "Export Data and Residua&ls…", self._export_residuals)
         folder = command(menu, "Export the Fitted &Model and All Results…", self._export_all)
@@ -57,14 +68,15 @@ class DataCommands(Commands):
         menu.aboutToShow.connect(self._enable)
 
     def _enable(self) -> None:
-        self._swath.setEnabled(bool(self._imports and self._imports.projected() is not None))
+        for action in self._placed:
+            action.setEnabled(self.document.model.place is not None)
         for action in (self._zoom, self._residuals):
             action.setEnabled(self._overlay.comparison is not None)
         for action in self._fitted:
             action.setEnabled(self._fitter.current is not None)
 
     def _import(self, kind: str) -> None:
-        self._loader.submit(lambda _: import_module("solver.data"))  # while the user finds the file
+        self._loader.submit(lambda _: import_module("solver.maps"))  # while the user finds the file
         title = f"Import {_IMPORTS[kind][0].replace('&', '')}"
         if path := dialogs.ask_open(self.window, title, "All files (*)"):
             from studio.data.imports import Imports
@@ -72,9 +84,25 @@ class DataCommands(Commands):
             self._imports = self._imports or Imports(self.workspace, self._overlay.reveal)
             getattr(self._imports, kind)(path)
 
-    def _move_swath(self) -> None:
-        if self._imports:
-            self._imports.move_swath()
+    def _export_map(self) -> None:
+        """As the panel shows it, if that is open."""
+        from solver.export.map import write_map
+
+        model, panel, options = self.document.model, self._map.panel, dict[str, Any]()
+        if panel and panel.isVisible():
+            west, east, south, north = panel.map.bounds
+            arrows = (
+                panel.arrows.value if panel.misfit or panel.arrows.value != "residuals" else "none"
+            )
+            options = {
+                "arrows": arrows,
+                "misfit": panel.misfit,
+                "raster": panel.chosen_raster or False,
+            }
+            options["bounds"] = west, east, max(south, -90), min(north, 90)
+        wish = f"{file_stem(model)}-map.pdf"
+        if path := dialogs.ask_save(self.window, "Export the map", _FIGURES, wish):
+            self._exports.start("map", lambda: write_map(model, path, **options), path)
 
     def _fit(self) -> None:
         self.workspace.reveal("Fit")

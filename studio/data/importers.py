@@ -7,9 +7,19 @@ from typing import Any
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from solver.data import Imported, layered, profiles, relief, rock, seismic, velocities
+from solver.data import (
+    Imported,
+    layered,
+    line_of_sight,
+    profiles,
+    relief,
+    rock,
+    seismic,
+    velocities,
+)
 from solver.data.file import DataFile
 from solver.errors import InputError
+from solver.maps import surfaces
 from solver.model import plausible
 from solver.model.observations import LOOK
 from solver.plots import scales
@@ -45,6 +55,41 @@ class VelocityDialog(SourceDialog):
         across = Axis("Latitude (°)" if vertical else with_unit("East", found.unit))
         up = Axis(with_unit(y.title(), found.unit))
         return Chart([Points(rows[x].to_numpy(), rows[y].to_numpy())], across, up)
+
+
+class LineOfSightDialog(SourceDialog):
+    kind, noun = line_of_sight.LINE_OF_SIGHT, "point"
+
+    def __init__(self, parent: QWidget, path: Path) -> None:
+        super().__init__(parent, path, "Import InSAR", "Next: the Swath")
+
+    def interpret(self, file: DataFile, **options: Any) -> Imported:
+        return line_of_sight.line_of_sight(file)
+
+    def chart(self, found: Imported) -> Chart:
+        return _places(found)
+
+
+class HeightsDialog(SourceDialog):
+    kind, noun, title = surfaces.KINDS["relief"], "point", "Import relief"
+
+    def __init__(self, parent: QWidget, path: Path) -> None:
+        super().__init__(parent, path, self.title, "Next: the Swath")
+
+    def interpret(self, file: DataFile, **options: Any) -> Imported:
+        return surfaces.heights(file)
+
+    def chart(self, found: Imported) -> Chart:
+        return _places(found)
+
+
+class DepthsDialog(HeightsDialog):
+    kind, title = surfaces.KINDS["depths"], "Import depths"
+
+
+def _places(found: Imported) -> Chart:
+    lon, lat = (found.rows[key].to_numpy() for key in ("lon", "lat"))
+    return Chart([Points(lon, lat)], Axis("Longitude (°)"), Axis("Latitude (°)"))
 
 
 class ProfileDialog(SourceDialog):

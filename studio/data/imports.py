@@ -2,23 +2,29 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-import pandas as pd
-
-from solver import data, editing
-from solver.data import Imported, Swath
+from solver import data, editing, maps
+from solver.budget import Budget
 from solver.editing import Ref
+from solver.errors import InputError
+from solver.maps import Projection
+from solver.maps.formats import raster_format
+from solver.maps.projecting import is_on_map
+from solver.maps.sources import source
 from solver.model import Model, Units
+from solver.model.place import MapSource
 from solver.units import factor
-from studio import dialogs
+from studio import dialogs, storage
 from studio.data import importers
 from studio.data.source import SourceDialog
-from studio.data.swath import BACK, SwathDialog, first_swath
+from studio.data.swath import BACK, SwathDialog
+from studio.worker import Cancel
 from studio.workspace import Workspace
 
-_Dialog = TypeVar("_Dialog", bound=SourceDialog)
+_ON_MAP, _ALONG = "Longitude, Latitude, Height", "Distance and Elevation"
 
 
 class Imports:
@@ -26,102 +32,129 @@ class Imports:
         """`added` is called just before a data set joins the model."""
         self._workspace, self._added = workspace, added
         self._window, self._document = workspace.window, workspace.document
-        self._last: Swath | None = None
-        self._projected: dict[str, tuple[Imported, Swath]] = {}  # by the name of the profile's file
 
     def velocities(self, path: Path) -> None:
-        with self._dialog(importers.VelocityDialog, path) as dialog:
-            while dialog.exec() and (sites := dialog.reading.found):
-                if self._choose_swath(sites, first_swath(sites, self._last)) != BACK:
-                    return
+        self._from_map("velocities", importers.VelocityDialog, path)
 
-    def projected(self) -> int | None:
-        """The data set whose swath can be moved: the selected one, or else the last."""
-        model, ref = self._document.model, self._document.selection
-        known = [i for i, d in enumerate(model.observations) if d.file.name in self._projected]
-        return (
-            ref.index
-            if ref and ref.table == "observations" and ref.index in known
-            else max(known, default=None)
+    def insar(self, path: Path) -> None:
+        self._from_map("insar", importers.LineOfSightDialog, path)
+
+    def depths(self, path: Path) -> None:
+        self._from_map("depths", importers.DepthsDialog, path)
+
+    def traces(self, path: Path) -> None:
+        model = self._document.committed
+        self._workspace.edit_slowly(
+            "Importing", "Import traces", lambda: maps.add_traces(model, path)
         )
-
-    def move_swath(self) -> None:
-        if (index := self.projected()) is not None:
-            self._choose_swath(
-                *self._projected[self._document.model.observations[index].file.name], index
-            )
+        self._workspace.reveal("Map")
 
     def profile(self, path: Path) -> None:
-        with self._dialog(importers.ProfileDialog, path) as dialog:
-            if dialog.exec() and (sites := dialog.reading.found):
-                self._observe(
-                    sites, sites.rows, line_of_sight=dialog.options["line_of_sight"] or 1.0
-                )
+        with self._shown(importers.ProfileDialog(self._window, path)) as dialog:
+            if (
+                dialog.exec()
+                and (sites := dialog.reading.found)
+                and (model := self._in_units(sites.unit))
+            ):
+                keys = {"name": sites.label, "line_of_sight": dialog.options["line_of_sight"] or 1}
+                file = self._new_file(path, "profile")
+                model = data.add_observations(model, sites.rows, sites.unit, file, **keys)
+                self._observe(self._document.committed, len(sites.rows), model)
 
     def relief(self, path: Path) -> None:
-        with self._dialog(importers.ReliefDialog, path) as dialog:
+        def choose(on_map: bool | None) -> None:
+            if on_map is None:
+                text = "No header names the file's columns. What does it hold?"
+                if not (answer := dialogs.ask(self._window, "Relief", text, _ON_MAP, _ALONG)):
+                    return
+                on_map = answer == _ON_MAP
+            self._from_map("relief", importers.HeightsDialog, path) if on_map else self._ground(
+                path
+            )
+
+        def look(_: Cancel) -> bool | None:
+            try:
+                return is_on_map(path)
+            except InputError:  # the dialog will say what is wrong
+                return False
+
+        self._workspace.tasks.run("Reading", look, done=choose)
+
+    def _ground(self, path: Path) -> None:
+        with self._shown(importers.ReliefDialog(self._window, path)) as dialog:
             if dialog.exec() and (points := dialog.reading.found):
                 self._reshape("Import relief", lambda model: data.add_relief(model, points))
 
     def seismic(self, path: Path) -> None:
-        with self._dialog(importers.SeismicDialog, path) as dialog:
+        with self._shown(importers.SeismicDialog(self._window, path)) as dialog:
             if dialog.exec() and (found := dialog.reading.found):
-                datum, deepest, grid = (
-                    dialog.options["datum"],
-                    dialog.deepest,
-                    self._new_file(path, "modulus"),
+                datum, deepest = dialog.options["datum"], dialog.deepest
+                rock = partial(
+                    data.add_rock, deepest=deepest, grid_file=self._new_file(path, "modulus")
                 )
-                self._reshape(
-                    "Import seismic model",
-                    lambda model: data.add_rock(
-                        model, found, datum, deepest=deepest, grid_file=grid
-                    ),
-                )
+                self._reshape("Import seismic model", lambda model: rock(model, found, datum))
 
     @contextmanager
-    def _dialog(self, kind: type[_Dialog], path: Path) -> Iterator[_Dialog]:
-        dialog = kind(self._window, path)  # type: ignore[call-arg]
+    def _shown(self, dialog: Any) -> Iterator[Any]:
         try:
             with dialogs.explaining(self._window, "The import failed"):
                 yield dialog
         finally:
             dialog.dispose()
 
-    def _choose_swath(self, sites: Imported, swath: Swath, replaced: int | None = None) -> int:
-        dialog = SwathDialog(self._window, sites, swath, back=replaced is None)
-        outcome = dialog.exec()
-        dialog.deleteLater()
-        self._last = dialog.swath
-        if outcome == dialog.DialogCode.Accepted and dialog.profile is not None:
-            with dialogs.explaining(self._window, "The import failed"):
-                if file := self._observe(
-                    sites, dialog.profile, replaced, strike=dialog.swath.strike
-                ):
-                    self._projected[file.name] = sites, dialog.swath
+    def _from_map(self, kind: str, table_dialog: Callable[..., SourceDialog], path: Path) -> None:
+        """A table's columns are settled first. A raster has none."""
+        with dialogs.explaining(self._window, "The import failed"):
+            if kind != "velocities" and raster_format(path):
+                self._choose_swath(
+                    maps.insar(path) if kind == "insar" else source(kind, path), False
+                )
+                return
+            with self._shown(table_dialog(self._window, path)) as dialog:
+                while dialog.exec():
+                    named = source(kind, path, **dialog.overrides, **dialog.options)
+                    if self._choose_swath(named, True) != BACK:
+                        return
+
+    def _choose_swath(self, named: MapSource, back: bool) -> int:
+        outcome = 0
+        with self._shown(
+            SwathDialog(self._window, self._document.committed, named, back)
+        ) as dialog:
+            outcome = dialog.exec()
+            if outcome == dialog.DialogCode.Accepted and dialog.found:
+                self._add(dialog.found, dialog.becomes.value)
         return outcome
 
-    def _observe(
-        self, source: Imported, sites: pd.DataFrame, replaced: int | None = None, **keys: Any
-    ) -> Path | None:
-        """Add a data set, or put it in the place of one. Returns its file."""
-        model = self._in_units(source.unit)
-        if model is None:
-            return None
-        file, keys = self._new_file(source.path, "profile"), {"name": source.label, **keys}
-        model = data.add_observations(model, sites, source.unit, file, **keys)
-        *sets, new = model.observations
-        if replaced is None:
-            sets.append(new)
-        else:
-            old = sets[replaced]
-            exclude = tuple(name for name in old.exclude if name in set(sites["name"]))
-            sets[replaced] = old.replace(file=file, strike=new.strike, exclude=exclude)
+    def _add(self, found: Projection, curve: str) -> None:
+        kind, before = found.source.kind, self._document.committed
+        motion = kind in ("velocities", "insar")
+        if not (model := self._in_units(found.unit if motion else None)):
+            return
+
+        def work(cancelled: Cancel) -> Model:
+            budget, folder = Budget(cancelled=cancelled), storage.scratch()
+            add = getattr(maps, f"add_{curve}") if kind == "depths" else maps.add
+            return add(model, found, folder, progress=lambda _: budget.check())
+
+        def apply(changed: Model) -> None:
+            if motion:
+                self._observe(before, len(found.rows), changed)
+                return
+            table = "faults" if curve == "fault" else "boundaries"
+            ref = Ref(table, len(getattr(model, table))) if kind == "depths" else editing.GROUND
+            if self._workspace.edit_since(
+                before, changed, f"Import {curve if ref.index is not None else kind}", ref
+            ):
+                self._workspace.reframed.emit()
+
+        self._workspace.tasks.run("Importing", work, done=apply)
+
+    def _observe(self, before: Model, count: int, model: Model) -> None:
         self._added()
-        ref = Ref("observations", len(sets) - 1 if replaced is None else replaced)
-        text = "Import data" if replaced is None else "Move the swath"
-        self._document.edit(model.replace(observations=tuple(sets)), text, ref)
-        self._workspace.say(f"Added {len(sites):,} sites. Click one on the profile to exclude it.")
-        return file
+        ref = Ref("observations", len(model.observations) - 1)
+        if self._workspace.edit_since(before, model, "Import data", ref):
+            self._workspace.say(f"Added {count:,} sites. Click one on the profile to exclude it.")
 
     def _reshape(self, text: str, change: Callable[[Model], Model]) -> None:
         if model := self._in_units():

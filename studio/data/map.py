@@ -1,34 +1,41 @@
-"""A map of the sites and their motion, with a swath that is dragged, turned and stretched."""
+"""A map on which the swath is dragged, turned and stretched."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QPainter, QPolygonF
+from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QImage, QPainter
 
-from solver.arrays import Complex, Mask
-from solver.data import Imported, Swath
-from solver.data.projection import from_plane, to_plane
-from solver.model.observations import compass_ends
+from solver.arrays import Complex
+from solver.budget import Budget
+from solver.data.projection import Swath, to_plane
+from solver.errors import InputError
+from solver.plots import map as maps
+from solver.plots.chart import Axis, Chart, Item
+from solver.plots.map import Bounds
+from solver.plots.map_content import MapContent
 from studio import theme
-from studio.plots.base import Layer, Plot, draw_tag
-from studio.plots.marks import Marks, Pointer
+from studio.plots.base import Layer
+from studio.plots.chart import ChartView
+from studio.plots.marks import Pointer
+from studio.worker import Cancel, Worker
 
 _GRIP = 10  # pixels within which a handle is caught
-_ARROW = 34  # pixels that a fast site's arrow is long
-_MOST_ARROWS = 1_500
+_REST = 120  # milliseconds for which the view must rest before the coast and the raster follow
 # Each handle's place on the swath, as x + i (along the strike), in halves of its length and width.
 HANDLES = {"right": 1 + 0j, "left": -1 + 0j, "ahead": 1j, "behind": -1j}
+HINT = (
+    "Drag the swath to move it, an end to turn it, a side to widen it, or double-click to put it."
+)
 
 
 class _Box(pg.ViewBox):
     """Offers a drag to the swath before it pans."""
 
-    def __init__(self) -> None:
-        super().__init__(enableMenu=False)
-        self.offer: Any = None
+    offer: Any = None
 
     def mouseDragEvent(self, event: Any, axis: int | None = None) -> None:
         if axis is None and event.button() == Qt.MouseButton.LeftButton and self.offer(event):
@@ -37,81 +44,137 @@ class _Box(pg.ViewBox):
             super().mouseDragEvent(event, axis)
 
 
-class SiteMap(Plot):
-    moved = Signal(object)  # the Swath, at every step of a drag
+class MapView(ChartView):
+    dragged = Signal(object)  # the Swath, at every step of a drag
+    moved = Signal(object)  # the Swath, once it is let go
 
-    def __init__(self, sites: Imported, swath: Swath) -> None:
-        super().__init__(viewBox=_Box())
+    def __init__(self) -> None:
+        super().__init__(viewBox=_Box(enableMenu=False))
         self.box.offer = self._drag
-        self.swath, self._unit = swath, sites.unit
-        rows = sites.rows
-        # Longitudes run on through the date line, from the side of the globe that has the sites.
-        self._meridian = np.angle(np.exp(1j * np.radians(rows["lon"])).sum(), deg=True)
-        self._z = self._unwrapped(rows["lon"].to_numpy()) + 1j * rows["lat"].to_numpy()
-        motion = 1j * rows["up"] if "up" in rows else rows["east"] + 1j * rows["north"]
-        self._motion = motion.to_numpy()
-        self._inside: Mask = np.zeros(len(rows), bool)
-        self.relative = False  # whether the arrows are less the median motion in the swath
+        self.box.setMouseEnabled(True, True)
+        self.box.disableAutoRange()
+        self.content, self._under = MapContent(), Chart()
+        self._wanted = Bounds(-170, 170, -60, 75)  # the least that is shown
         self._held: tuple[str, Swath, complex] | None = None
-        self._marks = Marks(self), Marks(self)
-        self._layer = Layer(self.box, self._paint, 50)
-        self.pointer = Pointer(self)
-        self.pointer.set_sites(self._z.real, self._z.imag, rows["name"].to_numpy())
-        self.label("bottom", "Longitude (°)")
-        self.label("left", "Latitude (°)")
-        self.box.sigRangeChanged.connect(lambda *_: self._layer.update())
+        self._worker, self._rest = Worker(self), QTimer(self, singleShot=True, interval=_REST)
+        self._layer, self.pointer = Layer(self.box, self._paint, 85), Pointer(self)
+        self.box.sigRangeChanged.connect(self._follow_view)
+        self.box.sigRangeChangedManually.connect(self._keep_view)
+        self.box.sigResized.connect(self._fit)
+        self._rest.timeout.connect(self._read_background)
 
-    def show_swath(self, swath: Swath, inside: Mask) -> None:
-        self.swath, self._inside, colours = swath, inside, theme.colours()
-        for marks, which, colour in zip(
-            self._marks, (~inside, inside), (colours.muted, colours.accent), strict=True
-        ):
-            marks.show(self._z.real[which], self._z.imag[which], None, colour)
-            marks.dots.setSize(4 if which is not inside else 6)
+    @property
+    def bounds(self) -> Bounds:
+        return Bounds(*self.box.viewRange()[0], *self.box.viewRange()[1])
+
+    def show_content(self, content: MapContent) -> None:
+        self.content = content
+        self._draw_all()
+        self._read_background()
+
+    def show_swath(self, swath: Swath) -> None:
+        self.content = replace(self.content, swath=swath)
+        self._draw_all()
+
+    def frame(self, places: Complex | None = None) -> None:
+        """Show these places, or else the swath and its surroundings."""
+        if places is None and self.content.swath:
+            places = maps.surroundings(self.content.swath)
+        self._wanted = self._wanted if places is None else Bounds.around(places)
+        self._fit()
+
+    def shows(self, swath: Swath) -> bool:
+        """Whether its origin is in view, and it is large enough to be dragged."""
+        origin = self.bounds.near(np.array([complex(swath.lon, swath.lat)]))
+        return bool(self.bounds.holds(origin)[0]) and swath.half_length > 3 * self.bounds.size
+
+    def _fit(self) -> None:
+        bounds = self._wanted.filling(max(self.box.width(), 1) / max(self.box.height(), 1))
+        self.box.setRange(xRange=bounds[:2], yRange=bounds[2:], padding=0)
+
+    def _keep_view(self) -> None:
+        """After a pan or a zoom, a kilometre east is again as long as a kilometre north."""
+        west, east, south, north = self.bounds
+        lon, lat = (west + east) / 2, np.clip((south + north) / 2, -85, 85)
+        half = min((north - south) / 2, 200)
+        self._wanted = Bounds(lon, lon, lat - half, lat + half)
+        self._fit()
+
+    def _follow_view(self) -> None:
+        self._draw_all()
+        self._rest.start()
+
+    def _read_background(self) -> None:
+        content, bounds = self.content, self.bounds
+        if self.isVisible():
+            subject = content.raster, content.traces.tobytes(), bounds
+            work = partial(_background, content, bounds.wider(0.1))
+            self._worker.submit(work, subject=subject, done=self._receive)
+
+    def showEvent(self, event: Any) -> None:
+        super().showEvent(event)
+        self._rest.start()
+
+    def _receive(self, result: tuple[Chart, str]) -> None:
+        self._under = result[0]
+        self.notify(message=result[1])
+        below = 4 + self.fontMetrics().height() * bool(self._under.scale)
+        self.plot.layout.setContentsMargins(*self.plot.layout.getContentsMargins()[:3], below)
+        self.viewport().update()
+        self._draw_all()
+
+    def _draw_all(self) -> None:
+        content, bounds = self.content, self.bounds
+        items: list[Item] = [*self._under.items, *maps.site_items(content, bounds)]
+        items += [
+            *maps.scale_bar(bounds),
+            *(maps.swath_items(content.swath, bounds, 0.07) if content.swath else ()),
+        ]
+        self.draw(replace(self._under, items=items, x=Axis(), y=Axis()))
+        z = bounds.near(np.concatenate([[], *(sites.places for sites in content.sites)]))
+        self.pointer.set_sites(
+            z.real, z.imag, np.concatenate([[], *(s.names for s in content.sites)])
+        )
         self._layer.update()
 
-    def frame(self, everything: bool = False) -> None:
-        """Show the swath and its surroundings, or all the sites."""
-        z = self._z if everything else self.places(1.7 * np.array([1, 1j, -1, -1j]), True)
-        self.box.setAspectLocked(True, max(np.cos(np.radians(z.imag.mean())), 0.05))
-        z = np.append(z, self.places(np.array([1 + 1j, 1 - 1j, -1 - 1j, -1 + 1j])))
-        self.box.setRange(xRange=(z.real.min(), z.real.max()), yRange=(z.imag.min(), z.imag.max()))
-
-    def places(self, shares: Complex, square: bool = False) -> Complex:
+    def places(self, shares: Complex) -> Complex:
         """Points of the swath (see HANDLES) as longitude + i latitude."""
-        swath = self.swath
-        width = swath.half_length if square else swath.half_width
-        z = shares.real * swath.half_length + 1j * shares.imag * width
-        lon, lat = from_plane(swath.lon, swath.lat, z * np.exp(-1j * np.radians(swath.strike)))
-        centre = self._unwrapped(swath.lon)
-        return centre + (lon - swath.lon + 180) % 360 - 180 + 1j * lat
+        assert self.content.swath
+        return maps.on_swath(self.content.swath, shares, self.bounds)
 
-    def _unwrapped(self, lon: Any) -> Any:
-        return (lon - self._meridian + 180) % 360 - 180 + self._meridian
-
-    def _pixels(self, z: Complex) -> Complex:
-        origin, unit = (self.box.mapFromView(QPointF(v, v)) for v in (0, 1))
-        x = origin.x() + z.real * (unit.x() - origin.x())
-        return x + 1j * (origin.y() + z.imag * (unit.y() - origin.y()))
-
-    def _outline(self) -> QPolygonF:
-        corners = np.array([1 + 1j, 1 - 1j, -1 - 1j, -1 + 1j, 1 + 1j])
-        rim = np.interp(np.linspace(0, 4, 41), range(5), corners)
-        return QPolygonF(list(map(_point, self._pixels(self.places(rim)))))
-
-    def _handles(self) -> Complex:
-        return self._pixels(self.places(np.array(list(HANDLES.values()))))
+    def _handles(self) -> list[QPointF]:
+        places = self.places(np.array(list(HANDLES.values()))) if self.content.swath else ()
+        return [self.box.mapFromView(QPointF(z.real, z.imag)) for z in places]
 
     def _drag(self, event: Any) -> bool:
         if event.isStart():
-            start = event.buttonDownPos()
-            far = np.abs(self._handles() - complex(start.x(), start.y()))
-            part = list(HANDLES)[far.argmin()] if far.min() < _GRIP else "body"
-            caught = part != "body" or self._outline().containsPoint(start, Qt.FillRule.OddEvenFill)
-            self._held = (part, self.swath, self._place(start)) if caught else None
+            self._held = self._caught(event.buttonDownPos())
         if self._held:
-            self.moved.emit(_dragged(*self._held, self._place(event.pos())))
+            self.show_swath(swath := _dragged(*self._held, self._place(event.pos())))
+            (self.moved if event.isFinish() else self.dragged).emit(swath)
         return self._held is not None
+
+    def _caught(self, pixel: QPointF) -> tuple[str, Swath, complex] | None:
+        if not (swath := self.content.swath):
+            return None
+        far, place = (
+            [(handle - pixel).manhattanLength() for handle in self._handles()],
+            self._place(pixel),
+        )
+        if min(far) < 1.3 * _GRIP:
+            return list(HANDLES)[int(np.argmin(far))], swath, place
+        return (
+            ("body", swath, place) if swath.holds(swath.locate(np.array([place]))[0])[0] else None
+        )
+
+    def mouseDoubleClickEvent(self, event: Any) -> None:
+        if self.box.sceneBoundingRect().contains(
+            pixel := self.mapToScene(event.position().toPoint())
+        ):
+            swath = self.content.swath or Swath(0, 0, 0, 25, 100)
+            place = self._place(self.box.mapFromScene(pixel))
+            self.show_swath(swath := _dragged("body", swath, complex(swath.lon, swath.lat), place))
+            self.moved.emit(swath)
 
     def _place(self, pixel: QPointF) -> complex:
         point = self.box.mapToView(pixel)
@@ -120,55 +183,41 @@ class SiteMap(Plot):
     def _paint(self, painter: QPainter, area: QRectF) -> None:
         colours = theme.colours()
         painter.setClipRect(area)
-        self._paint_arrows(painter, area)
-        tint = QColor(colours.accent)
-        tint.setAlpha(28)
-        painter.setPen(pg.mkPen(colours.accent, width=1.5))
-        painter.setBrush(tint)
-        painter.drawPolygon(self._outline())
-        right, left, ahead, behind = handles = self._handles()
-        painter.setPen(pg.mkPen(colours.fault, width=1.5, style=Qt.PenStyle.DashLine))
-        painter.drawLine(_point(behind), _point(ahead))
         painter.setPen(pg.mkPen(colours.accent, width=2))
         painter.setBrush(QColor(colours.base))
-        for handle in handles:
-            painter.drawEllipse(_point(handle), 5.5, 5.5)
-        outward = 28 * np.exp(1j * np.angle(right - left))
-        for name, place in zip(
-            compass_ends(self.swath.strike), (left - outward, right + outward), strict=True
-        ):
-            draw_tag(painter, _point(place), name, colours.base, colours.accent)
+        for handle in self._handles():
+            painter.drawEllipse(handle, 5, 5)
 
-    def _paint_arrows(self, painter: QPainter, area: QRectF) -> None:
-        colours, feet = theme.colours(), self._pixels(self._z)
-        seen = np.flatnonzero(
-            (feet.real.clip(0, area.width()) + 1j * feet.imag.clip(0, area.height())) == feet
-        )
-        seen = seen[:: len(seen) // _MOST_ARROWS + 1]
-        motion, within = self._motion, self._motion[self._inside]
-        if self.relative and len(within):
-            motion = motion - complex(np.median(within.real), np.median(within.imag))
-        if not len(seen) or not (fast := float(f"{np.percentile(np.abs(motion[seen]), 90):.1g}")):
+    def drawForeground(self, painter: QPainter, area: Any) -> None:
+        """The key to the colours is one line under the map, where it hides nothing."""
+        super().drawForeground(painter, area)
+        if not (scale := self.chart.scale):
             return
-        shafts = motion.conj() * _ARROW / np.maximum(fast, np.abs(motion) / 4)  # wild ones are cut
-        for which, colour in (
-            (seen[~self._inside[seen]], colours.muted),
-            (seen[self._inside[seen]], colours.accent),
-        ):
-            _arrows(painter, feet[which], shafts[which], colour)
-        key = QRectF(6, area.bottom() - 26, _ARROW + 90, 22)
-        painter.fillRect(key, QColor(colours.base))
-        _arrows(
-            painter,
-            np.array([complex(10, key.center().y())]),
-            np.array([_ARROW + 0j]),
-            colours.text,
+        metrics, (low, high) = self.fontMetrics(), (f"{float(f'{v:.3g}'):g}" for v in scale.limits)
+        before, line = f"{scale.label}   {low} ", metrics.height()
+        key = QRectF(8, self.height() - line - 3, self.width() - 18, line)
+        bar = key.adjusted(
+            metrics.horizontalAdvance(before), 4, -metrics.horizontalAdvance(f" {high}"), -4
         )
-        painter.drawText(
-            key.adjusted(_ARROW + 10, 0, 0, 0),
-            Qt.AlignmentFlag.AlignVCenter,
-            f"{fast:g} {self._unit}",
+        table = (255 * scale.colours).astype(np.uint8).tobytes()
+        painter.drawImage(
+            bar, QImage(table, len(scale.colours), 1, len(table), QImage.Format.Format_RGB888)
         )
+        painter.setPen(QColor(theme.colours().text))
+        painter.drawText(key, Qt.AlignmentFlag.AlignLeft, before)
+        painter.drawText(key, Qt.AlignmentFlag.AlignRight, high)
+
+
+def _background(content: MapContent, bounds: Bounds, cancelled: Cancel) -> tuple[Chart, str]:
+    """With the reason, if the raster cannot be shown."""
+    budget = Budget(cancelled=cancelled)
+    try:
+        return maps.background(content, bounds, lambda _: budget.check()), ""
+    except InputError as error:
+        name = error.source.name if error.source else ""
+        return maps.background(
+            replace(content, raster=None), bounds
+        ), f"{name}: {error.problems[0].message}"
 
 
 def _dragged(part: str, swath: Swath, start: complex, now: complex) -> Swath:
@@ -177,24 +226,9 @@ def _dragged(part: str, swath: Swath, start: complex, now: complex) -> Swath:
         lon = (swath.lon + (now - start).real + 180) % 360 - 180
         lat = np.clip(swath.lat + (now - start).imag, -89, 89)
         return replace(swath, lon=round(lon, 3), lat=round(float(lat), 3))
-    z = to_plane(swath.lon, swath.lat, now.real, now.imag)[0][0] / HANDLES[part]
+    z = complex(to_plane(swath.lon, swath.lat, now.real, now.imag)[0][0] / HANDLES[part])
     if part in ("left", "right"):
-        strike = round(-np.angle(z, deg=True) % 360, 1)
+        strike = round(float(-np.angle(z, deg=True) % 360), 1)
         return replace(swath, strike=strike, half_length=max(round(abs(z), 1), 0.1))
-    width = (z * np.exp(1j * np.radians(swath.strike))).real
+    width = float((z * np.exp(1j * np.radians(swath.strike))).real)
     return replace(swath, half_width=max(round(width, 1), 0.1))
-
-
-def _arrows(painter: QPainter, feet: Complex, shafts: Complex, colour: str) -> None:
-    tips = feet + shafts
-    barb = -np.exp(1j * np.angle(shafts)) * np.minimum(5, np.abs(shafts) / 2)
-    z = np.stack(
-        [feet, tips, tips, tips + barb * np.exp(0.45j), tips, tips + barb * np.exp(-0.45j)], 1
-    )
-    painter.setPen(pg.mkPen(colour))
-    painter.setBrush(Qt.BrushStyle.NoBrush)
-    painter.drawPath(pg.arrayToQPath(z.real.ravel(), z.imag.ravel(), connect="pairs"))
-
-
-def _point(z: complex) -> QPointF:
-    return QPointF(z.real, z.imag)

@@ -1,9 +1,12 @@
 """The properties of a data set."""
 
+from pathlib import Path
+
 from solver.model import Observations
 from solver.model.units import unit_of
 from studio import widgets
 from studio.data.overlay import Overlay
+from studio.forms.editors import FileEditor
 from studio.panels.properties import Page
 from studio.workspace import Workspace
 
@@ -17,6 +20,10 @@ class DataSetPage(Page):
         self.fields = self.form(Observations, blanks={"strike": "Unknown"})
         self.fields.editors["file"].kinds = "Tables (*.csv *.tsv *.txt *.dat *.xlsx);;All files (*)"
         self.misfit, self.excluded = widgets.Note(), widgets.Note()
+        self.source = FileEditor(optional=True)
+        self.source.setToolTip("The file from which it is projected again when the section moves")
+        self.source.entered.connect(self._set_source)
+        self.fields.rows.insertRow(2, "Source", self.source)
         self.include = widgets.button(
             "Include All Sites", lambda: self.apply(self.item.replace(exclude=()))
         )
@@ -25,11 +32,17 @@ class DataSetPage(Page):
 
     def refresh(self) -> None:
         self.fields.show_table(self.item, self.document.model.units)
+        self.source.show_value(self.item.source and self.item.source.file)
+        self.fields.rows.setRowVisible(self.source, self.item.source is not None)
+        self.fields.show_row("line_of_sight", not self.item.source or self.item.line_of_sight != 1)
         names = self.item.exclude
         listed = ", ".join(names[:_LISTED]) + (", …" if len(names) > _LISTED else "")
         self.excluded.setText(f"Excluded: {listed}" if names else "Click a site to exclude it.")
         self.include.setVisible(bool(names))
         self._report()
+
+    def _set_source(self, path: Path | None) -> None:
+        self.apply(self.item.replace(source=path and self.item.source.found_at(path)))
 
     def _report(self) -> None:
         found, problem = self._overlay.comparison, self._overlay.problem

@@ -55,7 +55,7 @@ class SourceDialog(QDialog):
         self.setWindowTitle(f"{title}: {path.name}")
         self.path, self.reading = path, Reading()
         self.options: dict[str, Any] = {}
-        self._overrides: dict[str, Any] = {"format": None, "columns": {}, "units": {}}
+        self.overrides: dict[str, Any] = {"format": None, "columns": {}, "units": {}}
         self._worker = Worker(self)
         self.form = QFormLayout(controls := QWidget())
         self.form.setContentsMargins(0, 0, 0, 0)
@@ -169,26 +169,26 @@ class SourceDialog(QDialog):
             self._set(key, value)
 
     def _set_sheet(self, name: str) -> None:
-        self._overrides = {"sheet": name, "columns": {}, "units": {}}
+        self.overrides = {"sheet": name, "columns": {}, "units": {}}
         self._read()
 
     def _set_format(self, name: str) -> None:
-        self._overrides |= {"format": name, "columns": {}, "units": {}}
+        self.overrides |= {"format": name, "columns": {}, "units": {}}
         self._read()
 
     def _set_column(self, key: str, place: int) -> None:
-        others = {k: c for k, c in self._overrides["columns"].items() if c != place}
-        self._overrides["columns"] = others | {key: place or None}
+        others = {k: c for k, c in self.overrides["columns"].items() if c != place}
+        self.overrides["columns"] = others | {key: place or None}
         self._read()
 
     def _set_unit(self, measure: str, unit: str) -> None:
-        self._overrides["units"] = self._overrides["units"] | {measure: unit}
+        self.overrides["units"] = self.overrides["units"] | {measure: unit}
         self._read()
 
     def _read(self) -> None:
         self.go.setEnabled(False)
         self._say("Reading…", "muted")
-        opener = partial(open_file, self.path, self.kind, **self._overrides)
+        opener = partial(open_file, self.path, self.kind, **self.overrides)
         work = partial(_read, opener, self.interpret, dict(self.options))
         self._worker.submit(lambda _: work(), done=self._receive)
 

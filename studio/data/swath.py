@@ -1,191 +1,247 @@
-"""The profile tool: a swath on the map, beside the profile that it gives."""
+"""The last step of an import from the map: the swath, beside the profile that it gives."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
-import pandas as pd
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent, QShowEvent
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QDialog,
     QDialogButtonBox,
     QDoubleSpinBox,
     QGridLayout,
-    QLabel,
+    QLineEdit,
     QWidget,
 )
 
-from solver.data import Imported, Swath, project
-from solver.errors import InputError
+from solver import maps
+from solver.arrays import Complex
+from solver.errors import InputError, Question
+from solver.maps import Projection, Swath
+from solver.maps.pictures import coverage
+from solver.model import Model
 from solver.model.observations import compass_ends
-from studio import dialogs, theme, widgets
-from studio.data.map import SiteMap
-from studio.plots.base import Layer, Plot
-from studio.plots.marks import Marks, Pointer, paint_ends, telling
+from solver.model.place import MapSource
+from solver.plots.chart import Axis, Chart, Line, Points
+from solver.plots.map import near
+from solver.plots.map_content import MapContent, model_content, with_source
+from studio import dialogs, widgets
+from studio.data.map import HINT, MapView
+from studio.data.map_controls import SWATH_FIELDS, Reading, SourceOptions, SwathFields
+from studio.forms.editors import finish_typing
+from studio.plots.chart import ChartView
+from studio.plots.marks import Pointer, telling
+from studio.worker import Worker, close_workers
 
 BACK = 2  # the dialog's result when the user returns to the file
 
-_FIELDS = {  # a title, the range, the decimals, the step and the unit
-    "lon": ("Longitude", (-360, 360), 4, 0.05, "°"),
-    "lat": ("Latitude", (-89, 89), 4, 0.05, "°"),
-    "strike": ("Strike", (-360, 360), 1, 1, "°"),
-    "half_width": ("Half-width", (0.01, 20_000), 2, 5, " km"),
-    "half_length": ("Half-length", (0.01, 20_000), 2, 5, " km"),
-}
 _TITLES = {"along": "u, toward the viewer", "across": "ux, toward +x", "up": "uy, up"}
-_HINT = "Drag it to move it, an end to turn it, a side to widen it. Lay the dashes on the fault."
-
-
-def first_swath(sites: Imported, last: Swath | None) -> Swath:
-    """The last swath if it holds any of these sites; else one on a site in their midst."""
-    try:
-        if last:
-            project(sites, last)
-            return last
-    except InputError:
-        pass
-    places = sites.rows[["lon", "lat"]]
-    lon, lat = places.loc[(places - places.median()).abs().sum(axis=1).idxmin()]
-    return Swath(round(lon, 3), round(float(np.clip(lat, -89, 89)), 3), 0, 25, 100)
+_LAY = "Lay the dashes on the fault. "
+_MOVES = "This moves the model's section, and projects its other data again."
 
 
 class SwathDialog(QDialog):
-    def __init__(self, parent: QWidget, sites: Imported, swath: Swath, back: bool = True) -> None:
+    def __init__(self, parent: QWidget, model: Model, source: MapSource, back: bool) -> None:
         super().__init__(parent)
-        self.setWindowTitle(f"Choose the swath: {sites.path.name}")
-        self.sites, self.swath = sites, swath
-        self.profile: pd.DataFrame | None = None
-        self.map = SiteMap(sites, swath)
-        self.map.moved.connect(self._show)
-        self.parallel, self.normal = _Component("u", "sigma"), _Component("normal", "normal_sigma")
-        self.parallel.label("left", _TITLES[sites.component], sites.unit)
-        self.normal.label("left", "Normal, toward +x", sites.unit)
+        self.setWindowTitle(f"Choose the swath: {source.file.name}")
+        self._model, self.source = model, source
+        self.swath = self._own = Swath.of(model.place) if model.place else None
+        self.found: Projection | None = None
+        self._covered: Complex | None = None
+        self._opener, self._worker = Worker(self), Worker(self)
+        self.map, self.profile, self.normal = MapView(), ChartView(), ChartView()
+        self._pointer = Pointer(self.profile)
         self.normal.hide()
+        self.fields, self.options = SwathFields(self._enter), SourceOptions(source)
+        self.becomes = widgets.Choice({"fault": "A fault", "boundary": "A boundary"}, bool)
         self.show_normal = QCheckBox("Show the fault-normal motion")
-        self.show_normal.setToolTip(
-            "It is level if the motion is all along the strike, as the model takes it"
-        )
-        self.show_normal.toggled.connect(self.normal.setVisible)
-        relative = QCheckBox("Arrows relative to the swath")
-        relative.toggled.connect(self._set_relative)
-        self.fields = {key: self._field(key) for key in _FIELDS}
-        self.message = widgets.Note()
+        self.show_normal.setToolTip("It is level where the faults have no dip-slip")
+        self.relative = QCheckBox("Arrows relative to the swath")
+        self.facts, self.message, self.reading = widgets.Note(), widgets.Note(), Reading(self._stop)
         buttons = dialogs.ok_and_cancel(self)
         self.go = buttons.button(QDialogButtonBox.StandardButton.Ok)
-        self.go.setText("Add to the Model" if back else "Update the Model")
+        self.go.setText("Add to the Model")
         if back:
-            buttons.addButton(
-                widgets.button("Back", partial(self.done, BACK)),
-                QDialogButtonBox.ButtonRole.ResetRole,
-            )
+            back_button = widgets.button("Back", partial(self.done, BACK))
+            buttons.addButton(back_button, QDialogButtonBox.ButtonRole.ResetRole)
+        self._lay_out(buttons)
+        self.map.dragged.connect(partial(self._move, interrupt=False))
+        self.map.moved.connect(self._move)
+        self.options.edited.connect(self._open)
+        self.show_normal.toggled.connect(self.normal.setVisible)
+        self.relative.toggled.connect(lambda: self._show_map(self.map.content))
+        self._worker.changed.connect(self.reading.hide)
+        self._draw(None)
+        self._open(source)
 
+    def _lay_out(self, buttons: QWidget) -> None:
+        rows, kind = self.options.rows, self.source.kind
+        for index, (key, box) in enumerate(self.fields.boxes.items()):
+            rows.insertRow(index, SWATH_FIELDS[key][0], box)
+        rows.insertRow(len(SWATH_FIELDS), gap := QWidget())
+        gap.setFixedHeight(6)
+        rows.insertRow(len(SWATH_FIELDS) + 1, "It becomes", self.becomes)
+        rows.setRowVisible(self.becomes, kind == "depths")
+        self.options.setFixedWidth(235)
         views = (
-            widgets.button("All Sites", partial(self.map.frame, True)),
+            widgets.button("Whole File", lambda: self.map.frame(self._covered)),
             widgets.button("Swath", self.map.frame),
         )
-        pairs = (widgets.row(QLabel(_FIELDS[key][0]), box) for key, box in self.fields.items())
         grid = QGridLayout(self)
-        grid.addWidget(widgets.row(*pairs, None, spacing=14), 0, 0, 1, 2)
-        grid.addWidget(self.map, 1, 0)
-        grid.addWidget(widgets.column(self.parallel, self.normal), 1, 1)
-        grid.addWidget(widgets.row(relative, None, *views), 2, 0)
-        grid.addWidget(self.show_normal, 2, 1)
-        grid.addWidget(self.message, 3, 0, 1, 2)
-        grid.addWidget(buttons, 4, 0, 1, 2)
-        grid.setRowStretch(1, 1)
-        for column in (0, 1):
-            grid.setColumnStretch(column, 1)
-        self.show_normal.setVisible(sites.component == "along")
-        self.resize(1100, 630)
-        self._show(swath)
+        grid.addWidget(widgets.column(self.options, None), 0, 0, 2, 1)
+        grid.addWidget(self.map, 0, 1)
+        grid.addWidget(widgets.row(self.relative, None, *views), 1, 1)
+        grid.addWidget(widgets.column(self.profile, self.normal, self.facts), 0, 2)
+        grid.addWidget(widgets.row(self.show_normal, self.reading), 1, 2)
+        grid.addWidget(self.message, 2, 0, 1, 3)
+        grid.addWidget(buttons, 3, 0, 1, 3)
+        grid.setRowStretch(0, 1)
+        grid.setColumnStretch(1, 1)
+        grid.setColumnStretch(2, 1)
+        for part in (self.map, self.profile, self.normal):
+            part.setSizePolicy(part.sizePolicy().Policy.Ignored, part.sizePolicy().Policy.Expanding)
+        self.message.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
+        horizontal = kind == "velocities" and self.source.component != "up"
+        self.relative.setVisible(horizontal)
+        self.show_normal.setVisible(horizontal and self.source.component == "along")
+        self.resize(1180, 630)
 
-    def showEvent(self, event: QShowEvent) -> None:
-        self.map.frame()
+    def accept(self) -> None:
+        finish_typing()
+        if self.go.isEnabled():
+            super().accept()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Enter ends the typing of a number, and not the dialog."""
-        typing = isinstance(self.focusWidget(), QDoubleSpinBox)
+        typing = isinstance(self.focusWidget(), QDoubleSpinBox | QLineEdit)
         if not (typing and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)):
             super().keyPressEvent(event)
 
-    def _field(self, key: str) -> QDoubleSpinBox:
-        title, (low, high), decimals, step, unit = _FIELDS[key]
-        box = QDoubleSpinBox(
-            decimals=decimals, minimum=low, maximum=high, singleStep=step, suffix=unit
-        )
-        box.setAccessibleName(title)
-        box.setKeyboardTracking(False)
-        box.valueChanged.connect(partial(self._enter, key))
-        return box
+    def dispose(self) -> None:
+        close_workers(self)
+        self.deleteLater()
 
-    def _enter(self, key: str, value: float) -> None:
-        self._show(replace(self.swath, **{key: value}))
-        if key != "strike":
+    def _open(self, source: MapSource) -> None:
+        self.source = source
+        self._worker.drop()
+        self._wait()
+        model = self._model
+        self._opener.submit(
+            lambda _: (with_source(model_content(model), source), coverage(source)),
+            done=self._opened,
+            failed=self._fail,
+        )
+
+    def _opened(self, opened: tuple[MapContent, Complex]) -> None:
+        first, (content, self._covered) = self._covered is None, opened
+        self.swath = self.swath or _first_swath(self._covered, self.source)
+        self._show_map(content)
+        if first:
+            self.map.frame(None if self._own or self.source.kind == "velocities" else self._covered)
+        self._move(self.swath)
+
+    def _show_map(self, content: MapContent) -> None:
+        arrows = "relative" if self.relative.isChecked() else "motion"
+        self.map.show_content(replace(content, swath=self.swath, arrows=arrows))
+
+    def _enter(self, swath: Swath) -> None:
+        turned = self.swath and replace(self.swath, strike=swath.strike) == swath
+        self.map.show_swath(swath)
+        if not turned:
             self.map.frame()
+        self._move(swath)
 
-    def _set_relative(self, relative: bool) -> None:
-        self.map.relative = relative
-        self._show(self.swath)
-
-    def _show(self, swath: Swath) -> None:
-        self.swath = swath
-        for key, value in asdict(swath).items():
-            self.fields[key].blockSignals(True)
-            self.fields[key].setValue(value)
-            self.fields[key].blockSignals(False)
-        try:
-            self.profile = project(self.sites, swath)
-            text = (
-                f"{len(self.profile):,} of {len(self.sites.rows):,} sites are in the swath. {_HINT}"
-            )
-        except InputError as error:
-            self.profile, text = None, error.problems[0].message
-        self.message.setText(text[0].upper() + text[1:])
-        self.message.set_colour("warning" if self.profile is None else "muted")
-        self.go.setEnabled(self.profile is not None)
-        self.map.show_swath(
-            swath, self.sites.rows.index.isin([] if self.profile is None else self.profile.index)
+    def _move(self, swath: Swath, interrupt: bool = True) -> None:
+        self.swath, source, progress = swath, self.source, self.reading.progress
+        self.fields.show(swath)
+        self.go.setEnabled(False)
+        self._worker.submit(
+            lambda cancelled: maps.project(source, swath, progress(cancelled)),
+            interrupt=interrupt,
+            done=self._receive,
+            failed=self._fail,
         )
-        shown = self.profile
-        if shown is not None and "normal" not in shown:
-            shown = shown.assign(normal=0.0, normal_sigma=0.0)
-        for plot in (self.parallel, self.normal):
-            plot.show_profile(shown, swath)
-        if shown is not None:
-            self._scale(shown[telling(shown["sigma"].to_numpy())])
 
-    def _scale(self, profile: pd.DataFrame) -> None:
-        """One scale for both components, so that a level line looks level."""
-        half = 0.6 * max(
-            np.ptp(profile["u"]), np.ptp(profile["normal"]), 2 * profile["sigma"].median()
+    def _wait(self) -> None:
+        self.go.setEnabled(False)
+        self._say("Reading…", "muted")
+
+    def _stop(self) -> None:
+        self._worker.drop()
+        self._fail(InputError("The reading was stopped. Move the swath to read it again."))
+
+    def _receive(self, found: Projection) -> None:
+        self.found = found
+        self.go.setEnabled((found.swath, found.source) == (self.swath, self.source))
+        moves = self._own and self._own != found.swath
+        self._say(f"{found.tally}\n{_MOVES if moves else _LAY + HINT}", "text")
+        self.facts.setText("\n".join(f"{title}: {fact}" for title, fact in found.facts))
+        self._draw(found)
+
+    def _fail(self, error: Exception) -> None:
+        if not isinstance(error, InputError):
+            raise error
+        self.found, text = None, error.problems[0].message
+        self.go.setEnabled(False)
+        other = (
+            f"{error.source.name}: " if error.source and error.source != self.source.file else ""
         )
-        for plot, key in ((self.parallel, "u"), (self.normal, "normal")):
-            middle = (profile[key].max() + profile[key].min()) / 2
-            plot.box.setYRange(middle - half, middle + half)
-
-
-class _Component(Plot):
-    def __init__(self, value: str, sigma: str) -> None:
-        super().__init__()
-        self._keys, self.ends = ("x", value, sigma), ("", "")
-        self.marks, self.pointer = Marks(self), Pointer(self)
-        self._compass = Layer(
-            self.box, lambda painter, area: paint_ends(painter, area, self.ends), 80
+        text = other + text if other else text[0].upper() + text[1:]
+        self._say(
+            text + self.options.point_at(error),
+            "warning" if isinstance(error, Question) else "error",
         )
-        self.box.setMouseEnabled(False, False)
-        self.plot.showGrid(x=True, y=True, alpha=0.18)
-        self.plot.getAxis("left").setWidth(56)
-        self.label("bottom", "x", "km")
+        self.facts.clear()
+        self._draw(None)
 
-    def show_profile(self, profile: pd.DataFrame | None, swath: Swath) -> None:
-        x, y, sigma, names = (
-            np.zeros(0) if profile is None else profile[k].to_numpy() for k in (*self._keys, "name")
-        )
-        self.ends = compass_ends(swath.strike)
-        self.marks.show(x, y, sigma, theme.colours().accent)
-        self.pointer.set_sites(x, y, names)
-        self.box.setXRange(-swath.half_length, swath.half_length)
-        self.notify(message="The swath is empty." if profile is None else "")
-        self._compass.update()
+    def _say(self, text: str, colour: str) -> None:
+        self.message.setText(text)
+        self.message.set_colour(colour)
+
+    def _draw(self, found: Projection | None) -> None:
+        charts = _charts(found) if found else []
+        for view, chart in zip(
+            (self.profile, self.normal), (*charts, Chart(), Chart()), strict=False
+        ):
+            view.draw(chart)
+            view.show_axes(bool(chart.items))
+            view.notify(message="" if found else "The profile will be drawn here.")
+        if found and "name" in found.rows:
+            self._pointer.set_sites(*(found.rows[key].to_numpy() for key in ("x", "u", "name")))
+        else:
+            self._pointer.set_sites(np.zeros(0), np.zeros(0), ())
+
+
+def _first_swath(covered: Complex, source: MapSource) -> Swath:
+    """In the midst of what a file covers, and no larger than that."""
+    z = near(covered, covered[0].real)
+    middle = z[np.abs(z - complex(np.median(z.real), np.median(z.imag))).argmin()]
+    lon, lat = round((middle.real + 180) % 360 - 180, 3), round(np.clip(middle.imag, -89, 89), 3)
+    reach = np.abs(Swath(lon, lat, 0, 1, 1).locate(covered)[0]).max() / 2
+    length = 100.0 if source.kind == "velocities" else min(float(f"{reach:.1g}"), 100.0) or 100.0
+    return Swath(float(lon), float(lat), 0, length / 4, length)
+
+
+def _charts(found: Projection) -> list[Chart]:
+    """The profile, and for GNSS the fault-normal motion at one scale, so that level looks level."""
+    rows, kind, half = found.rows, found.source.kind, found.swath.half_length
+    x = rows["x"].to_numpy()
+    across = Axis("x (km)", (-1.03 * half, 1.03 * half), ends=compass_ends(found.swath.strike))
+    if "y" in rows:
+        y = rows["y"].to_numpy()
+        up = Axis("Elevation (m)") if kind == "relief" else Axis("Depth (km)", inverted=True)
+        return [Chart([Line(x, 1e3 * y if kind == "relief" else -y)], across, up, grid=True)]
+    title = "Toward the satellite" if kind == "insar" else _TITLES[found.source.component]
+    parts = {("u", "sigma"): title, ("normal", "normal_sigma"): "Normal, toward +x"}
+    parts = {keys: title for keys, title in parts.items() if keys[0] in rows}
+    sure = rows[telling(rows["sigma"].to_numpy())]
+    reach = 0.6 * max(np.ptp(sure[value]) + 2 * sure["sigma"].median() for value, _ in parts)
+    charts = []
+    for (value, sigma), title in parts.items():
+        middle = (sure[value].max() + sure[value].min()) / 2
+        up = Axis(f"{title} ({found.unit})", (middle - reach, middle + reach))
+        points = Points(x, rows[value].to_numpy(), sigma=rows[sigma].to_numpy())
+        charts.append(Chart([points], across, up, grid=True))
+    return charts

@@ -4,6 +4,7 @@ A chart's note and colour bar are left out: the window has its own places for th
 """
 
 from collections import defaultdict
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QGraphicsPathItem
 
 from solver.arrays import Real
-from solver.plots.chart import Area, Axis, Chart, Colour, Image, Item, Line, Points, shortened
+from solver.plots.chart import Area, Axis, Chart, Colour, Image, Item, Line, Points, Text, shortened
 from studio import theme
 from studio.plots.base import LEFT, MARGIN, RIGHT, Layer, Plot
 from studio.plots.marks import Marks, paint_ends
@@ -32,9 +33,9 @@ _WIDTH, _KEY, _TOP = 2.1, 20, 6  # pixels: a usual curve, its sample in a legend
 
 
 class ChartView(Plot):
-    def __init__(self) -> None:
+    def __init__(self, **options: Any) -> None:
         self._sides = {"bottom": _Side("bottom"), "left": _Side("left")}
-        super().__init__(axisItems=self._sides)
+        super().__init__(axisItems=self._sides, **options)
         self.chart, self._stale = Chart(), False
         self.lines: dict[str, pg.PlotCurveItem] = {}  # those that have a label
         self._graphics: dict[type, list[Any]] = defaultdict(list)  # by the kind of their items
@@ -83,6 +84,7 @@ class ChartView(Plot):
             graphic = Marks(self)
         else:
             kinds = {Line: pg.PlotCurveItem, Area: QGraphicsPathItem, Image: pg.ImageItem}
+            kinds[Text] = partial(pg.TextItem, anchor=(0.5, 0.5))
             self.plot.addItem(graphic := kinds[type(item)]())
         graphic.item = None
         return graphic
@@ -108,6 +110,13 @@ class ChartView(Plot):
                 graphic.setPath(pg.arrayToQPath(x, y, connect="finite"))
                 graphic.setPen(QPen(Qt.PenStyle.NoPen))
                 graphic.setBrush(colour)
+            case Text():
+                behind = QColor(theme.colours().base)
+                behind.setAlpha(170)
+                graphic.fill = pg.mkBrush(behind)
+                graphic.textItem.document().setDocumentMargin(1)
+                graphic.setText(item.text, colour)
+                graphic.setPos(x[0], y[0])
             case Image() if scale := self.chart.scale:
                 table = (255 * scale.colours).astype(np.uint8)
                 box = x[0], y[0], x[1] - x[0], y[1] - y[0]

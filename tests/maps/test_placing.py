@@ -12,9 +12,9 @@ from solver import editing, maps
 from solver.editing.outlines import outline
 from solver.errors import InputError, Question
 from solver.export import save_with_links
-from solver.fitting import read_sites
+from solver.fitting import fit, read_sites
 from solver.maps.traces import land, read_traces
-from solver.model import Fault, Ground, Material, Model, Units
+from solver.model import Fault, Fit, Ground, Material, Model, Units
 from tests.maps import made_up
 from tests.maps.made_up import DEGREES, OPTIONS, SWATH, UTM, geotiff
 
@@ -204,3 +204,25 @@ def test_the_coast_is_where_it_should_be_on_both_sides_of_the_date_line():
     for cape in (-120.47 + 34.45j, 178.55 - 37.69j, -169.65 + 66.08j):
         assert distance(cape) < 0.06 and distance(cape, 360) == pytest.approx(distance(cape))
     assert distance(85 + 32j) > 10 and len(land(82, 88, 29, 35)[0])  # Tibet is all land
+
+
+def test_an_ascending_and_a_descending_track_recover_an_oblique_slip(command, tmp_path):
+    thrust = Fault(name="Main", points=[(0, -10), (20, -30)], end="straight", slip=1, dip_slip=1)
+    truth = solver.solve(BARE.replace(faults=[thrust.replace(slip=-12, dip_slip=7)]))
+    samples = truth.at(stations := np.linspace(-150, 150, 1501))
+
+    def motion(tilt):
+        parts = samples.ux, samples.uy + 4 + tilt * stations, samples.u  # in a frame of its own
+        return lambda x: [np.interp(x, stations, part) for part in parts]
+
+    path, free = tmp_path / "model.toml", Fit(free=("Main.slip", "Main.dip_slip"))
+    solver.save(BARE.replace(faults=[thrust], fit=free), path)
+    for track in (
+        made_up.licsbas(tmp_path / "ascending", UTM, motion=motion(0.02)),
+        made_up.mintpy(tmp_path / "descending", UTM, motion=motion(-0.03)),
+    ):
+        assert command("add", "insar", track, "--to", path, "--out", path, *OPTIONS)[0] == 0
+    (fault,) = fit(solver.load(path), posterior=False).model.faults
+    assert (fault.slip, fault.dip_slip) == pytest.approx((-12, 7), rel=0.01)
+    assert command("map", path, "--arrows", "residuals", "--out", tmp_path / "map.svg")[0] == 0
+    assert "descending (line of sight)" in (tmp_path / "map.svg").read_text("utf-8")

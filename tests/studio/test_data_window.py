@@ -6,22 +6,17 @@ import pandas as pd
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
 
 import resources
 import solver
-from solver.data import Swath, project, read_velocities
 from solver.fitting import read_sites
-from solver.model import Fault, Units
-from studio.data.map import HANDLES
-from studio.data.swath import SwathDialog
+from solver.model import Fault
 from tests.fitting.synthetic import arctangent, deep, observing, uniform
 from tests.studio.driving import (
     LEFT,
     PLAIN,
     choose,
     load,
-    move,
     pick,
     settle,
     type_into,
@@ -59,18 +54,16 @@ def pixel(plot, z):
     return plot.mapFromScene(plot.box.mapViewToScene(QPointF(z.real, z.imag)))
 
 
-def pull(plot, start, end):
-    places = [pixel(plot, z) for z in np.linspace(start, end, 5)]
-    QTest.mouseMove(plot.viewport(), places[0])
-    QTest.mousePress(plot.viewport(), LEFT, PLAIN, places[0])
-    for place in places[1:]:
-        QTest.qWait(15)  # the scene takes only so many moves a second
-        move(plot.viewport(), place)
-    QTest.mouseRelease(plot.viewport(), LEFT, PLAIN, places[-1])
-
-
 def read(dialog):
     wait_until(lambda: dialog.message.text() != "Reading…")
+    return dialog.message.text()
+
+
+def enter_swath(dialog, numbers):
+    settle(dialog)
+    for key, value in numbers.items():
+        type_into(dialog.fields.boxes[key], str(value))
+    settle(dialog)
     return dialog.message.text()
 
 
@@ -86,12 +79,8 @@ def fit(window, panel):
 
 def test_from_a_table_of_velocities_to_a_fit_in_layers(window, answers, panel, overlay, tmp_path):
     def type_swath(dialog):
-        for key, value in CARRIZO.items():
-            type_into(dialog.fields[key], str(value))
-        assert dialog.message.text().startswith("21 of 57 sites") and dialog.parallel.ends == (
-            "SW",
-            "NE",
-        )
+        assert enter_swath(dialog, CARRIZO).startswith("21 of 57 sites")
+        assert dialog.profile.chart.x.ends == ("SW", "NE")
         push(dialog.go)
 
     def give_datum(dialog):
@@ -105,7 +94,7 @@ def test_from_a_table_of_velocities_to_a_fit_in_layers(window, answers, panel, o
     assert window.document.model.units.slip == "mm/yr" and window.section.frame.left < -85
     push(panel.add_fault)
     fit(window, panel)
-    assert "km (95%: " in panel.values.text() and "poor" in panel.warnings.text()
+    assert "(95%: " in panel.values.text() and "poor" in panel.warnings.text()
     assert overlay.caption == "21 sites: χ² = 296.4, 16.5 per degree of freedom"
 
     answers(EXAMPLES / "carrizo-layers.csv", give_datum)
@@ -132,32 +121,6 @@ def test_from_a_table_of_velocities_to_a_fit_in_layers(window, answers, panel, o
     )
     window.document.history.undo()
     assert window.document.model == before
-
-
-def test_the_swath_is_dragged_turned_and_widened(window):
-    sites = read_velocities(EXAMPLES / "carrizo-velocities.csv")
-    dialog = SwathDialog(window, sites, Swath(-119.3, 35.0, 0, 20, 80))
-    dialog.show()
-    QApplication.processEvents()
-    chart = dialog.map
-
-    def handle(name):
-        return chart.places(np.array([HANDLES[name]]))[0]
-
-    pull(chart, -119.1 + 35.05j, -119.6 + 35.3j)
-    assert (dialog.swath.lon, dialog.swath.lat) == pytest.approx((-119.8, 35.25), abs=0.02)
-    pull(chart, handle("right"), chart.places(np.array([0.5 + 2j]))[0])
-    assert (dialog.swath.strike, dialog.swath.half_length) == pytest.approx((315, 56.6), abs=2)
-    pull(chart, handle("behind"), chart.places(np.array([-2j]))[0])
-    assert dialog.fields["half_width"].value() == pytest.approx(40, abs=2)
-    expected = project(sites, dialog.swath)
-    np.testing.assert_allclose(dialog.parallel.marks.dots.getData()[1], expected["u"])
-    push(dialog.show_normal)
-    assert dialog.normal.isVisible()
-    np.testing.assert_allclose(dialog.normal.marks.dots.getData()[1], expected["normal"])
-    type_into(dialog.fields["lat"], "10")
-    assert "nearest" in dialog.message.text() and not dialog.go.isEnabled()
-    dialog.close()
 
 
 def test_the_dialog_asks_for_what_the_file_lacks_and_lists_what_it_skips(window, answers, tmp_path):
@@ -194,30 +157,6 @@ def test_the_dialog_asks_for_what_the_file_lacks_and_lists_what_it_skips(window,
         [1, 1],
         -0.5,
     )
-
-
-def test_a_moved_swath_keeps_its_data_sets_settings_through_saving(window, answers, tmp_path):
-    def widen(width):
-        def reply(dialog):
-            for key, value in (CARRIZO | {"half_width": width}).items():
-                type_into(dialog.fields[key], str(value))
-            push(dialog.go)
-
-        return reply
-
-    load(window, uniform(deep(1, 10)).replace(units=Units(length="km", slip="m")))
-    answers(EXAMPLES / "carrizo-velocities.csv", accept, widen(25), "Change the Units")
-    pick(window.menus["Data"], "Import GNSS")
-    model = window.document.model
-    data = model.observations[0].replace(exclude=("LOMP",), sigma_floor=0.5)
-    window.document.edit(model.replace(observations=(data,)), "Edit")
-    answers(tmp_path / "model.toml", widen(70))
-    pick(window.menus["File"], "Save")
-    pick(window.menus["Data"], "Move the Swath")
-    pick(window.menus["File"], "Save")
-    (sites,) = read_sites(solver.load(tmp_path / "model.toml"))
-    assert sites.table.file.parent == tmp_path and sites.table.sigma_floor == 0.5
-    assert len(sites.x) > 40 and list(sites.names[~sites.used]) == ["LOMP"]
 
 
 def test_relief_is_one_undo_step(window, answers):
