@@ -65,8 +65,11 @@ class ForwardModel:
 
     def set_base(self, base: Solution) -> None:
         self.base, self.moves_faults = base, METHODS[base.method].moves_faults
-        self._reusable = [base]  # and the last trial that was solved in full
+        self._reusable = [base]  # and the last trials that were solved in full
         self._known.clear()
+
+    def loosen(self, factor: float) -> None:
+        self.tolerance = min(self.settings.target, factor * self.tolerance)
 
     def solve(self, model: Model) -> Solution:
         """In full, as finely as the data need or, failing that, as the user asked."""
@@ -127,13 +130,13 @@ class ForwardModel:
 
     def _trial(self, model: Model, faults: Sequence[Fault]) -> Solution:
         self.checkpoint()
-        for solution in self._reusable:
-            response = rock_of(solution.model) == rock_of(model) and solution.with_faults(faults)
-            if response and self.accurate(response):
+        alike = [each for each in self._reusable if rock_of(each.model) == rock_of(model)]
+        for solution in alike[:1] + alike[1:][-1:]:
+            if (response := solution.with_faults(faults)) and self.accurate(response):
                 return response
         trial = model.replace(faults=tuple(faults))
         try:
-            self._reusable = [self.base, self.solve(trial)]
+            self._reusable = [self.base, *self._reusable[1:][-2:], self.solve(trial)]
         except InputError:
             self.unconverged += not problems(trial)  # a budget ran out before any answer
             raise

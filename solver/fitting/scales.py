@@ -16,7 +16,7 @@ from solver.units import METRES, PASCALS, factor
 
 _CONTRAST = 100.0  # by which a modulus may differ from the drawn one
 _FAST = 200.0  # mm/yr; hardly any fault is faster
-_DEEP = 100e3  # m; no fault is locked, or breaks, so far down
+_CRUST, _MEGATHRUST = 40e3, 100e3  # m; a fault is hardly locked deeper, without and with dip-slip
 _UNSEEN = 100.0  # slip may be this many times the range of the data
 
 
@@ -46,11 +46,12 @@ def search_bounds(
 
 
 def prior_bounds(
-    model: Model, which: Parameter, data: Likelihood, given: Bounds, needed: float
+    model: Model, fitted: Model, which: Parameter, data: Likelihood, given: Bounds, needed: float
 ) -> Bounds:
-    """The posterior needs finite bounds, and an open end weighs the more, the farther off it is.
+    """Narrower than those of the search, since a uniform prior weighs most where it is widest.
 
-    They reach at least as far as `needed`, which the data or the drawing ask for.
+    Two deep faults with great and opposite slips fit any data about as well as the truth does, and
+    in far more ways. The bounds reach at least as far as `needed`.
     """
     low, high = search_bounds(model, which, data, *given)
     if which.kind.linear:
@@ -58,7 +59,8 @@ def prior_bounds(
         if np.isinf(most):
             most = _UNSEEN * max(data.signal, data.noise) / _unit_slip(model, which)
     elif which.kind.dimension == "depth":
-        most = _DEEP / METRES[model.units.length] if model.units else data.span
+        deepest = _MEGATHRUST if which.object_in(fitted).dip_slip else _CRUST
+        most = deepest / METRES[model.units.length] if model.units else data.span * deepest / 200e3
     else:
         return low, high
     most = max(most, needed)

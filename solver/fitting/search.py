@@ -78,11 +78,16 @@ def _least_squares(problem: Inversion, first: Trial, lower: Real, upper: Real) -
 
     scales = problem.scales(first.nonlinear)
     quick = problem.forward.moves_faults and not problem.unknowns.of_rock
+    # A modulus is moved by factors. Starting from 1 makes the first trust region one scale wide.
+    by_factors = np.array([which.kind.logarithmic for which in problem.unknowns.nonlinear])
+    bounds = 1 + (np.array([lower, upper]) - first.nonlinear) / scales
+    bounds[:, by_factors] = 1 + np.log(np.array([lower, upper])[:, by_factors] / scales[by_factors])
     margin = 1e-4 * np.minimum(scales, upper - lower)
 
     def nonlinear(move: Real) -> Real:
         """A fault very near a bound is put on it: a tip just under the ground is costly."""
         values = first.nonlinear + (move - 1) * scales
+        values[by_factors] = scales[by_factors] * np.exp(move[by_factors] - 1)
         for bound in (lower, upper):
             values = np.where(np.abs(values - bound) < margin, bound, values)
         return values
@@ -97,12 +102,10 @@ def _least_squares(problem: Inversion, first: Trial, lower: Real, upper: Real) -
         """Kaufman's: the part of the slopes that no change of the free slips can make up for."""
         trial = problem.trial(nonlinear(move))
         free = trial.matrix[:, (trial.linear > problem.lower) & (trial.linear < problem.upper)]
-        slopes = problem.slopes(trial) * scales
+        slopes = problem.slopes(trial) * np.where(by_factors, trial.nonlinear, scales)
         return slopes - free @ np.linalg.lstsq(free, slopes)[0]
 
-    # Starting from 1 makes the first trust region one scale wide.
-    bounds = 1 + (lower - first.nonlinear) / scales, 1 + (upper - first.nonlinear) / scales
-    stop = {"xtol": 1e-5, "ftol": 1e-7} if quick else {"xtol": 1e-3, "ftol": 1e-4}
+    stop = {"xtol": 1e-5, "ftol": 1e-7} if quick else {"xtol": 1e-3, "ftol": 3e-4}
     found = least_squares(residual, np.ones(len(scales)), jacobian, bounds, max_nfev=12, **stop)
     return min(first, problem.trial(nonlinear(found.x)), key=lambda trial: trial.cost)
 

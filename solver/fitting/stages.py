@@ -15,16 +15,17 @@ from solver.fitting.free import Bounds
 from solver.fitting.inversion import Inversion
 from solver.fitting.outcome import outcome_of
 from solver.fitting.posterior.inference import Inference
-from solver.fitting.result import FitResult, conclude, with_posterior
+from solver.fitting.result import Estimate, FitResult, conclude, with_posterior
 from solver.fitting.scales import largest_slip, prior_bounds
 from solver.fitting.search import search
-from solver.model import Model
+from solver.model import Fit, Model
 from solver.parameters import Parameter, value_of
 from solver.solving import configured, load_method
 from solver.threads import one_blas_thread
 
 _T = TypeVar("_T")
 
+_PRECISE = 0.2  # the relative error under which a value counts as well fitted
 _ROOM = 2.0  # times a value that is drawn or well fitted, which the default bounds leave
 
 
@@ -65,6 +66,8 @@ def steps(
             for library in ("emcee", "arviz_stats.base", "scipy.signal"):
                 import_module(library)
             start = perf_counter() - result.seconds
+            if (model.fit or Fit()).noise == "estimated":  # noisier data need less of the solver
+                problem.forward.loosen(np.sqrt(np.fmax(result.reduced_chi2, 1)))
             bounds = {p: _bounds(problem, result, p) for p in problem.unknowns.members}
             found = yield from _as_steps(
                 Inference(problem, best, result.solution, bounds).run(),
@@ -101,11 +104,15 @@ def _bounds(problem: Inversion, result: FitResult, which: Parameter) -> Bounds:
     model, needed = problem.model, [0.0]
     if which.kind.distributed:
         needed.append(largest_slip(model, which.object_in(result.model), which.kind.field))
-    elif (estimate := result.estimates[which.name]).resolved and not estimate.at_bound:
+    elif _is_precise(estimate := result.estimates[which.name]):
         needed.append(abs(estimate.value))
     elif not which.kind.linear:
-        needed.append(min(abs(value_of(model, which)), abs(estimate.value)) / _ROOM)
+        needed.append(min(abs(value_of(model, which)), abs(estimate.value)))
     needed += [abs(p.mean) + 2 * p.sigma for p in problem.unknowns.priors if which in p.terms]
-    return prior_bounds(
-        model, which, problem.data, problem.unknowns.given[which], _ROOM * max(needed)
-    )
+    given = problem.unknowns.given[which]
+    return prior_bounds(model, result.model, which, problem.data, given, _ROOM * max(needed))
+
+
+def _is_precise(estimate: Estimate) -> bool:
+    error = np.fmax(estimate.sigma, estimate.scaled_sigma)
+    return not estimate.at_bound and error < _PRECISE * abs(estimate.value)

@@ -1,111 +1,198 @@
-"""How often a fit's 1-sigma intervals hold the truth, and how long fits take.
+"""How often a posterior's 95% intervals hold the truth, and how long fits take.
 
-    python -m tests.benchmarks.fitting [--draws 100] [CASE ...]
+    python -m tests.benchmarks.fitting [--draws 100] [--first 0] [CASE or MODEL.toml ...]
 
-The data come from finite elements, with Gaussian noise. Every first guess is poor.
+Every draw has new sites and new noise, a poor first guess and the default settings, with no bounds.
+The data come from closed forms or from finite elements. Times are CPU seconds on one thread.
 """
 
 import argparse
 import tempfile
 import time
+from functools import cache
 from pathlib import Path
 
 import numpy as np
+from scipy.signal import lfilter
 
 import resources
 import solver
 from solver.editing.slip import along
-from solver.fitting import fit
+from solver.fitting import fit, steps
+from solver.fitting.posterior.density import Density
 from solver.geometry.curves import Relief
-from solver.model import Fault
-from solver.parameters import parameter, value_of, with_values
-from tests.fitting.synthetic import by_elements, deep, observing, realistic, uniform
+from solver.model import Boundary, Fault, Material
+from tests.fitting.synthetic import arctangent, by_elements, deep, observing, realistic, uniform
 
-SITES = np.sort(np.random.default_rng(0).uniform(-1, 1, 60) ** 3 * 90 + np.linspace(-10, 10, 60))
-SHAPE = "30 * (1 - t**2)**1.5 * (0.5 + 2 * t)"
-
-
-def rupture(slip, bottom):
-    return Fault(name="Main", points=((0, 1), bottom), slip=slip)
+CASES = Path(__file__).parents[1] / "fitting" / "cases"
+BOTH = ("slip", "locking_depth")
+ONE = {"Main.slip": 30, "Main.locking_depth": 15}
 
 
-CASES = {  # the true faults, the first guess, and what is free
-    "deep": ([deep(30, 14, 3)], [deep(-5, 40, -25)], ("slip", "locking_depth", "position")),
-    "two": (
-        [deep(-20, 10, -15), deep(-12, 7, 20, "East")],
-        [deep(1, 20, -8), deep(1, 20, 30, "East")],
-        [f"{f}.{key}" for f in ("Main", "East") for key in ("slip", "locking_depth", "position")],
-    ),
-    "dip": ([rupture(30, (5, -11))], None, ("slip", "dip")),
-    "distribution": ([rupture(SHAPE, (2, -14))], [rupture(1, (2, -14))], ("slip_distribution",)),
-    "creep": (
-        [
-            deep(30, 14),
-            rupture(((0, 12), (0.3, 12), (0.6, 3), (1, 0)), (0, -10)).replace(name="Creep"),
-        ],
-        [deep(1, 25), rupture(1, (0, -10)).replace(name="Creep")],
-        ("slip", "locking_depth", "Creep.slip_distribution"),
-    ),
-}
+def sites(random, count=60):
+    """Closer together near the fault, as networks are."""
+    return np.sort(random.uniform(-1, 1, count) ** 3 * 70 + random.uniform(-30, 30, count))
 
 
-def coverage(name, draws, folder):
-    faults, guess, free = CASES[name]
-    truth, random = realistic(*faults), np.random.default_rng(1)
-    u, scores, seconds = by_elements(truth, SITES), [], []
-    if guess is None:  # the true fault, turned about its trace
-        guess = with_values(truth, {"Main.dip": 130, "Main.slip": 1}).faults
-    for draw in range(draws):
-        noisy = u + 4 + random.normal(0, 0.3, len(u))
-        model = observing(realistic(*guess), folder / f"{name}{draw}.csv", SITES, noisy, 0.3, free)
+def three_faults(random):
+    true = {"Main": (20, 12, 0), "West": (12, 9, -20), "East": (6, 15, 18)}
+    x = sites(random, 90)
+    u = sum(arctangent(x, *fault) for fault in true.values()) + random.normal(0, 0.5, len(x))
+    guess = uniform(*(deep(5, 20, at, name) for name, (*_, at) in true.items()))
+    truth = {f"{name}.{key}": v[i] for name, v in true.items() for i, key in enumerate(BOTH)}
+    return guess, x, u, 0.5, truth
+
+
+def one_sided(random):
+    x = random.uniform(40, 200, 40)
+    return uniform(deep(5, 8)), x, arctangent(x, 30, 15) + random.normal(0, 0.5, 40), 0.5, ONE
+
+
+def correlated(random):
+    """6,000 pixels, with errors of 1 mm/yr that are correlated over 10 km."""
+    x = np.linspace(-100, 100, 6000)
+    kept = np.exp(-(x[1] - x[0]) / 10)
+    white = random.normal(size=len(x))
+    noise = lfilter([np.sqrt(1 - kept**2)], [1, -kept], white, zi=[kept * random.normal()])[0]
+    return uniform(deep(5, 8)), x, arctangent(x, 30, 15) + noise, 1.0, ONE
+
+
+def small_sigmas(random):
+    x, sigma = sites(random, 40), random.uniform(0.2, 0.6, 40)
+    return uniform(deep(5, 8)), x, arctangent(x, 30, 15) + random.normal(0, 3 * sigma), sigma, ONE
+
+
+def turning(random):
+    """The frame tilts by 1.5 mm/yr in 100 km, 1 sigma."""
+    x = sites(random)
+    u = arctangent(x, 30, 15) + random.normal(0, 1.5) * x / 100 + random.normal(0, 0.3, len(x))
+    return uniform(deep(5, 8)), x, u, 0.3, ONE
+
+
+def with_basin(fault, modulus):
+    return uniform(fault).replace(
+        boundaries=[Boundary(points=((4, 0), (9, -6), (24, -6), (30, 0)))],
+        materials=[Material(modulus=30), Material(name="Basin", at=(15, -2), modulus=modulus)],
+    )
+
+
+@cache
+def by_fine_elements(model):
+    return solver.solve(model, method="fem", tolerance=1e-4)
+
+
+def basin(random):
+    x = sites(random)
+    u = by_fine_elements(with_basin(deep(30, 15), 6)).at(x).u + random.normal(0, 0.2, len(x))
+    return with_basin(deep(5, 8), 20), x, u, 0.2, ONE | {"Basin.modulus": 6}
+
+
+def distribution(random):
+    """Smooth slip in layers under a hill. The truth is that at the patches' edges."""
+    shape = "30 * (1 - t**2)**1.5 * (0.5 + 2 * t)"
+    true = realistic(Fault(name="Main", points=((0, 1), (2, -14)), slip=shape))
+    x = np.sinh(random.uniform(-4, 4, 60))
+    u = by_fine_elements(true).at(x).u + random.normal(0, 0.3, len(x))
+    return realistic(true.faults[0].replace(slip=1)), x, u, 0.3, {"Main.slip_distribution": true}
+
+
+MAKERS = (three_faults, one_sided, correlated, small_sigmas, turning, basin, distribution)
+
+
+def coverage(maker, draws, folder):
+    held, formal, widths, seconds, converged = [], [], [], [], 0
+    for draw in draws:
+        guess, x, u, sigma, truth = maker(np.random.default_rng([MAKERS.index(maker), draw]))
+        model = observing(guess, folder / f"{maker.__name__}{draw}.csv", x, u + 4, sigma, truth)
         start = time.process_time()
         result = fit(model)
         seconds.append(time.process_time() - start)
-        row = [
-            (e.value - value_of(truth, parameter(truth, key))) / e.sigma
-            for key, e in result.estimates.items()
-        ]
-        for found in result.distributions:
-            true = along(truth.faults[found.parameter.fault], Relief(truth.ground), found.t)[2]
-            row += list((found.slip - true)[:-1] / found.sigma[:-1])
-        scores.append(row)
-    inside = np.abs(scores) < 1
-    each = " ".join(f"{share:.0%}" for share in inside.mean(axis=0))
+        converged += result.converged
+        true, low, high, value, error = intervals(result, truth)
+        held.append((low <= true) & (true <= high))
+        formal.append(np.abs(value - true) < 1.96 * error)
+        widths.append(high - low)
     print(
-        f"{name}: {inside.mean():.0%} of {inside.size} intervals ({each}); worst "
-        f"{np.abs(scores).max():.1f} sigma; median {np.median(seconds):.2f} s",
+        f"{maker.__name__}: {np.mean(held):.1%} of {np.size(held)} intervals in {len(draws)} draws "
+        f"hold the truth (each: {np.sum(held, axis=0)}; formal errors: {np.mean(formal):.1%}). "
+        f"Median widths {np.median(widths, axis=0).round(1)}; {converged} converged; median "
+        f"{np.median(seconds):.1f} s, longest {max(seconds):.1f} s, in all {sum(seconds):.0f} s",
         flush=True,
     )
 
 
-def speed(folder):
+def intervals(result, truth):
+    """Rows: the truth, the ends of the 95% interval, the best value and its formal error."""
+    for found in result.distributions:
+        true = truth[found.parameter.name]
+        slip = along(true.faults[0], Relief(true.ground), found.t)[2]
+        return np.array([slip, found.band.low, found.band.high, found.slip, found.sigma])[:, :-1]
+    rows = [
+        (true, *result.posterior.marginals[name].interval95, best.value, best.sigma)
+        for name, true in truth.items()
+        for best in [result.estimates[name]]
+    ]
+    return np.transpose(rows)
+
+
+def timed_models(folder):
     real = solver.load(resources.example("carrizo"))
-    models = {
-        "Carrizo, uniform": real.replace(ground=None, boundaries=(), materials=uniform().materials),
-        "Carrizo, layered": real.replace(ground=None),
-        "Carrizo, layered, with relief": real,
-    }
-    x = np.linspace(-100, 100, 100_000)
-    u = solver.solve(realistic(deep(30, 14))).at(x).u + np.random.default_rng(0).normal(
-        0, 2, len(x)
-    )
-    free = ("slip", "locking_depth", "position")
-    models["100,000 sites, layered"] = observing(
-        realistic(deep(1, 5)), folder / "a.csv", x, u, 2, free
-    )
-    for title, model in models.items():
-        fit(model)
-        start, clock = time.process_time(), time.perf_counter()
-        fit(model)
-        wall, cpu = time.perf_counter() - clock, time.process_time() - start
-        print(f"{title}: {wall:.2f} s ({cpu:.2f} s of CPU)", flush=True)
+    level = real.replace(ground=None, boundaries=(), materials=uniform().materials)
+    yield "Carrizo, sigmas given", solver.load(CASES / "carrizo.toml")
+    yield "Carrizo, noise estimated", level
+    yield "Nepal", solver.load(CASES / "nepal.toml")
+    yield "Carrizo, layers and relief", real
+    free = (*real.fit.free, "Layer 1.modulus")
+    yield "the same, and a modulus", real.replace(fit=real.fit.replace(free=free))
+    for count in (6_000, 100_000):
+        x = np.linspace(-100, 100, count)
+        u = np.interp(x, x[::20], by_elements(realistic(deep(30, 14)), x[::20]))
+        u += np.random.default_rng(0).normal(0, 2, count)
+        path, free = folder / f"{count}.csv", (*BOTH, "position")
+        yield f"{count:,} pixels, layers", observing(realistic(deep(1, 5)), path, x, u, 2, free)
+
+
+def speed(models):
+    """Beside each, the time for a full solve at each point that the sampler tried."""
+    tried, call = [], Density.__call__
+
+    def counted(density, points):
+        rows = call(density, points)
+        tried.append(np.isfinite(rows[:, 0]).sum())
+        return rows
+
+    Density.__call__ = counted
+    fit(solver.load(CASES / "carrizo.toml"))  # loads the libraries
+    for title, model in models:
+        tried.clear()
+        start, first = time.process_time(), None
+        for step in steps(model):
+            first = first or (step.result and time.process_time() - start)
+        seconds, result = time.process_time() - start, step.result
+        x, start = result.comparison.sets[0].sites.x[:2000], time.process_time()
+        for _ in range(10):
+            solver.solve(result.model).at(x)
+        each = (time.process_time() - start) / 10
+        print(
+            f"{title}: least squares {first:.2f} s, with the posterior {seconds:.1f} s for "
+            f"{result.posterior.effective_draws:,.0f} effective draws; {sum(tried):,} points at "
+            f"{1e3 * each:.1f} ms a solve would take {sum(tried) * each:,.0f} s",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":
+    makers = {maker.__name__: maker for maker in MAKERS}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", nargs="*", default=["speed", *CASES])
+    parser.add_argument("cases", nargs="*", default=["speed", *makers])
     parser.add_argument("--draws", type=int, default=100)
+    parser.add_argument("--first", type=int, default=0)
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         for case in args.cases:
-            speed(Path(scratch)) if case == "speed" else coverage(case, args.draws, Path(scratch))
+            if case == "speed":
+                speed(timed_models(Path(scratch)))
+            elif case.endswith(".toml"):
+                speed([(case, solver.load(case))])
+            else:
+                coverage(makers[case], range(args.first, args.first + args.draws), Path(scratch))

@@ -69,12 +69,12 @@ class Inference:
         density.learn_noise(sampler.best)
         error = 0.0
         for done in range(_ROUNDS):
-            yield from _staged(sampler.refresh(), "Testing against real solves", 0.3 + done / 40)
-            density.balance(sampler.current.points[:48])
+            yield from _staged(sampler.refresh(10 + 3 * count), "Checking by real solves", 0.3 + done / 40)
+            density.balance(sampler.current.points[:24])
             if not count or (error := self._test(sampler.current)) < _FAITHFUL:
                 break
-        yield from _staged(sampler.refresh(), "Sampling", 0.6)
-        steps = 80
+        yield from _staged(sampler.refresh(5), "Sampling", 0.6)
+        steps = 60
         while steps:
             for _ in range(0, steps, 20):
                 share = 0.6 + 0.4 * sampler.steps / (sampler.steps + 100)

@@ -8,18 +8,18 @@ fit then raises each eigenvalue of C to what the sigmas give, so no error is tak
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 
 from solver.arrays import Index, Real
 from solver.fitting.bins import Bins
 
-DRAWS = 64  # of the noise, among which the posterior is shared evenly
-_SWEEPS = 25  # of Gibbs's sampler, which lead to each draw
+_CHAINS, _SETTLING, _KEPT = 32, 12, 8  # of Gibbs's sampler: its sweeps before and among the draws
+DRAWS = _CHAINS * _KEPT  # of the noise, among which the posterior is shared evenly
 _RATIOS = np.append(0, np.geomspace(0.1, 300, 25))  # r
 _RATIO_PRIOR = np.log(np.append(1, np.full(len(_RATIOS) - 1, 1 / (len(_RATIOS) - 1))))
-_LENGTHS = 0.5 ** np.arange(1, 8)  # in spans of the data set
+_FEW = 64  # rows, up to which each draw has a matrix of its own
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,12 +35,17 @@ class NoiseDraws:
 
     def whitened(self, columns: Real, draws: Index) -> Real:
         """C^(-1/2) times columns, for a stack of matrices that each have their own draw."""
-        result, kernels = np.empty(columns.shape), self.kernel[draws]
+        kernels, deviations = self.kernel[draws], np.sqrt(self.variances[draws])[..., None]
+        if len(self.bases) == 1:  # the errors are independent
+            return columns * (self.bases[0].diagonal()[:, None] / deviations)
+        if columns.shape[1] <= _FEW:
+            return self.bases[kernels] @ columns / deviations
+        result = np.empty(columns.shape)
         for kernel in np.unique(kernels):
             own = kernels == kernel
             # As one product, which is many times quicker than a stack of thin ones.
             result[own] = np.tensordot(columns[own], self.bases[kernel], (1, 1)).mT
-        return result / np.sqrt(self.variances[draws])[..., None]
+        return result / deviations
 
 
 class NoiseModel:
@@ -49,7 +54,7 @@ class NoiseModel:
     def __init__(self, bins: Bins, rows: slice, estimated: bool) -> None:
         x, sigma, look = bins.x[rows], bins.sigma[rows], bins.look[rows]
         self._estimated, self._sigma, self._usual = estimated, sigma, float(np.median(sigma))
-        lengths = (np.ptp(x) or 1) * _LENGTHS[: max(int(np.log2(len(x))) + 1, 1)]
+        lengths = _lengths(x)
         kernels = [np.zeros((len(x), len(x)))]
         if estimated:
             way = look / np.linalg.norm(look, axis=1)[:, None]
@@ -59,15 +64,15 @@ class NoiseModel:
                 weights * k for d in lengths for k in _kernels(apart / d, bins.width[rows] / d)
             ]
         values, vectors = np.linalg.eigh(kernels)
-        self._lengths, self._bases = np.repeat(lengths, 2), vectors.mT / sigma
+        self._lengths, self._bases = np.outer(lengths, (1, 0.5)).ravel(), vectors.mT / sigma
         # By kernel, ratio and eigenvector: C / s^2.
         self._shapes = 1 + _RATIOS[:, None] ** 2 * values.clip(min=0)[:, None]
         self._log_volume = np.log(self._shapes).sum(axis=2)
 
     def given(self) -> NoiseDraws:
-        zeros = np.zeros(DRAWS)
+        zeros, basis = np.zeros(DRAWS), np.diag(1 / self._sigma)[None]
         ones = np.ones((DRAWS, len(self._sigma)))
-        return NoiseDraws(self._bases, zeros.astype(int), ones, zeros + 1, zeros, zeros)
+        return NoiseDraws(basis, zeros.astype(int), ones, zeros + 1, zeros, zeros)
 
     def draw(self, residuals: Real, random: np.random.Generator) -> NoiseDraws:
         """One draw for each row of residuals. Its eigenvalues have not been raised."""
@@ -101,9 +106,20 @@ class NoiseModel:
         return squares.transpose(1, 0, 2) + 1e-4  # data without any noise leave s above zero
 
 
+def _lengths(x: Real) -> Real:
+    """Down to the sites' spacing. Few sites cannot tell a long error from the signal, so the
+    longest is a fifth of the span for 25 sites, and half of it from 160."""
+    longest = min(np.sqrt(len(x)) / 25, 0.5)
+    count = max(int(np.log2(2 * longest * len(x))), 1)
+    return (np.ptp(x) or 1) * longest * 0.5 ** np.arange(count)
+
+
 def _kernels(apart: Real, width: Real) -> tuple[Real, Real]:
-    """Distances are in lengths. A rough error partly averages out within a bin."""
-    rough, root = np.exp(-apart), np.sqrt(5) * apart
+    """Distances are in lengths of the rough error, and the smooth one's is half of that.
+
+    A rough error partly averages out within a bin.
+    """
+    rough, root = np.exp(-apart), np.sqrt(5) * 2 * apart
     np.fill_diagonal(rough, 1 / (1 + width / 3))
     return rough, (1 + root + root**2 / 3) * np.exp(-root)
 
@@ -115,13 +131,13 @@ def estimate(
     prior: Real,
     random: np.random.Generator,
 ) -> list[NoiseDraws]:
-    """Draw the noise of a linear model, by turns with its unknowns, in DRAWS separate chains.
+    """Draw the noise of a linear model, by turns with its unknowns, in several chains.
 
     `columns` are the model's and last the data; `prior` is the Gram matrix of other such rows.
     """
-    found, every = [model.given() for model in models], np.arange(DRAWS)
-    stack = np.broadcast_to(columns, (DRAWS, *columns.shape))
-    for _ in range(_SWEEPS):
+    found, every = [model.given() for model in models], np.arange(_CHAINS)
+    sweeps, stack = [], np.broadcast_to(columns, (_CHAINS, *columns.shape))
+    for _ in range(_SETTLING + _KEPT):
         white = whitened(found, bins, stack, every)
         gram = white.mT @ white + prior
         gram += 1e-12 * gram * np.eye(len(prior))
@@ -133,9 +149,17 @@ def estimate(
             model.draw(residuals[:, rows], random)
             for model, rows in zip(models, bins.sets, strict=True)
         ]
-    for draws in found:
-        draws.variances.clip(min=1, out=draws.variances)
-    return found
+        sweeps.append(found)
+    return [_joined(each) for each in zip(*sweeps[_SETTLING:], strict=True)]
+
+
+def _joined(parts: Sequence[NoiseDraws]) -> NoiseDraws:
+    """With no error less than the sigmas say."""
+    kernel, variances, *others = (
+        np.concatenate([getattr(part, field.name) for part in parts])
+        for field in fields(NoiseDraws)[1:]
+    )
+    return NoiseDraws(parts[0].bases, kernel, variances.clip(min=1), *others)
 
 
 def whitened(noise: Sequence[NoiseDraws], bins: Bins, columns: Real, draws: Index) -> Real:

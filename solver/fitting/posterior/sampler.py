@@ -64,10 +64,10 @@ class Sampler:
             if np.median(rows[:, 0]) > np.median(self._rows[:, 0]) - 3:
                 self._points[::2], self._rows[::2] = points[::2], rows[::2]
 
-    def refresh(self) -> Iterator[None]:
+    def refresh(self, steps: int) -> Iterator[None]:
         """Follow a change of the density."""
         self._rows = self.density(self._points)
-        yield from self.advance(10 + 4 * self._dimensions)
+        yield from self.advance(steps)
         # A walker that is left far behind would take long to come in by itself.
         heights = self._rows[:, 0]
         lost = heights < np.percentile(heights, 75) - 8 - self._dimensions
