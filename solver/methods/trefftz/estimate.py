@@ -25,7 +25,9 @@ from solver.methods.trefftz.solve import Response, solve_adjoint
 
 _NEAR_SAFETY = 1.4
 _REMOTE_SAFETY = 3.0  # it also covers the ground between the unit forces
-_UNIT_FORCES = 5  # places on the ground at which the remote part is measured
+# Where the remote part is measured, as shares of the ground's faces. A plate moves far out too.
+_UNIT_FORCES, _UNIT_FORCES_ON_PLATE = np.linspace(0.25, 0.75, 5), np.linspace(0.02, 0.98, 13)
+_LONG_PLATE = 30.0  # fault depths
 _DECAY = 20.0  # a residual varies quickly, so it is halved at a depth of its patch's size over this
 _CORNER_SAFETY = 3.0  # for each radian of a corner's bend, since its error peaks between points
 _GENTLE_BEND = 0.3  # radians that need no such allowance
@@ -121,9 +123,11 @@ class Estimator:
         length = np.bincount(faces.face, (faces.weight * on_ground).sum(axis=1))
         ground = self._ground
         # Even steps through the faces gather the forces where the patches are small.
-        chosen = ground[(len(ground) * np.linspace(0.25, 0.75, _UNIT_FORCES)).astype(int)]
-        force = np.zeros((len(length), _UNIT_FORCES))
-        force[chosen, np.arange(_UNIT_FORCES)] = 1
+        section = self.operator.space.section
+        on_plate = section.frame.plate_length > _LONG_PLATE and section.judged == np.inf
+        places = _UNIT_FORCES_ON_PLATE if on_plate else _UNIT_FORCES
+        force = np.zeros((len(length), len(places)))
+        force[ground[(len(ground) * places).astype(int)], np.arange(len(places))] = 1
         force[self._ends] -= 0.5
         force /= length[:, None] + 1e-300
         traction = faces.sides(force[faces.face, :, None] * on_ground[:, None])
