@@ -46,6 +46,7 @@ class Quantity:
     compares: bool = False  # it takes a second solution, which only the window has
     in_plane: bool = False  # only dip-slip causes it
     needs_receiver: bool = False
+    of_rock: bool = False  # it is drawn by the user, and needs no solution
 
 
 def _coulomb(state: State) -> Any:
@@ -82,6 +83,7 @@ QUANTITIES = {
         colour_map="lapaz_r",
         signed=False,
         singular=False,
+        of_rock=True,
     ),
     "ux": _in_plane("displacement", 1, "ux", "ux"),
     "uy": _in_plane("displacement", 2, "uy", "uy"),
@@ -93,6 +95,16 @@ QUANTITIES = {
     "stress_xy": _in_plane("stress", 4, "xy", "stress_xx"),
     "stress_zz": _in_plane("stress", 5, "zz", "stress_zz"),
     "coulomb": Quantity("Coulomb stress", "", "stress", _coulomb, needs_receiver=True),
+    "viscosity": Quantity(
+        "Viscosity",
+        "",
+        "log_viscosity",
+        None,
+        colour_map="bilbao",
+        signed=False,
+        singular=False,
+        of_rock=True,
+    ),
     "residual": Quantity("Residual", "", "", None, colour_map="lajolla_r", signed=False),
     "difference": Quantity("Difference in motion", "", "u", None, singular=False, compares=True),
 }
@@ -114,17 +126,23 @@ def columns(dip_slip: bool, receiver: bool = False) -> list[str]:
 
 
 def offered(model: Model) -> list[str]:
-    """All but the quantities that are zero everywhere, because no fault slips that way."""
+    """All but those that show nothing, because no fault slips that way or no rock flows."""
     return [
         name
         for name, quantity in QUANTITIES.items()
-        if not quantity.profile or ("ux" if quantity.in_plane else "u") in model.motions
+        if (not quantity.profile or ("ux" if quantity.in_plane else "u") in model.motions)
+        and (name != "viscosity" or model.is_viscous)
     ]
 
 
 def usual(model: Model) -> str:
     """The quantity that is shown until another is chosen."""
     return "uy" if model.has_dip_slip else "u"
+
+
+def structure(model: Model) -> str:
+    """The property of the rock that a figure shows under its result."""
+    return "viscosity" if model.is_viscous else "modulus"
 
 
 def usual_motion(name: str) -> str:

@@ -181,6 +181,6 @@ def _chart(group: Sequence[_Profile], name: str, units: Units | None, far: bool)
         kind = KINDS[key.rpartition(".")[2]]
         values, unit = [p.outcome.values[key] for p in group], kind.unit(group[0].units)
         if kind.dimension == "viscosity":  # which spans powers of ten
-            values, unit = np.log10(values).tolist(), f"log₁₀ {unit}"
+            values, unit = np.log10(values).tolist(), quantities.unit("viscosity", group[0].units)
         return family_chart(lines, *axes, values, quantities.with_unit(key, unit), measured=True)
     return family_chart(lines, *axes, [p.row for p in group], f"Row of {TABLE}", measured=False)

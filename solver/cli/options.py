@@ -117,6 +117,13 @@ def add_outputs(parser: argparse.ArgumentParser) -> None:
         help="With time: the total motion, its change since time 0, or its rate (default: total)",
     )
     add(
+        "--figure-time",
+        type=float,
+        metavar="YEARS",
+        help="With time: when the figure shows the field (default: the model's last time)",
+    )
+    add("--animate", action="store_true", help="With time: write animation.gif")
+    add(
         "--view",
         type=float,
         nargs=4,

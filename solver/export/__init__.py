@@ -1,5 +1,6 @@
 """Tables and figures of a solution. Matplotlib is loaded only when a figure is drawn."""
 
+from solver.export.animation import write_animation
 from solver.export.bundle import save_with_links
 from solver.export.figure import FIGURE_FORMATS, make_figure, write_figure, write_history
 from solver.export.folder import prepare_folder
@@ -18,6 +19,7 @@ __all__ = [
     "prepare_folder",
     "save_with_links",
     "summarise",
+    "write_animation",
     "write_columns",
     "write_field",
     "write_figure",

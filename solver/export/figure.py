@@ -30,14 +30,16 @@ def write_figure(
     observations: "DataMisfit | None" = None,
     dpi: float = 200,
     motion: str | None = None,
+    time: float | None = None,
 ) -> None:
     """Write a PNG, PDF or SVG file, by the ending of `path`. It is 183 mm wide.
 
     `quantity` is the field that is shown, `view` is (left, right, bottom, top), and overlays are
     dashed over the profile. The observations, from `solver.fitting.compare`, get error bars and a
     panel of residuals. With dip-slip, `motion` draws "arrows", a deformed "grid" or "none".
+    There is a profile for each of the solution's times; the field is at `time`, or at the last.
     """
-    page = solution_page(solution, quantity, view, overlays, observations, motion)
+    page = solution_page(solution, quantity, view, overlays, observations, motion, time)
     write_page(page, path, input_files(solution.model), dpi)
 
 
@@ -49,11 +51,13 @@ def make_figure(
     observations: "DataMisfit | None" = None,
     dpi: float = 200,
     motion: str | None = None,
+    time: float | None = None,
 ) -> "Figure":
     """The Matplotlib figure that `write_figure` saves."""
     from solver.export.page import lay_out
 
-    return lay_out(solution_page(solution, quantity, view, overlays, observations, motion), dpi)
+    page = solution_page(solution, quantity, view, overlays, observations, motion, time)
+    return lay_out(page, dpi)
 
 
 def write_history(solution: Solution, path: Destination) -> None:

@@ -23,7 +23,7 @@ _LOCK, _DRAFT = ".results.lock", ".results-draft"
 _RESULT = re.compile(
     r"(surface|points|field|verify|fault-stress|residuals|slip|misfit|loss|posterior|parameters)\.csv"
     r"|(figure|fit|loss|corner)\.(png|pdf|svg)"
-    r"|fitted\.toml|solved(-\d+)?\.toml|weights(-\d+)?\.safetensors"
+    r"|animation\.gif|fitted\.toml|solved(-\d+)?\.toml|weights(-\d+)?\.safetensors"
 )
 
 

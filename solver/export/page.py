@@ -12,6 +12,7 @@ from typing import Any
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from solver.export.drawing import draw
@@ -88,6 +89,14 @@ def encoded(figure: Figure, kind: str) -> bytes:
     with style():
         figure.savefig(content, format=kind, **options)
     return content.getvalue()
+
+
+def pixels(page: Page, dpi: float) -> Any:
+    """Rows of red, green and blue, from the top down."""
+    with style():
+        canvas = FigureCanvasAgg(lay_out(page, dpi))
+        canvas.draw()
+        return np.asarray(canvas.buffer_rgba())[..., :3]
 
 
 def _align_labels(stack: Sequence[Axes]) -> None:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ import numpy as np
 
 from solver import quantities
 from solver.errors import InputError
+from solver.export.animation import check_animated, write_animation
 from solver.export.bundle import essentials, write_bundle
 from solver.export.figure import FIGURE_FORMATS, write_history, write_page
 from solver.export.folder import PROFILE, RunFolder
@@ -35,13 +37,14 @@ from solver.physics.coulomb import FRICTION, Receiver
 from solver.plots.along import along_faults
 from solver.plots.pages import solution_page
 from solver.plots.profile import Profile
+from solver.plots.timeline import Timeline
 from solver.plots.view import checked_view, default_view
 from solver.solution import Solution
 from solver.time.field import Kind
 from solver.verification import Verification, verify
 
-MODEL_COPY, WEIGHTS = "solved.toml", "weights.safetensors"
 FAULT_STRESS = "fault-stress.csv"
+MODEL_COPY, WEIGHTS, ANIMATION = "solved.toml", "weights.safetensors", "animation.gif"
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,8 @@ class Outputs:
     friction: float | None = None  # the receiver's, and that along the faults
     fault_stress: bool = False  # write fault-stress.csv, the stress along every fault
     kind: Kind = "total"  # or "change" or "velocity", in the tables and the figures
+    figure_time: float | None = None  # of the field in the figures; by default the last
+    animate: bool = False  # write animation.gif
 
     def __post_init__(self) -> None:
         if self.at is not None:
@@ -98,6 +103,11 @@ class Outputs:
         """Raises InputError if the model lacks the time that these outputs need."""
         if self.kind != "total" and not model.changes_with_time:
             raise InputError(f"Nothing changes with time in this model, so it has no {self.kind}.")
+        if self.animate:
+            check_animated(model, inf if METHODS[model.solver.method].relaxes else 0)
+        if not 0 <= (self.figure_time or 0) <= (end := Timeline.of(model).end):
+            cause = f"The time of the figure must be from 0 to {end:g}, the model's last."
+            raise InputError(f"{cause} Add a later one to [time] years.")
 
     def figure_names(self, stem: str) -> list[str]:
         return [f"{stem}.{kind}" for kind in dict.fromkeys(self.figures)]
@@ -116,6 +126,7 @@ class ResultsFolder:
         outputs.check_time(section.model)
         wanted = {"points.csv": outputs.at, "field.csv": outputs.grid, "verify.csv": outputs.verify}
         wanted[FAULT_STRESS] = outputs.fault_stress
+        wanted[ANIMATION] = outputs.animate
         self._names = [PROFILE, *filter(wanted.get, wanted), *outputs.figure_names("figure")]
         trains = METHODS[section.model.solver.method].trains
         self._losses = ["loss.csv", *outputs.figure_names("loss")]
@@ -166,7 +177,8 @@ class ResultsFolder:
             x = solution.profile(left, right).x
             other = replace(check.other, receiver=solution.receiver).with_kind(solution.kind)
             theirs = other.at(x, time=solution.times)
-            write_samples(theirs.replace(u=theirs.u + check.offset), draft / "verify.csv")
+            offset = check.offset * (solution.kind == "total")
+            write_samples(theirs.replace(u=theirs.u + offset), draft / "verify.csv")
             overlays.append(Profile.of(check.other, "check", check.offset))
         if self._points:
             blocks = (each.at(*self._points) for each in solution.each_time())
@@ -179,12 +191,25 @@ class ResultsFolder:
             x = np.linspace(box[0], box[1], outputs.grid[0])
             y = np.linspace(box[2], box[3], outputs.grid[1])
             write_field(solution, draft / "field.csv", x, y)
+        self._write_figures(draft, solution, overlays, data)
+
+    def _write_figures(
+        self, draft: Path, solution: Solution, overlays: Sequence[Profile], data: DataMisfit
+    ) -> None:
+        outputs = self.outputs
+        look: dict[str, Any] = {
+            "quantity": outputs.quantity,
+            "view": outputs.view,
+            "overlays": overlays,
+        }
         if outputs.figures:
-            page = solution_page(
-                solution, outputs.quantity, outputs.view, overlays, data, outputs.motion
-            )
+            time = outputs.figure_time
+            page = solution_page(solution, **look, data=data, style=outputs.motion, time=time)
             for name in outputs.figure_names("figure"):
                 write_page(page, draft / name)
+        if outputs.animate:
+            path = draft / ANIMATION
+            write_animation(solution, path, **look, observations=data, motion=outputs.motion)
 
     def _write_model(self, draft: Path, model: Model) -> str:
         name = self.folder.free_name(MODEL_COPY)

@@ -163,6 +163,16 @@ class Section:
     def _for_poisson(self) -> "Section":
         return replace(self, regions=self.poisson_regions)
 
+    def viscosity(self, z: Complex) -> Real:
+        """In Pa s: the Maxwell element's, or else the transient one's. Elastic rock has inf."""
+        if not self.viscosity_regions:
+            return np.full(z.shape, np.inf)
+        region = self.region_of(z)
+        steady = replace(self, regions=self.viscosity_regions).modulus(z, region)
+        transients = (self.model.materials[each.material].transient for each in self.regions)
+        transient = np.array([each.viscosity if each else np.inf for each in transients])
+        return np.where(steady < np.inf, steady, transient[region])
+
     def with_faults(self, faults: Sequence[Fault]) -> "Section":
         """Other faults in the same rock and the same frame."""
         model = self.model.replace(faults=tuple(faults))

@@ -41,6 +41,7 @@ def unit_of(quantity: str, units: Units | None) -> str:
         **dict.fromkeys(("u", "slip"), units.slip),
         "modulus": units.modulus,
         "viscosity": "Pa s",
+        "log_viscosity": "log₁₀ Pa s",
         "time": "years",
         "strain": "1/yr" if units.per_year else "",
         "stress": "MPa/yr" if units.per_year else "MPa",

@@ -1,6 +1,6 @@
 """A quantity over the section, under the ground, the boundaries and the faults."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 import shapely
@@ -12,12 +12,13 @@ from solver.geometry import Section
 from solver.geometry.adjacency import OUTSIDE
 from solver.model import Model, Units
 from solver.plots import scales
-from solver.plots.chart import Area, Axis, Chart, ColourScale, Image, Item, Line
+from solver.plots.chart import Area, Axis, Chart, ColourScale, Image, Item, Line, Range
 from solver.plots.sense import sense_items, sense_note
 from solver.plots.view import View
 from solver.solution import Solution
 
 _CELLS = 100_000  # of a figure's image; the line of a fault is wider than one of them
+_MEASURED = 20_000  # of them, from which a scale is found for each of many times
 
 
 def lattice(
@@ -36,21 +37,42 @@ def lattice(
         return np.take_along_axis(gaps, np.abs(gaps).argmax(axis=0)[None], axis=0)[0]
     if name == "residual":
         return np.abs(solution.residual(x, y))
+    if quantities.QUANTITIES[name].of_rock:
+        return rock_lattice(solution.section, name, x, y)
     return getattr(solution.grid(x, y), name)
 
 
-def modulus_lattice(section: Section, x: Real, y: Real) -> Real:
-    """The same for the modulus, which needs no solution."""
-    z = section.frame.scaled(x + 1j * y[:, None])
+def rock_lattice(section: Section, name: str, x: ArrayLike, y: ArrayLike) -> Real:
+    """The same for the modulus or the logarithm of the viscosity, which need no solution."""
+    z = section.frame.scaled(np.asarray(x) + 1j * np.asarray(y)[:, None])
     rock = section.ground.depth(z) > 0
     values = np.full(z.shape, np.nan)
-    values[rock] = section.modulus(section.in_rock(z[rock]))
+    z = section.in_rock(z[rock])
+    values[rock] = section.modulus(z) if name == "modulus" else np.log10(section.viscosity(z))
     return values
 
 
-def colour_scale(name: str, values: Real, units: Units | None) -> tuple[ColourScale, Real]:
+def follows_time(name: str) -> bool:
+    """Whether a quantity is a sum over a solution's terms."""
+    return name in quantities.COLUMNS and not quantities.QUANTITIES[name].of_rock
+
+
+def held_limits(name: str, terms: Real, stops: Sequence[Solution]) -> Range | None:
+    """Those of a colour scale that suits all the `stops`, for a lattice of `by_term` values."""
+    stride = round((terms[0].size / _MEASURED) ** 0.5) or 1
+    few = np.ascontiguousarray(terms[:, ::stride, ::stride])
+    values = (stop.sum(few) for stop in stops)
+    found = [scales.limits(name, each) for each in values if np.nan_to_num(each).any()]
+    return max(found, key=lambda limits: limits[1], default=None)
+
+
+def colour_scale(
+    name: str, values: Real, units: Units | None, limits: Range | None = None
+) -> tuple[ColourScale, Real]:
     """The scale for some values of a quantity, and those values in the unit that it states."""
-    low, high = scales.limits(name, values)
+    low, high = limits or scales.limits(name, values)
+    if name == "viscosity":
+        values = np.minimum(values, high)
     factor = 10.0 ** (power := scales.exponent(high))
     label = quantities.label(name, units, power)
     return ColourScale(scales.colours(name), (low / factor, high / factor), label), values / factor
@@ -68,16 +90,33 @@ def into_sky(values: Real, cells: int) -> Real:
 
 
 def section_chart(solution: Solution, name: str, view: View, inches: complex) -> Chart:
-    """The picture for a panel of width + i height. That of the modulus has the marks of sense."""
-    section, units = solution.section, solution.model.units
-    shape = inches.real / inches.imag
-    rows = round((_CELLS / shape) ** 0.5)
+    """The picture for a panel of width + i height. That of the rock has the marks of sense."""
+    return section_frames(solution, name, view, inches)(solution)
+
+
+def section_frames(
+    solution: Solution, name: str, view: View, inches: complex, stops: Sequence[Solution] = ()
+) -> Callable[[Solution], Chart]:
+    """The same for the solution at any time. With `stops`, the colours suit all of those times."""
+    shape, costly = inches.real / inches.imag, follows_time(name) and len(solution.weights) > 3
+    rows = round((_CELLS / (3 if costly else 1) / shape) ** 0.5)
     x = np.linspace(view.left, view.right, 2 * round(rows * shape) + 1)[1::2]
     y = np.linspace(view.bottom, view.top, 2 * rows + 1)[1::2]
-    structure = name == "modulus"
-    values = modulus_lattice(section, x, y) if structure else lattice(solution, name, x, y)
-    scale, values = colour_scale(name, values, units)
-    steepest = np.abs(np.diff(section.elevation(x))).max() / (y[1] - y[0])  # in cells
+    if not (stops and follows_time(name)):
+        return lambda now: _chart(now, name, view, inches, lattice(now, name, x, y), None)
+    terms = np.hstack([lattice(solution.by_term(), name, x, part) for part in np.array_split(y, 4)])
+    limits = held_limits(name, terms, stops)
+    return lambda now: _chart(now, name, view, inches, now.sum(terms), limits)
+
+
+def _chart(
+    solution: Solution, name: str, view: View, inches: complex, values: Real, limits: Range | None
+) -> Chart:
+    section, units, (rows, columns) = solution.section, solution.units, values.shape
+    structure = quantities.QUANTITIES[name].of_rock
+    scale, values = colour_scale(name, values, units, limits)
+    ground = section.elevation(np.linspace(view.left, view.right, columns))
+    steepest = np.abs(np.diff(ground)).max() * rows / (view.top - view.bottom)  # in cells
     values = into_sky(values, min(int(steepest) + 2, rows))
     image = Image(np.array(view[:2]), np.array(view[2:]), values=values)
     marks = sense_items(solution.model, view, inches) if structure else []

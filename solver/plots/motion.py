@@ -3,6 +3,8 @@
 They are stretched with the section, so the motion beside a fault stays parallel to it.
 """
 
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -27,8 +29,15 @@ class Motion(NamedTuple):
 
 def motion(solution: Solution, style: str, view: View, cells: complex) -> Motion | None:
     """One of `quantities.MOTION_STYLES`, in a view of so many square cells across + i down."""
+    return motion_frames(solution, style, view, cells)(solution, ())
+
+
+def motion_frames(
+    solution: Solution, style: str, view: View, cells: complex
+) -> Callable[[Solution, Sequence[Solution]], Motion | None]:
+    """The same for the solution at any time, magnified so as to suit some other times too."""
     if style == "none" or not solution.model.has_dip_slip:
-        return None
+        return lambda *_: None
     cell = complex((view.right - view.left) / cells.real, (view.top - view.bottom) / cells.imag)
     # The cells hang from the top of the ground, so that level ground has a row of its own.
     top = float(solution.section.elevation(np.linspace(view.left, view.right, 50)).max())
@@ -39,13 +48,19 @@ def motion(solution: Solution, style: str, view: View, cells: complex) -> Motion
         z = np.ravel(x + 1j * (y[:, None] - 0.5 * cell.imag))
     else:
         z = _grid(solution, x, y[1:], view, cell)
-    moved = _displacement(solution, z)
+    return partial(_motion, style, z, cell, _displacements(solution, z))
+
+
+def _motion(
+    style: str, z: Complex, cell: complex, terms: Complex, now: Solution, stops: Sequence[Solution]
+) -> Motion | None:
+    moved = np.array([each.sum(terms) for each in (now, *stops)])
     drawn = moved.real / cell.real + 1j * moved.imag / cell.imag  # in cells
-    if not (largest := np.abs(drawn[np.isfinite(drawn)]).max(initial=0)):
+    if not np.nan_to_num(drawn[0]).any():
         return None
-    longest = np.abs(moved[np.nanargmax(np.abs(drawn))])
-    size = f"{float(f'{longest:.2g}'):g} {quantities.unit('u', solution.model.units)}".strip()
-    drawn *= _LONGEST[style] / largest
+    longest = np.abs(moved[0, np.nanargmax(np.abs(drawn[0]))])
+    size = f"{float(f'{longest:.2g}'):g} {quantities.unit('u', now.units)}".strip()
+    drawn = drawn[0] * _LONGEST[style] / np.nanmax(np.abs(drawn))
     if style == "grid":
         return Motion(z + _in_lengths(drawn, cell), f"The grid moves by up to {size}")
     shown = np.abs(drawn) > _SHORTEST * _LONGEST[style]
@@ -53,11 +68,11 @@ def motion(solution: Solution, style: str, view: View, cells: complex) -> Motion
     return Motion(arrows.ravel(), f"The longest arrow is {size}")
 
 
-def _displacement(solution: Solution, z: Complex) -> Complex:
-    """ux + i uy. The sky and the gaps between lines are NaN."""
-    moved, known = np.full(len(z), _GAP), np.isfinite(z)
-    samples = solution.at(z[known].real, z[known].imag)
-    moved[known] = samples.ux + 1j * samples.uy
+def _displacements(solution: Solution, z: Complex) -> Complex:
+    """ux + i uy, with a row for each term. The sky and the gaps between lines are NaN."""
+    moved, known = np.full((len(solution.weights), len(z)), _GAP), np.isfinite(z)
+    samples = solution.by_term().at(z[known].real, z[known].imag)
+    moved[:, known] = samples.ux + 1j * samples.uy
     return moved
 
 

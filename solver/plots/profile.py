@@ -13,7 +13,7 @@ from solver.model import Units
 from solver.model.methods import METHODS
 from solver.model.observations import COMPONENTS
 from solver.plots import scales
-from solver.plots.chart import Axis, Chart, Item, Line, Marker, Points
+from solver.plots.chart import Axis, Chart, Item, Line, Marker, Points, Range, Style
 from solver.solution import Samples, Solution
 
 if TYPE_CHECKING:
@@ -25,6 +25,7 @@ _LOOKS: dict[str, dict[str, Any]] = {
     "check": {"style": "dashed"},
     "preview": {"colour": 4, "style": "dashed", "width": 2.4, "behind": True},
     "pin": {"width": 0.7, "behind": True},
+    "time": {"width": 0.8},
 }
 _PIN_LOOKS: tuple[dict[str, Any], ...] = (
     {"style": "dotted", "width": 0.9},
@@ -32,7 +33,10 @@ _PIN_LOOKS: tuple[dict[str, Any], ...] = (
     {"style": "dashdot", "width": 0.7},
 )
 
-Role = Literal["result", "check", "preview", "pin"]
+_MOTION_STYLES: dict[str, Style] = {"uy": "solid", "ux": "dashed", "u": "dotted"}
+
+# One of "time" is the result at another time. That of "range" only sets the scale, and holds it.
+Role = Literal["result", "check", "preview", "pin", "time", "range"]
 
 
 class Profile(NamedTuple):
@@ -63,26 +67,50 @@ def profile_chart(
     """Sampled profiles, of which the first sets the scale. The sites are in the unit of u."""
     first = getattr(profiles[0].source, name) if profiles else np.zeros(0)
     first = first[np.isfinite(first)]
-    largest = peak = np.abs(first).max(initial=0)
-    if quantities.QUANTITIES[name].singular and first.size:  # it is unbounded at some traces
-        largest = min(peak, 4 * np.percentile(np.abs(first), 98))
-    power = 0 if sites else scales.exponent(largest)
-    limits = (
-        scales.clipped(first / 10.0**power, largest / 10.0**power) if 0 < largest < peak else None
-    )
-
+    power, limits = _scale(profiles, [name], sites)
     lines: list[Item] = []
-    colours = {"check": count(1), "pin": count(2)}  # so that a new check leaves the pins' alone
-    for label, samples, role, _ in profiles:
+    shades = _shades(profiles)
+    # Each role has its own count, so that a new check leaves the colours of the pins alone.
+    colours = {"check": count(1), "pin": count(2), "time": iter(shades)}
+    colours |= {"result": cycle(["ink" if shades else "model"])}
+    for label, samples, role, _ in _drawn(profiles):
         assert isinstance(samples, Samples)
-        look = {"colour": next(colours[role]), **_LOOKS[role]} if role in colours else _LOOKS[role]
+        look = {**_LOOKS[role], "colour": next(colours[role])} if role in colours else _LOOKS[role]
         lines.append(Line(samples.x, getattr(samples, name) / 10.0**power, label, **look))
+    falling = first.size and first[0] > first[-1]
     return Chart(
         [*lines, *sites],
         y=Axis(quantities.label(name, units, power), limits),
         grid=True,
-        legend="right" if first.size and first[0] > first[-1] else "left",
+        legend="outside" if shades else "right" if falling else "left",
     )
+
+
+def _drawn(profiles: Sequence[Profile]) -> list[Profile]:
+    return [profile for profile in profiles if profile.role != "range"]
+
+
+def _shades(profiles: Sequence[Profile]) -> list[tuple[float, ...]]:
+    return scales.time_colours(sum(profile.role == "time" for profile in profiles))
+
+
+def _scale(
+    profiles: Sequence[Profile], names: Sequence[str], sites: Sequence[Points]
+) -> tuple[int, Range | None]:
+    """The power of ten, and the limits, if they are not simply those of all that is drawn."""
+    held = [profile for profile in profiles if profile.role == "range"]
+    own = held or [*profiles[:1], *(each for each in profiles[1:] if each.role == "time")]
+    rows = [getattr(each.source, name).ravel() for each in own for name in names]
+    values = np.concatenate(
+        [[], *rows, *(points.y for points in sites if held and points.in_range)]
+    )
+    values = values[np.isfinite(values)]
+    largest = peak = np.abs(values).max(initial=0)
+    if quantities.QUANTITIES[names[0]].singular and values.size:  # it is unbounded at some traces
+        largest = min(peak, 4 * max(np.nanpercentile(np.abs(row), 98) for row in rows))
+    factor = 10.0 ** (power := 0 if sites else scales.exponent(largest))
+    fixed = largest > 0 and (held or largest < peak)
+    return power, scales.clipped(values / factor, largest / factor) if fixed else None
 
 
 def motions_chart(
@@ -91,20 +119,27 @@ def motions_chart(
     units: Units | None,
     sites: Sequence[Points] = (),
 ) -> Chart:
-    """Several motions in one plot. The colour tells them apart, and the stroke the profiles."""
+    """Several motions in one plot. The colour tells them apart, and the stroke the profiles.
+
+    With several times it is the other way round.
+    """
     if len(names) == 1:
         return profile_chart(profiles, names[0], units, sites)
-    values = [np.array([getattr(each.source, name) for name in names]) for each in profiles]
-    largest = np.nanmax(np.abs(values[0]), initial=0) if values else 0
-    power = 0 if sites else scales.exponent(largest)
+    power, limits = _scale(profiles, names, sites)
     lines: list[Item] = []
-    pins, nothing = cycle(_PIN_LOOKS), np.zeros(0)
-    for (label, samples, role, _), rows in zip(profiles, values, strict=True):
+    pins, nothing, shades = cycle(_PIN_LOOKS), np.zeros(0), _shades(profiles)
+    next_shade = iter(shades)
+    for label, samples, role, _ in _drawn(profiles):
         assert isinstance(samples, Samples)
         look = {**next(pins), "behind": True} if role == "pin" else _LOOKS[role]
-        for name, row in zip(names, rows, strict=True):
-            line = Line(samples.x, row / 10.0**power, **{"colour": "ink", **look})
-            if role in ("result", "pin"):
+        if shades and role in ("result", "time"):
+            look = {**look, "colour": next(next_shade) if role == "time" else "ink"}
+        for name in names:
+            values = getattr(samples, name) / 10.0**power
+            line = Line(samples.x, values, **{"colour": "ink", **look})
+            if shades and role in ("result", "time"):
+                line = replace(line, style=_MOTION_STYLES[name])
+            elif role in ("result", "pin"):
                 line = replace(line, colour=scales.MOTION_COLOURS[name])
             lines.append(
                 replace(line, label=quantities.direction(name)) if role == "result" else line
@@ -112,7 +147,7 @@ def motions_chart(
         if role != "result":  # one entry in the legend stands for all of its motions
             lines.append(Line(nothing, nothing, label, **{"colour": "ink", **look}))
     label = quantities.with_unit(quantities.noun("u", units), quantities.unit("u", units, power))
-    return Chart([*lines, *sites], y=Axis(label), grid=True, legend="outside")
+    return Chart([*lines, *sites], y=Axis(label, limits), grid=True, legend="outside")
 
 
 def residual_chart(sites: Sequence[Points], units: Units | None) -> Chart:

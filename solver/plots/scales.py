@@ -25,13 +25,16 @@ def limits(name: str, values: Real, percent: float = 99) -> tuple[float, float]:
     """The range of a colour scale, which a singular tip does not stretch."""
     quantity, values = QUANTITIES[name], values[np.isfinite(values)]
     if not values.size:
-        return -1.0 * quantity.signed, 1.0
+        return (17.0, 23.0) if name == "viscosity" else (-1.0 * quantity.signed, 1.0)
     if name == "modulus":
         # The margin keeps the softest rock from the colour of the sky, and the stiffest from
         # that of the lines.
         low, high = float(values.min()), float(values.max())
         spread = max(high - low, 0.5 * high)
         return max(low - 0.15 * spread, 0.0), high + 0.3 * spread
+    if name == "viscosity":  # its logarithm; the palest colour is left for elastic rock
+        low, high = np.floor(values.min() - 0.5), np.ceil(values.max() + 0.5)
+        return float(low), float(high + (high - low) // 4)
     size = np.abs(values)
     top = float((np.percentile(size, percent) if quantity.singular else 0) or size.max() or 1)
     return (-top if quantity.signed else 0.0), top
@@ -47,6 +50,12 @@ def clipped(values: Real, reach: float) -> tuple[float, float]:
 def colours(name: str) -> Real:
     """A quantity's colour map, as 256 rows of red, green and blue from 0 to 1."""
     return colour_table(QUANTITIES[name].colour_map)
+
+
+def time_colours(count: int) -> list[tuple[float, ...]]:
+    """For curves from the earliest to the latest. They show on paper and on a dark screen."""
+    shades = colour_table("hawaii")[np.linspace(10, 240, count).astype(int)]
+    return [tuple(row) for row in shades * np.linspace(1.15, 0.72, count)[:, None]]
 
 
 @cache

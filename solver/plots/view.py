@@ -7,9 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from solver.errors import InputError
+from solver.geometry import Section
 from solver.solution import Solution
 
 PANEL_SHAPE = 3.3  # the width of a panel over its height
+_DEEPEST_FLOW = 5.0  # fault depths to which a view goes down, to show viscous rock
 
 
 class View(NamedTuple):
@@ -32,7 +34,8 @@ def default_view(solution: Solution, sites: ArrayLike = ()) -> View:
     """The faults, the rock that they strain, and the x of any sites."""
     section, frame = solution.section, solution.section.frame
     endless = any("endless" in line.ends for line in section.faults)
-    left, right = solution.section_span(5 if endless else 3)
+    flowing = _top_of_flow(solution.section)
+    left, right = solution.section_span(max(5 if endless else 3, -4 * flowing))
     marks = np.append(solution.section_span(0), sites)
     margin = 0.04 * np.ptp(marks)
     left, right = min(left, marks.min() - margin), max(right, marks.max() + margin)
@@ -44,13 +47,20 @@ def default_view(solution: Solution, sites: ArrayLike = ()) -> View:
     corners = section.ground.vertices.real
     ground = section.ground.height(np.append(ends, corners.clip(*ends)))
     z = np.concatenate([line.vertices for line in section.faults])
-    deepest = min(z.imag[np.abs(z) < frame.reach].min(), ground.min())
+    deepest = min(z.imag[np.abs(z) < frame.reach].min(), ground.min(), 1.3 * flowing or np.inf)
     needed = 1.25 * (ground.max() - deepest)
     # True scale, unless that would leave the faults a speck in a very wide panel.
     height = np.clip((ends[1] - ends[0]) / PANEL_SHAPE, needed, 3 * needed)
     top = ground.max() + 0.06 * height
     bottom, top = frame.unscaled(1j * np.array([top - height, top])).imag
     return View(float(left), float(right), float(bottom), float(top))
+
+
+def _top_of_flow(section: Section) -> float:
+    """The scaled y at which the deepest viscous region begins, within limits; 0 without one."""
+    materials = section.model.materials
+    tops = [r.polygon.bounds[3] for r in section.regions if materials[r.material].is_viscous]
+    return float(np.clip(min(tops, default=0), -_DEEPEST_FLOW, 0))
 
 
 def fit_view(solution: Solution, sites: ArrayLike, shape: float) -> View:

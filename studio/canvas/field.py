@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from solver.arrays import Real
 from solver.model import Units
 from solver.plots.chart import ColourScale
-from solver.plots.field import colour_scale, into_sky, lattice, modulus_lattice
+from solver.plots.field import colour_scale, into_sky, lattice, rock_lattice
 from solver.quantities import QUANTITIES, usual
 from studio import theme
 from studio.canvas.screen import Screen
@@ -77,7 +77,7 @@ class FieldLayer(QObject):
             solution = replace(solution, receiver=receiver)
             read, units = partial(lattice, solution, name, other=beneath), solution.model.units
         elif section:
-            read, units = partial(modulus_lattice, section), section.model.units
+            read, units = partial(rock_lattice, section, "modulus"), section.model.units
         else:
             self._worker.drop()
             self.picture = None

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
 
 import solver
 from solver import InputError, export
@@ -15,6 +16,8 @@ from solver.editing import timing
 from solver.model.methods import METHODS
 from solver.parameters import with_values
 from solver.plots.along import along_line
+from solver.plots.pages import solution_page, solution_pages
+from solver.plots.timeline import Timeline
 
 CASES = Path(__file__).parents[1] / "time-cases"
 LAYER = CASES / "layer-on-maxwell.toml"
@@ -115,3 +118,39 @@ def test_years_follow_the_viscosity_until_they_are_chosen(relaxing):
     assert with_viscosity(viscous, None) == elastic
     chosen = viscous.replace(time={"years": [0, 5]})
     assert with_viscosity(chosen, 1e17).time == chosen.time
+
+
+def test_a_figure_has_a_curve_for_each_time_and_the_field_at_the_last(relaxing):
+    page = solution_page(relaxing, None, None, (), None)
+    profile, field, structure = (row.charts[0] for row in page.rows)
+    assert [line.label for line in profile.items] == [f"{t:g} yr" for t in relaxing.times]
+    for line, time in zip(profile.items, relaxing.times, strict=True):
+        np.testing.assert_allclose(line.y, relaxing.at(line.x, time=time).u, atol=1e-9)
+    assert field.note == f"At {relaxing.times[-1]:g} years" and "Viscosity" in structure.scale.label
+    rates = solution_page(relaxing.at_time(2, "velocity"), "strain_xz", None, (), None)
+    assert rates.rows[0].charts[0].y.label.startswith("Velocity u")
+    assert "/yr" in rates.rows[2].charts[0].scale.label and "The time is 2 years" in rates.caption
+
+
+def test_the_scales_of_an_animation_hold_still(relaxing, tmp_path):
+    timeline = Timeline.of(relaxing.model)
+    page = solution_pages(relaxing, None, None, (), None, None, timeline.stops(relaxing))
+    (early, before), (late, after) = (
+        [row.charts[0] for row in page(relaxing.at_time(timeline.time(share))).rows]
+        for share in (0.1, 1)
+    )
+    assert early.y == late.y and early.y.limits and before.scale.limits == after.scale.limits
+    assert np.nanmax(np.abs(after.items[0].values - before.items[0].values)) > 0.1
+    export.write_animation(relaxing, tmp_path / "slip.gif", frames=3)
+    with Image.open(tmp_path / "slip.gif") as animation:
+        assert animation.n_frames == 3
+    with pytest.raises(InputError, match="must end in"):
+        export.write_animation(relaxing, tmp_path / "slip.mp4")
+
+
+@pytest.mark.parametrize("log", [True, False])
+def test_a_timeline_runs_from_0_to_the_last_time(relaxing, log):
+    timeline = Timeline.of(relaxing.model, log=log)
+    times = timeline.times(30)
+    assert (times[0], times[-1]) == (0, max(relaxing.times)) and (np.diff(times) > 0).all()
+    np.testing.assert_allclose([timeline.share(t) for t in times], np.linspace(0, 1, 30), atol=3e-3)

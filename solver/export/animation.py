@@ -1,0 +1,73 @@
+"""A solution through time, as an animated GIF."""
+
+import io
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from solver.budget import Cancelled
+from solver.editing.timing import evolves
+from solver.errors import InputError
+from solver.files import Destination, write_bytes
+from solver.model import Model
+from solver.model.links import input_files
+from solver.plots.pages import Overlay, solution_pages
+from solver.plots.timeline import Timeline
+from solver.solution import Solution
+
+if TYPE_CHECKING:
+    from solver.fitting.likelihood import DataMisfit
+
+_MOST_FRAMES = 500
+_FRAME, _LAST_FRAME = 120, 1500  # milliseconds
+_DPI = 110
+
+
+def check_animated(model: Model, horizon: float = float("inf")) -> None:
+    """Raises InputError unless there is something to animate."""
+    if not evolves(model):
+        raise InputError("Nothing changes with time in this model, so it has no animation.")
+    if not Timeline.of(model).end:
+        raise InputError("An animation needs a later time than 0. Add one to [time] years.")
+    if not horizon:
+        raise InputError("This method solves time 0 only, so its result has no animation.")
+
+
+def write_animation(
+    solution: Solution,
+    path: Destination,
+    *,
+    quantity: str | None = None,
+    view: Sequence[float] | None = None,
+    overlays: Sequence[Overlay] = (),
+    observations: "DataMisfit | None" = None,
+    motion: str | None = None,
+    frames: int = 40,
+    log: bool | None = None,
+    cancelled: Callable[[], bool] = bool,
+) -> None:
+    """Write a GIF that runs from time 0 to the model's last time, with scales that hold still.
+
+    The time is logarithmic after an earthquake and even through a cycle, unless `log` says
+    otherwise. The other options are those of `write_figure`.
+    """
+    from PIL import Image
+
+    from solver.export.page import pixels
+
+    check_animated(solution.model, solution.horizon)
+    if Path(path).suffix.lower() != ".gif":
+        raise InputError("an animation's name must end in .gif.", source=Path(path))
+    if not 2 <= frames <= _MOST_FRAMES:
+        raise InputError(f"an animation has from 2 to {_MOST_FRAMES} frames, not {frames}.")
+    timeline = Timeline.of(solution.model, solution.horizon, log)
+    stops = timeline.stops(solution)
+    page = solution_pages(solution, quantity, view, overlays, observations, motion, stops)
+    images: list[Image.Image] = []
+    for time in timeline.times(frames):
+        if cancelled():
+            raise Cancelled
+        images.append(Image.fromarray(pixels(page(solution.at_time(time)), _DPI)).quantize())
+    content, durations = io.BytesIO(), [_FRAME] * (frames - 1) + [_LAST_FRAME]
+    images[0].save(content, "GIF", append_images=images[1:], duration=durations, loop=0)
+    write_bytes(content.getvalue(), path, input_files(solution.model))
