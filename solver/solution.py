@@ -122,6 +122,8 @@ class Solution:
             raise InputError(f"Nothing changes with time in this solution, so it has no {kind}.")
         if kind == "velocity" and self.model.units and self.model.units.per_year:
             kind = "total"  # which is a velocity already
+        if kind == "velocity" and not self.horizon:
+            raise InputError("A velocity needs a later time than 0. Add one to [time] years.")
         return replace(self, kind=kind)
 
     @cached_property

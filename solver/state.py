@@ -23,11 +23,11 @@ def state_at(section: Section, field: Field, z: Complex, weights: Real | None) -
     term; any other field is one term.
     """
     modulus = section.modulus(z)
-    if weights is None:
-        terms = field.terms if isinstance(field, TimeField) else [(section, field)]
-        rows = np.stack([_elastic(s, f, z, s.modulus(z)) for s, f in terms], axis=1)
-    elif not isinstance(field, TimeField):
+    if not isinstance(field, TimeField):
         rows = _elastic(section, field, z, modulus)
+        rows = rows[:, None] if weights is None else rows
+    elif weights is None:
+        rows = np.stack([_elastic(s, f, z, s.modulus(z)) for s, f in field.terms], axis=1)
     elif len(field.terms) * len(z) * 14 > _KEPT:
         pairs = zip(weights, field.terms, strict=True)
         rows = np.asarray(sum(w * _elastic(s, f, z, s.modulus(z)) for w, (s, f) in pairs if w))

@@ -40,9 +40,7 @@ class ProfileFrames:
         terms, first = self._terms[0], self._profiles[0]
         profiles = [first._replace(label="" if family else first.label, source=now.summed(terms))]
         for time in family:
-            profiles.append(
-                Profile(f"{time:g} yr", now.at_time(time).summed(terms), "time")
-            )
+            profiles.append(Profile(f"{time:g} yr", now.at_time(time).summed(terms), "time"))
         profiles += [Profile("", stop.summed(terms), "range") for stop in stops]
         for other, own in zip(self._profiles[1:], self._terms[1:], strict=True):
             with suppress(InputError):
