@@ -113,11 +113,11 @@ class TrainCommands(Commands):
 
 def _misgiving(model: Model, _: Cancel) -> tuple[str, bool]:
     """What speaks against the paper's network, and whether it can take the model at all."""
-    from solver.methods.paper.suitability import objection
+    from solver.methods.paper.suitability import caution, objection
 
     section = build(model)
     problem = objection(section)
-    return (problem.message, False) if problem else ("", True)
+    return (problem.message, False) if problem else (caution(section) or "", True)
 
 
 def _save_weights(solution: Solution, path: Path, _: Cancel) -> None:

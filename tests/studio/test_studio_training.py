@@ -89,7 +89,7 @@ def test_train_works_whatever_the_menu_says_and_live_goes_on(window, method):
 
 
 def test_train_goes_on_and_after_an_edit_starts_from_the_last_weights(window):
-    load(window, configured(BASIN, network={"max_steps": 8}))
+    load(window, configured(BASIN, tolerance=2e-4, network={"max_steps": 8}))
     first, second = train(window), train(window)
     assert (first.progress.step, second.progress.step) == (8, 16)
     assert list(second.history)[: len(first.history)] == list(first.history)
@@ -191,3 +191,11 @@ def test_the_general_network_is_offered_for_a_model_that_the_paper_cannot_take(w
     answers("Train the Neural Network")
     assert train(window).method == window.document.model.solver.method == "network"
     assert "single fault" in answers.seen[0]
+
+
+def test_the_paper_network_can_still_be_tried_where_it_seldom_converges(window, answers):
+    painted = solver.load(resources.example("painted"))
+    load(window, configured(painted, method="paper", paper={"layers": 2, "max_steps": 1}))
+    answers("Train the Paper Network")
+    assert train(window).method == "paper" and "seldom converges" in answers.seen[0]
+    assert train(window).progress.step == 2  # going on asks nothing
