@@ -87,7 +87,7 @@ def tutorial(window):
     user.push(window, "Select")
     user.push(window, "Train")
     user.settle(window)
-    user.choose(window.views.field, "Difference in u")
+    user.choose(window.views.field, "Difference in motion")
     save(window, "drawing-training")
 
     theme.apply("Dark")

@@ -153,33 +153,46 @@ def longest_gap(window, act, seconds=0.0):
     return ms(np.diff([*ticks, time.perf_counter()]).max())
 
 
-def field_rate(window, seconds=3.0):
+def field_rate(window):
     """New images of the field in a second, while the network trains."""
     times = []
-    window.field.shown.connect(note := lambda: times.append(time.perf_counter()))
-    run_for(seconds)
+
+    def note():
+        if window.results.training.running:
+            times.append(time.perf_counter())
+
+    window.field.shown.connect(note)
+    run_for(3)
     window.field.shown.disconnect(note)
-    return f"{len(times) / seconds:.1f} a second; longest wait {ms(np.diff(times).max())}"
+    waits = np.diff(times)
+    return f"{1 / waits.mean():.1f} a second; longest wait {ms(waits.max())}"
 
 
 def training(window, name, model):
     """At a tolerance that keeps it training for some seconds."""
     load(window, configured(model, tolerance=1e-4))
+    trainer = window.results.training
 
     def begin():
-        push(window, "Train")
-        return lambda: window.results.training.current
+        before = trainer.last
+        if not trainer.running:
+            pick(window.menus["Solve"], "Train Afresh")
+        return lambda: trainer.last is not before
 
     row(f"Event-loop gap: starting to train {name}", longest_gap(window, begin), "100 ms")
-    row(f"Event-loop gap: training {name}", longest_gap(window, bool, 3), "100 ms")
     row(f"Fields shown while training {name}", field_rate(window), "5 a second")
-    stops = [stop_time(window, "Train", after) for after in (0.1, 0.7, 1.3)]
+    wait_until(begin())
+    row(f"Event-loop gap: training {name}", longest_gap(window, bool, 3), "100 ms")
+    trainer.stop()
+    settle(window)
+    stops = []
+    for after in (0.1, 0.3, 0.5):
+        wait_until(begin())
+        stops.append(stop_time(window, after))
     row(f"Stop training {name}, longest of three", ms(max(stops)), "300 ms")
 
 
-def stop_time(window, button, after):
-    if not window.results.solving:
-        push(window, button)
+def stop_time(window, after):
     run_for(after)
     assert window.results.solving
     began = time.perf_counter()
@@ -253,7 +266,8 @@ def measure(window, answers, folder):
     gestures(window, "600 ground points and 200 strokes", heavy)
     solve = partial(push, window, "Solve")
     row("Event-loop gap: solving that model", longest_gap(window, solve), "100 ms")
-    row("Stop that solve", ms(stop_time(window, "Solve", 0.3)), "300 ms")
+    solve()
+    row("Stop that solve", ms(stop_time(window, 0.3)), "300 ms")
 
     load(window, "layers")
     row("Profile behind a dragged fault, layers", profile_lag(window), "50 ms")

@@ -89,9 +89,9 @@ def test_train_works_whatever_the_menu_says_and_live_goes_on(window, method):
 
 
 def test_train_goes_on_and_after_an_edit_starts_from_the_last_weights(window):
-    load(window, configured(BASIN, tolerance=2e-4, network={"max_steps": 8}))
+    load(window, configured(BASIN, network={"max_steps": 4}))
     first, second = train(window), train(window)
-    assert (first.progress.step, second.progress.step) == (8, 16)
+    assert (first.progress.step, second.progress.step) == (4, 8)
     assert list(second.history)[: len(first.history)] == list(first.history)
     window.document.select(Ref("materials", 1))
     type_into(window.properties.page.fields.editors["modulus"], "7")
