@@ -1,6 +1,8 @@
 """The stress along the first two faults of random sections, against a solve at a tolerance of 2e-5.
 
-python -m tests.benchmarks.fault_stress FIRST_SEED LAST_SEED
+python -m tests.benchmarks.fault_stress FIRST_SEED LAST_SEED [dip]
+
+With `dip`, each fault's slip becomes dip-slip, and both shear and normal stress are judged.
 """
 
 import sys
@@ -8,30 +10,41 @@ import sys
 import numpy as np
 
 import solver
+from solver.model.methods import METHODS
 from tests.random_sections import random_section
 
-METHODS = ("trefftz", "fem")
+
+def methods(dip):
+    return [name for name in ("trefftz", "fem") if METHODS[name].dip_slip or not dip]
 
 
-def errors(seed):
+def traction(solution, index):
+    """t, and the shear stress + i times the normal stress."""
+    t, _, found = solution.fault_traction(index)
+    return t, found.right_lateral + found.reverse + 1j * found.normal
+
+
+def errors(seed, dip):
     """Each method's errors, over the stress there, or of the fault's median if it is more."""
     model = random_section(seed)
+    if dip:
+        model = model.replace(faults=[f.replace(slip=0, dip_slip=f.slip) for f in model.faults])
     truth = solver.solve(model, tolerance=2e-5)
-    solutions = {method: solver.solve(model, method=method) for method in METHODS}
+    solutions = {method: solver.solve(model, method=method) for method in methods(dip)}
     for index in range(min(2, len(model.faults))):
-        t, _, true = truth.fault_stress(index)
+        t, true = traction(truth, index)
         scale = np.maximum(np.abs(true), np.nanmedian(np.abs(true)))
         for method, solution in solutions.items():
-            at, _, stress = solution.fault_stress(index)
+            at, stress = traction(solution, index)
             if len(at) == len(t) and (np.isnan(stress) == np.isnan(true)).all():
                 yield method, (np.abs(stress - true) / scale)[np.isfinite(true)]
             else:
                 print(f"seed {seed}, fault {index}: {method} has other rows than the truth")
 
 
-def main(first, last):
-    found = [row for seed in range(first, last) for row in errors(seed)]
-    for method in METHODS:
+def main(first, last, dip=False):
+    found = [row for seed in range(int(first), int(last)) for row in errors(seed, dip)]
+    for method in methods(dip):
         own = [values for name, values in found if name == method]
         shares = np.percentile(np.concatenate(own), [50, 95, 99, 100])
         print(
@@ -40,4 +53,4 @@ def main(first, last):
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(*sys.argv[1:])

@@ -119,23 +119,32 @@ def frame_rate(window, start, reach, seconds=2.0):
     return f"{rate:.0f} frames/s; {ms(released)} to let go"
 
 
-def profile_lag(window):
+def profile_lag(window, handle=-10j):
     """From a move of the mouse until the profile that is on the screen has its jump there."""
 
     def arrived(x):
         along, u = next(iter(window.profile.lines.values())).getData()
         return abs(along[np.abs(np.diff(u)).argmax()] - x) < 0.25
 
-    end, lags = hold(window, -10j), []
+    end, lags, work = hold(window, handle), [], []
     for x in np.arange(1, 21):
-        began = time.perf_counter()
-        move(window.section.viewport(), end := at(window, x - 10j))
+        began, used = time.perf_counter(), time.process_time()
+        move(window.section.viewport(), end := at(window, x + handle))
         wait_until(partial(arrived, x))
         QApplication.processEvents()
         lags.append(time.perf_counter() - began)
+        work.append(time.process_time() - used)
     let_go(window, end)
     settle(window)
-    return f"median {ms(np.median(lags))}, longest {ms(max(lags))}"
+    cpu = f"CPU time: median {ms(np.median(work))}, longest {ms(max(work))}"
+    return f"median {ms(np.median(lags))}, longest {ms(max(lags))}; {cpu}"
+
+
+def thrust_lag(window):
+    model = solver.load(Path(__file__).parents[1] / "dip-cases" / "layers.toml")
+    thrust = model.faults[0].replace(points=[(0, 0), (24, -14)], dip_slip="2 * (1 - t**2)**1.5")
+    load(window, model.replace(faults=[thrust]))
+    row("Profile behind a dragged thrust, in five layers", profile_lag(window, 12 - 7j), "100 ms")
 
 
 def longest_gap(window, act, seconds=0.0):
@@ -306,6 +315,7 @@ def main():
             window.results.verifier.set_automatic(False)
             settle(window)
             measure(window, answers, Path(folder))
+            thrust_lag(window)
 
 
 if __name__ == "__main__":
