@@ -21,6 +21,8 @@ from studio.tasks import Tasks
 from studio.worker import Cancel, Worker
 from studio.workspace import Workspace
 
+_READING = 440  # pixels
+
 
 class _TaskBar(QWidget):
     """It shows only while something runs."""
@@ -64,7 +66,12 @@ class StatusBar(QStatusBar):
         solution = self._results.current and self._receiver.applied(self._results.current)
         sources = self._document.model, self._sketcher.section, solution
         work = partial(_reading, z, *sources, self._field.quantity)
-        self._worker.submit(work, interrupt=False, done=self.reading.setText)
+        self._worker.submit(work, interrupt=False, done=self._show_reading)
+
+    def _show_reading(self, text: str) -> None:
+        """A long state gives way to the place and the field."""
+        self.reading.setText(text)
+        self.reading.setMinimumWidth(_READING * bool(text))
 
     def _update(self) -> None:
         if self._cursor is not None:

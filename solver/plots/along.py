@@ -20,7 +20,7 @@ from solver.solution import Solution
 
 Columns = dict[str, NDArray[Any]]
 
-_ON_SCALE = 94  # per cent of a line's length; the rest may be beside a place of infinite stress
+_BESIDE = 0.025  # in t; rows this near a place of infinite stress do not set the scale
 
 
 def along_line(start: complex, end: complex, solution: Solution) -> Columns:
@@ -99,27 +99,30 @@ def fault_chart(columns: Columns, against: str, units: Units | None) -> Chart:
         names = {"Shear": "rake_shear_stress", "Normal": "normal_stress", "Coulomb": "coulomb"}
         curves = {label: columns[name] for label, name in names.items()}
     depth = quantities.with_unit("Depth", quantities.unit("depth", units))
-    label = depth if against == "depth" else "t, from the first point to the last"
-    chart = along_chart(columns[against], curves, "stress_xz", units, label)
+    axis = depth if against == "depth" else "t, 0 to 1"
+    t, values = columns["t"], np.array(list(curves.values()))
+    clear = np.abs(t[:, None] - t[columns["note"] != ""]).min(axis=1, initial=1) > _BESIDE
+    reach = 1.1 * np.nanmax(np.abs(values[:, clear] if clear.any() else values), initial=0) or 1
+    chart = _chart(columns[against], curves, reach, "stress_xz", units, axis)
     return replace(chart, y=replace(chart.y, zero=True))
 
 
-def along_chart(
-    along: Real, curves: Mapping[str, Real], name: str, units: Units | None, x_label: str
+def along_chart(along: Real, values: Real, name: str, units: Units | None, x_label: str) -> Chart:
+    """Values of the quantity `name` at even steps. A singular tip does not set the scale."""
+    return _chart(along, {name: values}, 1.1 * scales.limits(name, values)[1], name, units, x_label)
+
+
+def _chart(
+    along: Real, curves: Mapping[str, Real], reach: float, name: str, units: Units | None, x: str
 ) -> Chart:
-    """Values like those of the quantity `name`. The plot is low, so y shows only their unit."""
-    # The samples may crowd at a singular tip, which must not set the scale.
-    order, span = np.argsort(along), (along.min(), along.max())
-    even = np.linspace(*span, 201)
-    spread = [np.interp(even, along[order], values[order]) for values in curves.values()]
-    reaches = [scales.limits(name, values, _ON_SCALE)[1] for values in spread if values.any()]
-    reach = 1.1 * max(reaches, default=1)
+    """The plot is low, so its axis of y has room only for the unit of `name`."""
+    span = along.min(), along.max()
     power = scales.exponent(reach)
     shown = np.array(list(curves.values())) / 10.0**power
     lines = enumerate(zip(shown, curves, strict=True))
     return Chart(
         [Line(along, values, label, colour=colour) for colour, (values, label) in lines],
-        Axis(x_label, span if span[0] < span[1] else None),
+        Axis(x, span if span[0] < span[1] else None),
         Axis(quantities.unit(name, units, power), scales.clipped(shown, reach / 10.0**power)),
         grid=True,
         legend="outside",

@@ -21,7 +21,7 @@ def exponent(largest: float) -> int:
     )
 
 
-def limits(name: str, values: Real, percent: float = 99) -> tuple[float, float]:
+def limits(name: str, values: Real) -> tuple[float, float]:
     """The range of a colour scale, which a singular tip does not stretch."""
     quantity, values = QUANTITIES[name], values[np.isfinite(values)]
     if not values.size:
@@ -36,7 +36,7 @@ def limits(name: str, values: Real, percent: float = 99) -> tuple[float, float]:
         low, high = np.floor(values.min() - 0.5), np.ceil(values.max() + 0.5)
         return float(low), float(high + (high - low) // 4)
     size = np.abs(values)
-    top = float((np.percentile(size, percent) if quantity.singular else 0) or size.max() or 1)
+    top = float((np.percentile(size, 99) if quantity.singular else 0) or size.max() or 1)
     return (-top if quantity.signed else 0.0), top
 
 

@@ -15,15 +15,19 @@ from studio.commands.base import Commands, choices, command, remember
 from studio.plots.profile import MOTIONS
 from studio.workspace import Workspace
 
-# Those of every model come first, and so keep their keys.
-_FIELDS = sorted(
-    dict.fromkeys([*FIELDS, *QUANTITIES]),
-    key=lambda name: (QUANTITIES[name].in_plane, QUANTITIES[name].needs_receiver),
-)
-_PROFILES = (MOTIONS, *PROFILES)
+_NOUNS = [QUANTITIES[name].noun for name in (*FIELDS, *QUANTITIES)]
+
+
+def _rank(name: str) -> tuple[bool, int]:
+    """The components of a quantity are listed together, and Coulomb stress last."""
+    return QUANTITIES[name].needs_receiver, _NOUNS.index(QUANTITIES[name].noun)
+
+
+_FIELDS = sorted(QUANTITIES, key=_rank)
+_PROFILES = (MOTIONS, *sorted(PROFILES, key=_rank))
 _STYLES = {
     "arrows": ("Motion as &Arrows", "A", "mdi6.arrow-top-right-thin"),
-    "grid": ("Motion as a &Deformed Grid", "Shift+A", "mdi6.web"),
+    "grid": ("Motion as a &Deformed Grid", "Shift+A", "mdi6.skew-more"),
 }
 _SCALES = {1: "True scale", **{n: f"Vertical ×{n}" for n in (2, 3, 5, 10, 20, 50)}}
 
@@ -128,8 +132,10 @@ class ViewCommands(Commands):
         fresh = model.has_dip_slip and "ux" not in self._motions
         self._motions = model.motions
         offered = quantities.offered(model) + [MOTIONS] * model.has_dip_slip
+        keys = iter("123456789")
         for name, action in self.fields.items():
             action.setVisible(name in offered)
+            action.setShortcut(next(keys, "") if name in offered else "")
         for action in self.styles.values():
             action.setVisible(model.has_dip_slip)
         for choice, plot, usual in (

@@ -43,7 +43,8 @@ class FaultStressPanel(AlongPanel):
             workspace, widgets.column(self._name, self.against, self._numbers, spacing=4)
         )
         self.setObjectName("fault-stress")
-        self.gaps.setFixedWidth(widgets.SIDE - 20)
+        self.view.name_x_beside()
+        self.gaps.setFixedWidth(widgets.SIDE - 40)
         self.gaps.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.gaps.setContentsMargins(6, 8, 4, 0)
         assert isinstance(layout := self.layout(), QBoxLayout)
@@ -95,7 +96,7 @@ class FaultStressPanel(AlongPanel):
         against = self._axis or ("t" if shown and not deepens(columns) else "depth")
         self.against.show_value(against)
         places = infinite_places(columns, against, model.units)
-        more = [f"It is infinite at {len(places)} places, left as gaps. Point here for the list."]
+        more = [f"Infinite at {len(places)} places, left as gaps. Point here to see why."]
         self.gaps.setText("\n".join(places if len(places) < 2 else more))
         self.gaps.setToolTip("\n".join(places[:_LISTED]))
         self.gaps.setVisible(bool(places))

@@ -114,6 +114,5 @@ class ProbePanel(AlongPanel):
         distance = quantities.with_unit("Distance", unit_of("length", units))
         chart = None
         if self.has(name):
-            curves = {name: self.columns[name]}
-            chart = along_chart(self.columns["distance"], curves, name, units, distance)
+            chart = along_chart(self.columns["distance"], self.columns[name], name, units, distance)
         self.plot(chart, empty)

@@ -144,6 +144,7 @@ def thrust_lag(window):
     model = solver.load(Path(__file__).parents[1] / "dip-cases" / "layers.toml")
     thrust = model.faults[0].replace(points=[(0, 0), (24, -14)], dip_slip="2 * (1 - t**2)**1.5")
     load(window, model.replace(faults=[thrust]))
+    push(window, "Select")
     row("Profile behind a dragged thrust, in five layers", profile_lag(window, 12 - 7j), "100 ms")
 
 
