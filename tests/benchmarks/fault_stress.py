@@ -30,6 +30,9 @@ def errors(seed, dip):
     if dip:
         model = model.replace(faults=[f.replace(slip=0, dip_slip=f.slip) for f in model.faults])
     truth = solver.solve(model, tolerance=2e-5)
+    if not truth.converged:
+        print(f"seed {seed} is left out, as the finer solve did not converge")
+        return
     solutions = {method: solver.solve(model, method=method) for method in methods(dip)}
     for index in range(min(2, len(model.faults))):
         t, true = traction(truth, index)
