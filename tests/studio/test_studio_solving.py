@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLabel, QToolButton
 
 import solver
 from solver.editing import Ref
-from solver.quantities import FIELDS, QUANTITIES
+from solver.quantities import offered
 from solver.tables import read_columns
 from solver.verification import verify
 from studio.canvas.field import FINE
@@ -141,7 +141,7 @@ def test_every_field_can_be_shown(window):
         settle(window)
         shown.append(window.field.picture.quantity)
         assert np.isfinite(window.field.picture.values).mean() > 0.5
-    assert sorted(shown) == sorted(name for name in FIELDS if not QUANTITIES[name].in_plane)
+    assert {*shown, "difference"} == set(offered(window.document.model))
 
 
 def test_a_singular_tip_does_not_wash_out_the_colours(window):
