@@ -70,5 +70,5 @@ def _version(path: Path) -> tuple[int, int]:
 
 def _rock_files(model: Model) -> list[Path]:
     return linked_files(
-        model.replace(backdrop=None, place=None, observations=(), solver=Settings())
+        model.replace(backdrop=None, place=None, observations=(), variants=(), solver=Settings())
     )

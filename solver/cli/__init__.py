@@ -11,7 +11,18 @@ from importlib import import_module
 from solver import __version__
 from solver.errors import InputError
 
-COMMANDS = ("check", "solve", "reproduce", "profile", "add", "place", "map", "fit", "batch")
+COMMANDS = (
+    "check",
+    "solve",
+    "reproduce",
+    "profile",
+    "add",
+    "place",
+    "map",
+    "fit",
+    "compare",
+    "batch",
+)
 
 SOLVED, WRONG_INPUT, NOT_CONVERGED, INTERRUPTED = 0, 2, 3, 130
 

@@ -10,8 +10,6 @@ if TYPE_CHECKING:
     from solver.fitting import FitResult
 
 HELP = "Fit slip, geometry and rock to a model's observations, and write the fitted model"
-# A console or a pipe on Windows may have none of these.
-_PLAIN = str.maketrans({"χ": "chi", "²": "2", "σ": "sigma", "±": "+-", "∞": "inf", "°": "degrees"})
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -71,11 +69,7 @@ def _report(result: "FitResult") -> None:
     assert outcome
     names = {title_of(row.name): row.name for row in outcome.parameters}  # as users type them
     for headings, rows in (parameter_table(outcome), data_table(outcome)):
-        cells = [[names.get(c, c).translate(_PLAIN) for c in row] for row in (headings, *rows)]
-        widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-        for row in cells if rows else ():
-            print("  ".join(map(str.ljust, row, widths)).rstrip())
-        print()
+        terminal.table(headings, [[names.get(cell, cell) for cell in row] for row in rows])
     for found in result.distributions:
         print(f"{found.parameter.name}: {found}, smoothing {result.smoothing:g}")
     print(

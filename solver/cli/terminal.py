@@ -1,7 +1,7 @@
 """Progress on a terminal, and results in a few plain lines."""
 
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -9,6 +9,11 @@ from typing import Any
 from solver.cli import NOT_CONVERGED, SOLVED
 from solver.model.methods import METHODS
 from solver.quantities import TIME_KINDS, listed, some_years
+
+# A console or a pipe on Windows may have none of these.
+_PLAIN = str.maketrans(
+    {"χ": "chi", "²": "2", "σ": "sigma", "±": "+-", "∞": "inf", "°": "degrees", "Δ": "Delta "}
+)
 
 
 @contextmanager
@@ -35,6 +40,14 @@ def progress(text: str, total: int | None = None) -> Iterator[Callable[..., None
         yield lambda text, done=None, total=None: display.update(
             task, description=text, completed=done, total=total
         )
+
+
+def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """Print columns of text, and an empty line, if there are any rows."""
+    cells = [[cell.translate(_PLAIN) for cell in row] for row in (headings, *rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in [*cells, []] if rows else ():
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
 
 
 def share(value: float | None) -> str:

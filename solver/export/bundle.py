@@ -21,7 +21,7 @@ def essentials(model: Model) -> Model:
     for table in settings.unused_tables:
         settings = settings.replace(**{table: getattr(settings, table).replace(weights=None)})
     place = model.place and model.place.replace(traces=())
-    return model.replace(backdrop=None, place=place, solver=settings)
+    return model.replace(backdrop=None, place=place, solver=settings, variants=())
 
 
 def save_with_links(model: Model, path: Destination) -> None:

@@ -15,8 +15,10 @@ from solver.fitting.posterior.summary import Marginal, Posterior
 from solver.fitting.result import Estimate, FitResult, SlipDistribution
 from solver.fitting.sites import read_sites
 from solver.fitting.stages import Step, fit, steps
+from solver.fitting.variants import Candidate, compare_variants, fit_variants, preferred
 
 __all__ = [
+    "Candidate",
     "DataMisfit",
     "Estimate",
     "FitResult",
@@ -27,11 +29,14 @@ __all__ = [
     "Step",
     "check",
     "compare",
+    "compare_variants",
     "fit",
+    "fit_variants",
     "is_current",
     "misfit_map",
     "misfit_rows",
     "preference",
+    "preferred",
     "read_sites",
     "steps",
     "write_fit",

@@ -15,6 +15,7 @@ from solver.model.schema import (
     Stroke,
     Time,
     Transient,
+    Variant,
 )
 from solver.model.settings import Settings
 from solver.model.units import Units
@@ -36,6 +37,7 @@ __all__ = [
     "Time",
     "Transient",
     "Units",
+    "Variant",
     "dumps",
     "load",
     "loads",

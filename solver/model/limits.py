@@ -11,6 +11,7 @@ STROKES = 5_000
 STROKE_RADII = 50_000  # the length of all strokes together, in brush radii
 GRID_CELLS = 4_000_000
 FORMULA_CHARACTERS = 2_000
+VARIANTS = 100
 TIMES = 1_000
 YEARS = 1e9  # the latest time
 POISSON = 0.49  # the largest Poisson's ratio

@@ -22,7 +22,9 @@ def input_files(model: Model) -> list[Path]:
 
 
 def source_files(model: Model) -> list[Path]:
-    parts = model.ground, *model.faults, *model.boundaries, *model.observations
+    parts: list[Any] = [*model.observations]
+    for drawing in (model, *model.variants):
+        parts += [drawing.ground, *drawing.faults, *drawing.boundaries]
     return [file for part in parts if part and part.source for file in part.source.files]
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from solver.model.base import Table
 
 _NO_PART_IN_THE_ANSWER = frozenset(
-    {"name", "place", "backdrop", "observations", "fit", "outcome", "source"}
+    {"name", "place", "backdrop", "observations", "fit", "outcome", "variants", "source"}
 )
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import Discriminator, Field, InstanceOf, Tag
+from pydantic import Discriminator, Field, InstanceOf, Tag, field_validator
 
 from solver.model import limits
 from solver.model.base import (
@@ -154,6 +154,21 @@ class Source:
     text: str = field(default="", compare=False, repr=False)
 
 
+class Variant(Table):
+    """Another drawing, kept to compare with. Its units, data and solver are those of its model."""
+
+    name: str = Field(min_length=1)
+    hidden: bool = False  # its profile is not drawn
+    ground: Ground | None = None
+    faults: tuple[Fault, ...] = Field((), max_length=limits.FAULTS)
+    boundaries: tuple[Boundary, ...] = Field((), max_length=limits.BOUNDARIES)
+    materials: tuple[Material, ...] = Field((), max_length=limits.REGIONS)
+    strokes: tuple[Stroke, ...] = Field((), max_length=limits.STROKES)
+    time: Time | None = None
+    fit: Fit | None = None
+    outcome: Outcome | None = None
+
+
 class Model(Table):
     name: str = ""
     units: Units | None = None
@@ -169,7 +184,16 @@ class Model(Table):
     fit: Fit | None = None
     solver: Settings = Settings()
     outcome: Outcome | None = None
+    variants: tuple[Variant, ...] = Field((), max_length=limits.VARIANTS)
     source: InstanceOf[Source] = Field(Source(), exclude=True, repr=False)
+
+    @field_validator("variants")
+    @classmethod
+    def _named_apart(cls, variants: tuple[Variant, ...]) -> tuple[Variant, ...]:
+        names = [variant.name for variant in variants]
+        if twice := [name for name in names if names.count(name) > 1]:
+            raise ValueError(f'two are named "{twice[0]}". Give each its own name')
+        return variants
 
     @property
     def has_dip_slip(self) -> bool:
@@ -202,6 +226,7 @@ _SINGULAR = {
     "materials": "Material",
     "strokes": "Stroke",
     "observations": "Data set",
+    "variants": "Variant",
 }
 
 

@@ -1,6 +1,6 @@
 """A quantity along the ground, with what it is compared with: other profiles, and data."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from itertools import count, cycle
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
@@ -45,7 +45,7 @@ class Profile(NamedTuple):
     label: str
     source: Solution | Samples
     role: Role = "check"
-    offset: float = 0.0  # added to u
+    offset: float | Callable[[Samples], Samples] = 0.0  # added to u, or what adds the offsets
 
     @classmethod
     def of(cls, solution: Solution, role: Role = "result", offset: float = 0.0) -> "Profile":
@@ -58,6 +58,8 @@ class Profile(NamedTuple):
         samples = (
             self.source.profile(left, right) if isinstance(self.source, Solution) else self.source
         )
+        if callable(self.offset):
+            return Profile(self.label, self.offset(samples), self.role)
         return Profile(self.label, samples.replace(u=samples.u + self.offset), self.role)
 
 

@@ -1,0 +1,60 @@
+"""`compare`: a model's variants, or several models, by their misfit to the same data."""
+
+import argparse
+from pathlib import Path
+
+from solver.cli import NOT_CONVERGED, SOLVED, WRONG_INPUT, terminal
+
+HELP = "Compare a model and its variants by their misfit and by an information criterion"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", type=Path, metavar="MODEL.toml", help="The model, with the data")
+    parser.add_argument(
+        "others", type=Path, nargs="*", metavar="OTHER.toml", help="Models to take as variants too"
+    )
+    parser.add_argument(
+        "--fit", action="store_true", help="First fit each one whose fit is missing or stale"
+    )
+    parser.add_argument(
+        "--out", type=Path, metavar="TABLE", help="Write the table, as CSV, PNG, PDF or SVG"
+    )
+    parser.add_argument(
+        "--save", type=Path, metavar="NEW.toml", help="Write the model with all these variants"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    from solver.editing import variants
+    from solver.export.variants import write_variants
+    from solver.files import check_replaceable
+    from solver.fitting import compare_variants, fit_variants, preferred
+    from solver.model import load, save
+    from solver.plots.variants import remark, scores_table, values_table
+
+    model = load(args.model)
+    for target in filter(None, [args.out, args.save]):
+        check_replaceable(target, args.others)
+    if args.others and not variants.as_drawn(model):
+        model = variants.keep(model, _name(args.model))
+    for path in args.others:
+        model = variants.keep(model, _name(path), load(path))
+    with terminal.progress("Solving") as show:
+        if args.fit:
+            model = fit_variants(model, lambda name: show(f"Fitting {name}"))
+        compared = compare_variants(model)
+    for table in (scores_table(compared), values_table(compared)):
+        terminal.table(*table)
+    print(preferred(compared))
+    if args.save:
+        save(model, args.save)
+    if args.out:
+        write_variants(compared, args.out)
+    if any(each.problem for each in compared):
+        return WRONG_INPUT
+    return NOT_CONVERGED if "not converged" in map(remark, compared) else SOLVED
+
+
+def _name(path: Path) -> str:
+    """The path as it was typed, since the fitted models of two runs have one file name."""
+    return path.with_suffix("").as_posix()

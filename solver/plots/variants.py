@@ -1,0 +1,105 @@
+"""Variants side by side: their table, and their profiles among the data."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.polynomial import Polynomial
+
+from solver import quantities
+from solver.arrays import Real
+from solver.model.observations import COMPONENTS
+from solver.parameters import title_of
+from solver.plots.profile import heights
+from solver.plots.tables import TextTable, figures
+from solver.solution import Samples
+
+if TYPE_CHECKING:
+    from solver.fitting.likelihood import DataMisfit
+    from solver.fitting.variants import Candidate
+
+_UNSEEN = 0.25  # of a usual error bar: two curves that are closer than this are drawn as one
+
+
+def scores_table(compared: Sequence["Candidate"]) -> TextTable:
+    """A row for each. With several data sets, each has a column of its own chi2."""
+    sets = next((each.misfit.sets for each in compared if each.misfit), ())
+    labels = [data.sites.table.label for data in sets] if sets[1:] else []
+    best = min((each.criterion for each in compared if each.criterion is not None), default=0)
+    rows = []
+    for each in compared:
+        misfit, criterion = each.misfit, each.criterion
+        parts = [misfit.chi2, *(data.chi2 for data in misfit.sets)] if misfit else []
+        chi2 = [f"{part:,.1f}" for part in parts] or [""] * (1 + len(labels))
+        scores = ["", ""] if criterion is None else [f"{criterion:.1f}", f"{criterion - best:.1f}"]
+        rows.append([each.name, *chi2[: 1 + len(labels)], *scores, remark(each)])
+    headings = ["Variant", "χ²", *(f"χ² of {label}" for label in labels), "DIC", "ΔDIC", "Note"]
+    return TextTable.of(headings, rows)
+
+
+def values_table(compared: Sequence["Candidate"]) -> TextTable:
+    """A row for each parameter, with its median and 95% interval in a column for each variant."""
+    rows: dict[tuple[str, str], list[str]] = {}
+    for column, each in enumerate(compared):
+        for row in each.outcome.parameters if each.outcome else ():
+            median, _, wide, _ = figures(row)
+            if median:
+                cells = rows.setdefault((row.name, row.unit), [""] * len(compared))
+                cells[column] = f"{median} ({wide})" + f", {row.note}" * bool(row.note)
+    return TextTable(
+        ["Parameter", *(each.name for each in compared)],
+        [[quantities.with_unit(title_of(name), unit), *row] for (name, unit), row in rows.items()],
+    )
+
+
+def remark(candidate: "Candidate") -> str:
+    """Why its row cannot be taken at face value, or lacks a criterion."""
+    outcome = candidate.outcome
+    if candidate.problem or not candidate.solution:
+        return candidate.problem
+    if not (candidate.solution.converged and (not outcome or outcome.converged)):
+        return "not converged"
+    if outcome:
+        return "no posterior" if outcome.criterion is None else ""
+    return "stale fit" if candidate.model.outcome else "not fitted" if candidate.misfit else ""
+
+
+def with_own_offsets(samples: Samples, own: "DataMisfit", plotted: "DataMisfit") -> Samples:
+    """A variant's profile, moved so that the data as `plotted` miss it by its `own` residuals.
+
+    The data are drawn less the offsets that suit another model. The widest data set moves the
+    whole curve, and any other that needs another offset gets a piece of curve along its sites.
+    """
+    whole, pieces = {}, []
+    for name in COMPONENTS:
+        shifts = sorted(_shifts(own, plotted, name), key=lambda shift: -np.ptp(shift[0]))
+        for x, shift, unseen in shifts:
+            moved, first = getattr(samples, name) + shift(samples.x), shifts[0][1]
+            if shift is first:
+                whole[name] = moved
+            elif np.abs(shift(x) - first(x)).max() > unseen:
+                along = (samples.x >= x.min()) & (samples.x <= x.max())
+                pieces.append({"x": samples.x, name: np.where(along, moved, np.nan)})
+    gap = np.full(len(samples.x), np.nan)
+    for piece in pieces:  # a row without values parts each from the one before
+        whole = {
+            key: np.concatenate([old, [old[-1] if key == "x" else np.nan], piece.get(key, gap)])
+            for key, old in (vars(samples) | whole).items()
+        }
+    return samples.replace(**whole)
+
+
+def _shifts(
+    own: "DataMisfit", plotted: "DataMisfit", name: str
+) -> Iterator[tuple[Real, Polynomial, float]]:
+    """For each data set that is drawn on one component: its x, the shift, and how small is nil."""
+    component = COMPONENTS.index(name)
+    for ours, drawn in zip(own.sets, plotted.sets, strict=True):
+        sites = drawn.sites
+        if (shown := sites.used & (drawn.component == component)).any():
+            x, look = sites.x[shown], sites.look[shown, component]
+            apart = heights(drawn)[shown] - ours.residual[shown] / look
+            apart -= ours.motion[shown, component]
+            degree = int(sites.table.ramp and np.ptp(x) > 0)
+            shift = Polynomial(np.polyfit(x, apart, degree)[::-1])
+            yield x, shift, _UNSEEN * float(np.median(sites.sigma[shown] / np.abs(look)))
