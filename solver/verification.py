@@ -8,7 +8,6 @@ import numpy as np
 
 from solver.arrays import Real
 from solver.budget import Cancelled
-from solver.errors import InputError
 from solver.geometry import Section
 from solver.model.methods import METHODS
 from solver.solution import Solution
@@ -39,9 +38,6 @@ def verify(solution: Solution, cancelled: Callable[[], bool] = bool) -> Verifica
     tolerance = solution.settings.target
     # The other method is held to a finer tolerance, so that the difference is this one's error.
     method = METHODS[solution.method].checked_by
-    if solution.model.changes_with_time and any(solution.times) and not METHODS[method].relaxes:
-        cause = f"A check by {METHODS[method].phrase} reaches time 0 only."
-        raise InputError(cause, source=solution.model.source.path)
     solution = solution.with_kind("total")
     other_tolerance = min(
         tolerance, max(tolerance / (2 if solution.model.is_viscous else 10), 1e-5)

@@ -56,6 +56,22 @@ class Section:
             return elastic.property_regions + source.viscosity_regions
         return self.regions + self.poisson_regions * self.in_plane
 
+    @property
+    def by_property(self) -> list["Section"]:
+        """For the modulus and each other property, a section that has it as its modulus."""
+        count, each = len(self.regions), self.property_regions
+        others = (each[first : first + count] for first in range(0, len(each), count))
+        return [self, *(replace(self, regions=r) for r in others if r != self.regions)]
+
+    @property
+    def components(self) -> int:
+        """Of the displacement that a method is to solve for."""
+        return 2 if self.in_plane else 1
+
+    @property
+    def has_gravity(self) -> bool:
+        return self.in_plane and self.buoyancy > 0
+
     @cached_property
     def varying(self) -> Mask:
         """For each region, whether any of those properties varies within it."""
@@ -65,7 +81,7 @@ class Section:
     @property
     def is_half_space(self) -> bool:
         """Whether the ground is level and the rock uniform, so that closed forms are exact."""
-        if self.varying.any() or not self.ground.level or (self.in_plane and self.buoyancy):
+        if self.varying.any() or not self.ground.level or self.has_gravity:
             return False
         values = np.reshape([r.base for r in self.property_regions], (-1, len(self.regions)))
         moduli = {region.base for region in self.regions}

@@ -11,7 +11,6 @@ from solver.budget import OutOfTime
 from solver.errors import InputError
 from solver.methods import trefftz
 from solver.methods.contract import Job, Progress
-from solver.model.methods import METHODS
 
 _TREFFTZ_SHARE = 0.25  # of the time budget
 
@@ -20,10 +19,6 @@ def run(job: Job) -> Iterator[Progress]:
     for best in trefftz.run(replace(job, budget=job.budget.part(_TREFFTZ_SHARE))):
         yield replace(best, note="")
     if best.converged:
-        return
-    able = METHODS["fem"]
-    if (job.section.in_plane and not able.dip_slip) or (job.section.unrelaxed and not able.relaxes):
-        yield best
         return
     from solver.methods import fem  # rarely needed, and slow to import
 

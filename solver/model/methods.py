@@ -39,5 +39,7 @@ METHODS: dict[str, Method] = {
         tolerance=3e-3,
         max_seconds=inf,  # the published recipe takes many minutes, and has a limit of steps
     ),
-    "fem": Method("Finite elements", "finite elements", checked_by="trefftz"),
+    "fem": Method(
+        "Finite elements", "finite elements", dip_slip=True, relaxes=True, checked_by="trefftz"
+    ),
 }

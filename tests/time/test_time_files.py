@@ -13,7 +13,6 @@ from solver import InputError, export
 from solver.batch import solve_batch
 from solver.cli import main
 from solver.editing import timing
-from solver.model.methods import METHODS
 from solver.parameters import with_values
 from solver.plots.along import along_line
 from solver.plots.pages import solution_page, solution_pages
@@ -39,15 +38,12 @@ def blocks(path, times):
 def test_every_table_has_a_block_for_each_time(relaxing, tmp_path):
     (points := tmp_path / "at.csv").write_text("x,y\n-30,\n12,-40\n")
     out, times = tmp_path / "out", relaxing.times
-    checked = METHODS[METHODS[relaxing.method].checked_by].relaxes
-    summary = export.write_results(
-        relaxing, out, at=points, grid=(7, 4), verify=checked, figures=()
-    )
+    summary = export.write_results(relaxing, out, at=points, grid=(7, 4), verify=True, figures=())
     export.write_columns(
         lambda each: along_line(5 - 1j, 50 - 60j, each), relaxing, out / "line.csv"
     )
     assert summary["times"] == times and len(times) > 2
-    for name in ("surface", "points", "field", "line", *["verify"] * checked):
+    for name in ("surface", "points", "field", "line", "verify"):
         for time, rows in zip(times, blocks(out / f"{name}.csv", times), strict=True):
             expected = relaxing.at(rows["x"], rows["y"], time=time)
             near = 3e-3 * relaxing.section.largest_slip if name == "verify" else 1e-6

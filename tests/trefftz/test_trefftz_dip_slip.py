@@ -46,10 +46,11 @@ def test_a_buried_fault_that_goes_straight_on_has_the_textbook_profile(dip):
     assert motion(solve(model(fault)).at(X)) == pytest.approx(freund_barnett(dip, 2, 8), abs=1e-4)
 
 
+@pytest.mark.parametrize("method", ["trefftz", "fem"])
 @pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
-def test_the_default_tolerance_is_truly_met(path):
+def test_the_default_tolerance_is_truly_met(path, method):
     known = np.genfromtxt(path.with_suffix(".reference.csv"), delimiter=",", names=True)
-    solution = solve(solver.load(path), method="trefftz")
+    solution = solve(solver.load(path), method=method)
     found, ground = vars(solution.at(known["x"], known["y"])), known["on_ground"] == 1
 
     def relative(names, rows):

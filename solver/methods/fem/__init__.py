@@ -6,17 +6,20 @@ error estimate, and shows where the next mesh must be finer.
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import count
 
 from solver.errors import InputError
+from solver.geometry import Section
 from solver.methods.contract import Job, Progress
 from solver.methods.fem.corners import Corners, first_tree
-from solver.methods.fem.field import MeshField
+from solver.methods.fem.elements import ThinTriangleMapping
+from solver.methods.fem.field import MeshField, Quartics
 from solver.methods.fem.mesh import triangulate
 from solver.methods.fem.refinement import ErrorEstimate
 from solver.methods.fem.skeleton import Skeleton
 from solver.methods.fem.solutions import SolutionPair
-from solver.methods.fem.system import MEGABYTES_PER_TRIANGLE, Ordering
+from solver.methods.fem.system import Ordering, megabytes_for
 from solver.threads import one_blas_thread
 
 _ALWAYS_ALLOWED = 100  # megabytes for the first round, about what Python and its libraries take
@@ -28,26 +31,38 @@ _TIME_EXPONENT = 1.2  # a round's time grows at most as this power of its triang
 def run(job: Job) -> Iterator[Progress]:
     section, check = job.section, job.budget.check
     skeleton = Skeleton.of(section, check)
-    _refuse_if_too_large(job, MEGABYTES_PER_TRIANGLE * len(skeleton.points))
+    _refuse_if_too_large(job, megabytes_for(section.components, len(skeleton.points)))
     mesh = triangulate(section, skeleton, first_tree(section, skeleton, check), check)
-    _refuse_if_too_large(job, MEGABYTES_PER_TRIANGLE * len(mesh))
-    ordering = Ordering(mesh)
+    _refuse_if_too_large(job, megabytes_for(section.components, len(mesh)))
+    ordering = Ordering(mesh, section.components)
     _refuse_if_too_large(job, ordering.megabytes)
-    corners = Corners.of(section, skeleton, mesh, check)
+    yield from _rounds(section, skeleton, ordering, job)
 
+
+def _rounds(first: Section, skeleton: Skeleton, ordering: Ordering, job: Job) -> Iterator[Progress]:
+    """From a given mesh on, which may have been made for the other moduli of `first`.
+
+    Those always set the mapping, so that on one mesh the solution is smooth in the moduli.
+    """
+    section, check = job.section, job.budget.check
+    corners = Corners.of(section, skeleton, ordering.mesh, check)
     for step in count(1):
         began = job.budget.spent
+        mapping = ThinTriangleMapping(first, ordering.mesh, check)
         with one_blas_thread():
-            errors = ErrorEstimate(section, SolutionPair(section, ordering, job.budget), corners)
+            solved = SolutionPair(section, ordering, mapping, job.budget)
+            errors = ErrorEstimate(section, solved, corners)
         seconds = job.budget.spent - began
-        progress = _progress(step, errors)
+        resume = partial(_rounds, first, skeleton, ordering)
+        field = MeshField(Quartics(solved.mesh, solved.u), solved.local, resume)
+        progress = _progress(step, field, errors)
         yield progress
         if progress.converged:
             return
         finer: Ordering | str = f"Finite elements stopped after {step} rounds."
         if step < _MOST_ROUNDS:
             finer = _finer_mesh(job, skeleton, errors, seconds)
-        del errors  # its factors would double the peak of memory
+        del errors, solved  # their factors would double the peak of memory
         if isinstance(finer, str):
             met = progress.error_estimate <= section.tolerance
             yield replace(progress, converged=met, note="" if met else finer)
@@ -73,23 +88,23 @@ def _finer_mesh(
             return (
                 obstacle if share < 1 else "The mesh can be made no finer where the error arises."
             )
-        if MEGABYTES_PER_TRIANGLE * len(mesh) > megabytes:
+        if megabytes_for(job.section.components, len(mesh)) > megabytes:
             obstacle = too_large
         elif seconds * (len(mesh) / len(last)) ** _TIME_EXPONENT > job.budget.left:
             obstacle = too_slow
-        elif (ordering := Ordering(mesh)).megabytes > megabytes:
+        elif (ordering := Ordering(mesh, job.section.components)).megabytes > megabytes:
             obstacle = too_large
         else:
             return ordering
     return obstacle
 
 
-def _progress(step: int, errors: ErrorEstimate) -> Progress:
+def _progress(step: int, field: MeshField, errors: ErrorEstimate) -> Progress:
     solved = errors.solved
     return Progress(
         "fem",
         step,
-        MeshField(solved.mesh, solved.u, solved.local),
+        field,
         {"change": solved.on_ground},
         errors.error_estimate,
         errors.settled,

@@ -63,7 +63,7 @@ def first_tree(section: Section, skeleton: Skeleton, check: Check) -> Quadtree:
     tip = (np.abs(skeleton.dislocation) > section.tolerance) & (depth > ON_GROUND)
     size[tip] = np.minimum(size[tip], TIP_ZONE / 2 * depth[tip].clip(max=1))
     # Stress is infinite where slip that varies crosses a boundary, and is read close to there.
-    varying = skeleton.degree(np.ptp(skeleton.slip, axis=1) > 0) > 0
+    varying = skeleton.degree(skeleton.slip[:, 0] != skeleton.slip[:, 1]) > 0
     crossing = varying & (skeleton.degree(skeleton.material & ~skeleton.faulted) > 0)
     crossing &= depth > ON_GROUND
     size[crossing] = np.minimum(size[crossing], TIP_ZONE)

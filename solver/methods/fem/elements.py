@@ -6,6 +6,8 @@ import numpy as np
 from skfem import Element, ElementTriP3, ElementTriP4, MappingAffine
 
 from solver.arrays import Real, as_rows
+from solver.budget import Check
+from solver.geometry import Section
 from solver.methods.fem.mesh import Mesh
 
 CUBIC, QUARTIC = ElementTriP3(), ElementTriP4()  # their nodes run corners, sides, inside
@@ -32,9 +34,9 @@ class ThinTriangleMapping(MappingAffine):
     that is as good as rigid, and any stiffer it would drown the rock around it in rounding errors.
     """
 
-    def __init__(self, mesh: Mesh, modulus: Real) -> None:
-        """`modulus` is the mean on each triangle."""
+    def __init__(self, section: Section, mesh: Mesh, check: Check) -> None:
         super().__init__(mesh.topology)
+        modulus = section.modulus(mesh.corners.mean(axis=1), mesh.region, check)
         slopes, aspect = mesh.slopes.copy(), mesh.diameter**2 / np.abs(mesh.jacobian)
         most = (_STIFFEST * _surrounding(mesh, modulus) / modulus).clip(_LEAST_STIFF, _STIFFEST)
         thin = np.flatnonzero(aspect > most)

@@ -1,4 +1,4 @@
-"""Lines along the thin bands of a modulus formula, so that they too get stretched triangles."""
+"""Lines along the thin bands of a formula for the rock, so that they get stretched triangles."""
 
 import numpy as np
 import shapely
@@ -6,6 +6,7 @@ import shapely
 from solver.arrays import Complex, Mask, Real, subdivide
 from solver.budget import Check
 from solver.geometry import Section
+from solver.geometry.laws import FormulaLaw
 
 _THIN = 0.03  # a band that is thicker, for its distance from the origin, needs no guides
 _MOST_LINES = 40  # from one transect
@@ -17,8 +18,11 @@ _NEARBY = 70  # fault depths; guides stop here if there would be too many beyond
 
 def guides(section: Section, check: Check) -> list[Complex]:
     """Scaled polylines in the rock: copies of the ground at some depths, and upright lines."""
-    materials = section.model.materials
-    formula = np.array([isinstance(materials[r.material].modulus, str) for r in section.regions])
+    return [line for each in section.by_property for line in _of_modulus(each, check)]
+
+
+def _of_modulus(section: Section, check: Check) -> list[Complex]:
+    formula = np.array([isinstance(region.base, FormulaLaw) for region in section.regions])
     if not formula.any():
         return []
     ground, reach = section.ground, section.frame.reach
@@ -40,8 +44,8 @@ def guides(section: Section, check: Check) -> list[Complex]:
 def _knots(section: Section, transect: Complex, formula: Mask, check: Check) -> Real:
     """The distances along a transect that divide its thin bands into smooth parts."""
     region = section.region_of(transect)
-    steps = np.diff(np.log(section.modulus(transect, region, check)))
-    steps[(np.diff(region) != 0) | ~formula[region[1:]]] = 0
+    steps = np.diff(np.log(np.where(formula[region], section.modulus(transect, region, check), 1)))
+    steps[np.diff(region) != 0] = 0
     # Stretched along the transect, a distance from the graph is a difference in ln(modulus).
     graph = shapely.linestrings(1e6 * _TRANSECT[1:], np.cumsum(steps))
     for misfit in (0.1, 0.2, 0.4, 0.8):

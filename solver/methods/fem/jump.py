@@ -6,7 +6,7 @@ from scipy.sparse import coo_array, diags_array
 from scipy.sparse.linalg import spsolve
 from skfem import Element
 
-from solver.arrays import Index, Real
+from solver.arrays import Complex, Index
 from solver.methods.fem.elements import nodes
 from solver.methods.fem.mesh import SIDES, Mesh
 from solver.methods.fem.skeleton import groups
@@ -27,8 +27,8 @@ class Jump:
         self._values = _sector_values(sector, corners, slip.ravel(), mesh.triangles.ravel())
         self._unmet = slip - (self._values[corners[0]] - self._values[corners[1]])
 
-    def field(self, element: Element) -> Real:
-        """Its values at the nodes of each triangle."""
+    def field(self, element: Element) -> Complex:
+        """Its values at the nodes of each triangle: u, or ux + i uy."""
         a, b = nodes(element)
         u = self._values.reshape(-1, 3) @ np.stack([1 - a - b, a, b])
         # No polynomial can carry slip right up to a tip. The last facet makes up for the
@@ -50,16 +50,16 @@ def _corners(mesh: Mesh, facets: Index) -> tuple[Index, Index]:
     return 3 * triangle[..., None] + SIDES[side], side
 
 
-def _sector_values(sector: Index, corners: Index, slip: Real, point: Index) -> Real:
+def _sector_values(sector: Index, corners: Index, slip: Complex, point: Index) -> Complex:
     """Values at the corners whose differences across the faults best fit the slip."""
     if not len(slip):
-        return np.zeros(len(sector))
+        return np.zeros(len(sector), complex)
     used, column = np.unique(sector[corners].ravel(), return_inverse=True)
     row, sign = np.tile(np.arange(len(slip)), 2), np.repeat([1.0, -1.0], len(slip))
     difference = coo_array((sign, (row, column))).tocsr()
     held = np.zeros(len(used))
     held[column[np.unique(point[corners].ravel(), return_index=True)[1]]] = 1
-    values = np.zeros(sector.max() + 1)
+    values = np.zeros(sector.max() + 1, complex)
     values[used] = spsolve(
         (difference.T @ difference + diags_array(held)).tocsc(), slip @ difference
     )

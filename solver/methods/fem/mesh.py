@@ -26,7 +26,7 @@ class Mesh:
     topology: MeshTri
     region: Index  # of each triangle
     faults: Index  # the facets that slip
-    slip: Real  # (n, 2): u on their left minus u on their right, at their two ends
+    slip: Complex  # (n, 2): as the skeleton's
     tree: Quadtree  # that placed its vertices
 
     def __len__(self) -> int:

@@ -1,5 +1,6 @@
-"""The modulus at the Gauss points, and how much of it the triangles fail to resolve."""
+"""The elastic constants at the Gauss points, and how much of them the triangles fail to resolve."""
 
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from solver.methods.fem.elements import CUBIC, QUARTIC, shape_functions
 from solver.methods.fem.mesh import Mesh
 
 _UNSEEN_SHARE = 0.1  # of a triangle, that detail which every Gauss point misses may fill
+_MOST_POISSON = 0.5 - 1e-12  # wholly relaxed rock keeps a finite bulk modulus
 _BLOCK = 4_000  # triangles that are searched at a time
 # The cubic's and the quartic's Gauss rules: exact for a constant modulus, and for a quartic one.
 _PLAIN = get_quadrature(CUBIC, 4), get_quadrature(QUARTIC, 6)
@@ -23,7 +25,8 @@ _SAMPLES = np.hstack([points for points, _ in _RICH])
 
 class Sampled(NamedTuple):
     rule: tuple[Real, Real]  # Gauss points and weights
-    values: Real  # a row for each triangle
+    modulus: Real  # a row for each triangle
+    poisson: Real | None  # the same, in plane strain
 
 
 class Moduli(NamedTuple):
@@ -33,20 +36,32 @@ class Moduli(NamedTuple):
 
 
 def sample(section: Section, mesh: Mesh, check: Check) -> Moduli:
-    uniform = all(region.uniform for region in section.regions)
-    cubic, quartic = _PLAIN if uniform else _RICH
-    points = mesh.mapped(np.hstack([cubic[0], quartic[0]]))
-    values = section.modulus(points, mesh.region[:, None], check)
-    unresolved = np.zeros(len(mesh))
-    if not uniform:
-        log = np.log(values)
-        detail = log @ _less_best_cubic()
-        seen = np.exp(detail).mean(axis=1) * np.exp(-detail).mean(axis=1)
-        # One stray sample may be the flank of a much deeper trough.
-        seen = np.maximum(seen, 1 + np.abs(detail).max(axis=1) ** 2 / 4)
-        unresolved = np.log(seen + _unseen(section, mesh, log, check))
-    first, second = np.split(values, [len(cubic[1])], axis=1)
-    return Moduli(Sampled(cubic, first), Sampled(quartic, second), unresolved)
+    rules = _RICH if section.varying.any() else _PLAIN
+    points, region = mesh.mapped(np.hstack([z for z, _ in rules])), mesh.region[:, None]
+    modulus, unresolved = section.modulus(points, region, check), np.zeros(len(mesh))
+    for each in section.by_property:
+        if not all(own.uniform for own in each.regions):
+            values = modulus if each is section else each.modulus(points, region, check)
+            unresolved = np.maximum(unresolved, _unresolved(each, mesh, values, check))
+
+    def by_rule(values: Real) -> list[Real]:
+        # With the triangles side by side in memory, as the mapping has them.
+        return [np.asfortranarray(part) for part in np.split(values, [len(rules[0][1])], axis=1)]
+
+    poisson: Sequence[Real | None] = None, None
+    if section.in_plane:
+        poisson = by_rule(section.poisson(points, region, check).clip(max=_MOST_POISSON))
+    cubic, quartic = map(Sampled, rules, by_rule(modulus), poisson)
+    return Moduli(cubic, quartic, unresolved)
+
+
+def _unresolved(section: Section, mesh: Mesh, values: Real, check: Check) -> Real:
+    log = np.log(np.where(np.isinf(values), 1, values))  # elastic rock has no finite viscosity
+    detail = log @ _less_best_cubic()
+    seen = np.exp(detail).mean(axis=1) * np.exp(-detail).mean(axis=1)
+    # One stray sample may be the flank of a much deeper trough.
+    seen = np.maximum(seen, 1 + np.abs(detail).max(axis=1) ** 2 / 4)
+    return np.log(seen + _unseen(section, mesh, log, check))
 
 
 @cache

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from solver.arrays import Real
+from solver.arrays import Mask, Real
 from solver.budget import Check
 from solver.geometry import Section
 from solver.methods.fem.corners import TIP_ZONE, Corners
@@ -91,7 +91,7 @@ class ErrorEstimate:
         """What each triangle does to u on the ground, directly or from afar."""
         solved, tolerance = self.solved, self.section.tolerance
         allowed = max(tolerance - self._beside_mesh, _MESH_SHARE * tolerance) / self.safety
-        excess = solved.mesh.on_ground.any(axis=1) * solved.local / allowed
+        excess = solved.mesh.on_ground.any(axis=1) * self._judged * solved.local / allowed
         if (share := _AIM * allowed / max(solved.on_ground, 1e-300)) < 1:
             indicators = solved.indicators()
             excess = np.maximum(excess, _AIM * indicators / _threshold(indicators, share))
@@ -108,11 +108,17 @@ class ErrorEstimate:
             _INSIDE_AT_CORNER,
             _INSIDE_ELSEWHERE,
         )
-        return counts * self.solved.local / (allowed * self.section.tolerance)
+        return counts * self._judged * self.solved.local / (allowed * self.section.tolerance)
 
     @cached_property
     def _strain(self) -> Real:
-        return self.solved.in_strain(self.corners.margin) / np.sqrt(self.section.tolerance)
+        difference = self.solved.in_strain(self.corners.margin)
+        return self._judged * difference / np.sqrt(self.section.tolerance)
+
+    @cached_property
+    def _judged(self) -> Mask:
+        """The triangles that reach into the distance within which the tolerance holds."""
+        return np.abs(self.solved.mesh.corners).min(axis=1) < self.section.judged
 
 
 def _at_points(mesh: Mesh, values: Real) -> Real:

@@ -30,7 +30,7 @@ class Skeleton:
     edges: Index  # (n, 2), the lower point first
     material: Mask  # the edges that bound a region
     faulted: Mask
-    slip: Real  # (n, 2): u on an edge's left minus u on its right, at its two ends
+    slip: Complex  # (n, 2): u or ux + i uy, on an edge's left less that on its right, at its ends
     reach: float  # of the far box; a power of two
 
     @classmethod
@@ -50,7 +50,7 @@ class Skeleton:
         _, first, edge = np.unique(
             pieces @ [len(points), 1], return_index=True, return_inverse=True
         )
-        total = np.zeros((len(first), 2))
+        total = np.zeros((len(first), 2), complex)
         np.add.at(total, edge, slip)
         material = np.bincount(edge, source < len(section.edges.start)) > 0
         return cls(
@@ -62,9 +62,9 @@ class Skeleton:
         return np.diff(self.points[self.edges])[:, 0]
 
     @cached_property
-    def dislocation(self) -> Real:
-        """The slip that ends at each point: a tip's, or what a junction leaves unbalanced."""
-        net = np.zeros(len(self.points))
+    def dislocation(self) -> Complex:
+        """The slip that ends at each point: a tip's, or what a bend or a junction leaves over."""
+        net = np.zeros(len(self.points), complex)
         np.add.at(net, self.edges, self.slip * [1, -1])
         return net
 
@@ -106,15 +106,19 @@ def groups(count: int, first: Index, second: Index) -> Index:
     return connected_components(links, directed=False)[1]
 
 
-def _segments(section: Section, reach: float, check: Check) -> tuple[Complex, Real]:
+def _segments(section: Section, reach: float, check: Check) -> tuple[Complex, Complex]:
     """The two ends of every segment, the regions' sides first, and the slip at them."""
-    ends = [np.stack([section.edges.start, section.edges.end], axis=1)]
-    slips = [np.zeros(ends[0].shape)]
-    lines = [(line.points, line.slip) for line in section.faults]
-    for z, slip in lines + [(z, np.zeros(len(z))) for z in guides(section, check)]:
-        ends.append(np.stack([z[:-1], z[1:]], axis=1))
-        slips.append(np.stack([slip[:-1], slip[1:]], axis=1))
-    return _stretched(np.concatenate(ends), section.frame.reach, reach), np.concatenate(slips)
+    sides = np.stack([section.edges.start, section.edges.end], axis=1)
+    slips = [line.jump.T if section.in_plane else _pairs(line.slip) for line in section.faults]
+    lines = [_pairs(line.points) for line in section.faults]
+    ends = np.concatenate([sides, *lines, *map(_pairs, guides(section, check))])
+    slip = np.zeros_like(ends)
+    slip[len(sides) :][: sum(map(len, slips))] = np.concatenate(slips)
+    return _stretched(ends, section.frame.reach, reach), slip
+
+
+def _pairs(values: np.ndarray) -> np.ndarray:
+    return np.stack([values[:-1], values[1:]], axis=1)
 
 
 def _stretched(segments: Complex, old: float, new: float) -> Complex:

@@ -1,6 +1,5 @@
 """The finite-element equations of one degree on one mesh: assembled, factorised and solved."""
 
-from functools import reduce
 from time import perf_counter
 
 import numpy as np
@@ -11,13 +10,18 @@ from skfem import Basis, condense
 from solver.arrays import Index, Real
 from solver.budget import Budget
 from solver.methods.fem.forms import WeakForm
-from solver.methods.fem.mesh import Mesh
+from solver.methods.fem.mesh import SIDES, Mesh
 
 _MOST_CORRECTIONS = 8  # of iterative refinement; the second is usually too small to matter
 # Measured with SuperLU on meshes of 2,000 to 35,000 triangles, and rounded up.
 _LEAST_COST = 0.7  # of a factorisation, in assemblies
 _OPERATIONS_PER_ASSEMBLY = 800  # on the vertices, for each triangle, that take as long as assembly
-MEGABYTES_PER_TRIANGLE, _MEGABYTES_PER_ENTRY = 0.02, 5e-4  # the entries of the vertices' factors
+_MEGABYTES_PER_TRIANGLE, _MEGABYTES_PER_ENTRY = 0.02, 5e-4  # the entries of the vertices' factors
+
+
+def megabytes_for(components: int, triangles: int, entries: int = 0) -> float:
+    """The memory that a round takes. Without the factors' entries, it is the least."""
+    return components**2 * (_MEGABYTES_PER_TRIANGLE * triangles + _MEGABYTES_PER_ENTRY * entries)
 
 
 class Ordering:
@@ -27,14 +31,14 @@ class Ordering:
     factorisations will cost.
     """
 
-    def __init__(self, mesh: Mesh) -> None:
+    def __init__(self, mesh: Mesh, components: int) -> None:
         self.mesh, count = mesh, len(mesh.points)
         ends = mesh.topology.facets
         links = csc_array((np.ones(ends.size), (ends.ravel(), ends[::-1].ravel())), (count, count))
         factors = _factorised(diags_array(links.sum(axis=0) + 1) - links, "MMD_AT_PLUS_A")
         self._rank = factors.perm_c
-        self.megabytes = MEGABYTES_PER_TRIANGLE * len(mesh) + _MEGABYTES_PER_ENTRY * factors.nnz
-        operations = (np.diff(factors.L.indptr) ** 2.0).sum() / len(mesh)
+        self.megabytes = megabytes_for(components, len(mesh), factors.nnz)
+        operations = components * (np.diff(factors.L.indptr) ** 2.0).sum() / len(mesh)
         self.cost = _LEAST_COST + operations / _OPERATIONS_PER_ASSEMBLY  # in assemblies
 
     def of(self, basis: Basis) -> Index:
@@ -47,54 +51,38 @@ class Ordering:
 
 
 class System:
-    """A field has a row of nodal values for each triangle, and so can jump across a fault.
+    """A force has a row for each component, with a value for each unknown of the scalar basis."""
 
-    A force has one value for each unknown of the continuous basis.
-    """
-
-    def __init__(
-        self, form: WeakForm, basis: Basis, modulus: Real, ordering: Ordering, budget: Budget
-    ) -> None:
-        self._form, self.basis, self._modulus = form, basis, np.asfortranarray(modulus)
+    def __init__(self, form: WeakForm, ordering: Ordering, budget: Budget) -> None:
+        self.form, basis = form, form.basis
         began = perf_counter()
-        stiffness = form.stiffness.assemble(basis, modulus=self._modulus)
-        # One unknown is held, to fix the free constant. Stiff rock must not float on soft rock.
-        held = basis.element_dofs[0, np.argmax(modulus.min(axis=1))]
-        order = ordering.of(basis)
-        self._free = order[order != held]
-        self._translation = -stiffness[held].toarray()[0]  # the forces when only the rest move
+        stiffness = form.stiffness(budget.check)
+        held = _held(form, ordering.mesh)
+        order = (ordering.of(basis)[:, None] + basis.N * np.arange(form.components)).ravel()
+        self._free = order[~np.isin(order, held)]
+        self._translation = -stiffness[held[:1]].toarray()[0]  # when all moves but the held
         stiffness = condense(stiffness, I=self._free, expand=False)
         budget.require(ordering.cost * (perf_counter() - began))  # SuperLU cannot be interrupted
         self._factors = _factorised(stiffness.T, "NATURAL")
         budget.check()
 
-    def internal_force(self, u: Real, weight: Real | float = 1.0) -> Real:
-        """a(u, v) for each shape function v, with the modulus times a weight."""
-        return self._form.internal_force.assemble(
-            self.basis, modulus=weight * self._modulus, gradient=self._gradient(u)
-        )
-
     def point_force(self, values: Real) -> Real:
         """From forces at the nodes of each triangle."""
-        return np.bincount(self.basis.element_dofs.T.ravel(), values.ravel()).astype(float)
-
-    def energy(self, u: Real) -> Real:
-        """a(u, u) on each triangle."""
-        gradient = self._gradient(u)
-        return self._form.energy.elemental(self.basis, modulus=self._modulus, gradient=gradient)
+        unknowns = self.form.basis.element_dofs.T.ravel()
+        return np.stack([np.bincount(unknowns, component.ravel()) for component in values])
 
     def solve(self, force: Real) -> Real:
         """The continuous field that balances some forces."""
-        u = np.zeros(len(force))
-        u[self._free] = self._factors.solve(force[self._free])
-        return u[self.basis.element_dofs.T]
+        u = np.zeros(force.size)
+        u[self._free] = self._factors.solve(force.ravel()[self._free])
+        return u.reshape(force.shape).take(self.form.basis.element_dofs.T, axis=1)
 
     def equilibrium(self, u: Real, accuracy: float) -> tuple[Real, float]:
         """The field in equilibrium that has the same jumps as u, and its last correction's size."""
         for _ in range(_MOST_CORRECTIONS):
-            correction = self.solve(-self.internal_force(u))
+            correction = self.solve(-self.form.internal_force(u))
             u = u + correction
-            if (size := float(np.ptp(correction))) < accuracy:
+            if (size := float(np.ptp(correction, axis=(1, 2)).max())) < accuracy:
                 break
         return u, size
 
@@ -103,13 +91,20 @@ class System:
 
         It nears 1 when rounding errors in the matrix tie down rock that is free to move.
         """
-        return float(np.abs(self._factors.solve(self._translation[self._free]) - 1).max())
+        moved = self._factors.solve(self._translation[self._free])
+        return float(np.abs(moved - (self._free < self.form.basis.N)).max())
 
-    def _gradient(self, u: Real) -> Real:
-        # Without its constant, u in a very long triangle makes no gradient out of rounding errors.
-        values = (u - u[:, :1]).T.copy()[:, :, None]
-        terms = (v * shape.grad for v, (shape,) in zip(values, self.basis.basis, strict=True))
-        return reduce(np.add, terms)
+
+def _held(form: WeakForm, mesh: Mesh) -> Index:
+    """An unknown for each rigid motion that is free. The first is of the first component."""
+    # Stiff rock must not float on soft rock.
+    vertex = mesh.triangles[np.argmax(form.modulus.min(axis=1)), 0]
+    if form.components == 1 or form.gravity:
+        return np.array([vertex])
+    # Held on a short arm, the far rock would swing so far that rounding errors hid its strain.
+    ground = np.unique(mesh.triangles[:, SIDES][mesh.on_ground])
+    remote = ground[np.abs(mesh.points[ground] - mesh.points[vertex]).argmax()]
+    return np.array([vertex, form.basis.N + vertex, form.basis.N + remote])
 
 
 def _factorised(matrix: csc_array, order: str) -> SuperLU:
