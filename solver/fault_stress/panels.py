@@ -98,7 +98,7 @@ class Panels:
         return found
 
 
-def polynomials(s: Complex, values: Complex) -> Complex:
+def polynomials(s: Complex, values: Real | Complex) -> Complex:
     """For each row, the coefficients of the polynomial that has these values at these s."""
     return np.linalg.solve(polynomial.polyvander(s, _DEGREE), values[..., None])[..., 0]
 

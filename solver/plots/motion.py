@@ -11,7 +11,7 @@ import numpy as np
 import shapely
 
 from solver import quantities
-from solver.arrays import Complex, as_rows
+from solver.arrays import Complex, Real, as_rows
 from solver.plots.view import View
 from solver.solution import Solution
 
@@ -44,6 +44,7 @@ def motion_frames(
     top -= cell.imag * max((top - view.top) // cell.imag, 0)
     x = view.left + cell.real * np.arange(cells.real % 1 / 2 + 0.5, cells.real)
     y = np.arange(top, view.bottom, -cell.imag)
+    z: Complex
     if style == "arrows":
         z = np.ravel(x + 1j * (y[:, None] - 0.5 * cell.imag))
     else:
@@ -88,7 +89,7 @@ def _arrows(shafts: Complex) -> Complex:
     return np.column_stack([-head, head, gap, head - back * _BARB, head, head - back / _BARB, gap])
 
 
-def _grid(solution: Solution, x: np.ndarray, y: np.ndarray, view: View, cell: complex) -> Complex:
+def _grid(solution: Solution, x: Real, y: Real, view: View, cell: complex) -> Complex:
     """The ground, and level and upright lines under it, all cut where they cross a fault."""
     section = solution.section
     across = np.arange(view.left - cell.real, view.right + cell.real, cell.real / _STEPS)
@@ -98,7 +99,9 @@ def _grid(solution: Solution, x: np.ndarray, y: np.ndarray, view: View, cell: co
         lines.append(at + 1j * np.append(ground, down[down < ground]))
     z = np.concatenate([np.append(line, _GAP) for line in lines])
     first = np.flatnonzero(np.isfinite(np.diff(z)))
-    pieces = shapely.linestrings(as_rows(z[first[:, None] + [0, 1]].ravel()).reshape(-1, 2, 2))
+    pieces = shapely.linestrings(
+        as_rows(np.column_stack([z[first], z[first + 1]]).ravel()).reshape(-1, 2, 2)
+    )
     faults = [
         shapely.linestrings(as_rows(section.frame.unscaled(f.vertices))) for f in section.faults
     ]

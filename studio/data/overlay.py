@@ -122,7 +122,7 @@ class Overlay(QObject):
         if found:  # an excluded site stays in view on the profile, so that a click can include it
             names = [name for name in self._area.profile.names if name in COMPONENTS]
             for name in names:  # beside other motions, data have the colour of their own
-                colour = {"colour": MOTION_COLOURS[name]} if len(names) > 1 else {}
+                colour: dict[str, Any] = {"colour": MOTION_COLOURS[name]} if len(names) > 1 else {}
                 sites += [replace(each, **colour) for each in site_points(found, motion=name)]
                 sites.append(replace(excluded_points(found, motion=name), in_range=True))
         if found and self._results.solution:
@@ -138,7 +138,7 @@ class Overlay(QObject):
         x = np.concatenate([[], *(data.sites.x for data in sets)])
         names = np.concatenate([[], *(data.sites.names for data in sets)])
         seen = np.concatenate([[], *(np.take(COMPONENTS, data.component) for data in sets)])
-        shown = np.isin(seen, self._area.profile.names), bool(self._results.solution)
+        shown: Any = np.isin(seen, self._area.profile.names), bool(self._results.solution)
         for pointer, residuals, drawn in zip(self.pointers, (False, True), shown, strict=True):
             y = np.concatenate([[], *(heights(data, residuals) for data in sets)])
             pointer.set_sites(x, np.where(drawn, y, np.nan), names)
