@@ -65,12 +65,12 @@ class Document(QObject):
         self.changed.emit()
         self.selected.emit()
 
-    def edit(self, model: Model, text: str, select: Ref | None = None) -> None:
-        """Make one undo step, which ends any preview."""
+    def edit(self, model: Model, text: str, select: Ref | None = None, amend: bool = False) -> None:
+        """Make one undo step, which ends any preview. It may `amend` a last step of its name."""
         if model == self.committed:
             self.preview(None)
         else:
-            self.history.push(_Step(self, model, text, select or self.selection))
+            self.history.push(_Step(self, model, text, select or self.selection, amend))
         if select:
             self.select(select, self.point if select == self.selection else None)
 
@@ -142,10 +142,26 @@ class Document(QObject):
 class _Step(QUndoCommand):
     """Models never change, so a step is the one before and the one after."""
 
-    def __init__(self, document: Document, model: Model, text: str, selection: Ref | None) -> None:
+    def __init__(
+        self,
+        document: Document,
+        model: Model,
+        text: str,
+        selection: Ref | None,
+        amends: bool = False,
+    ) -> None:
         super().__init__(text)
-        self._document = document
+        self._document, self._amends = document, amends
         self._before, self._after = (document.committed, document.selection), (model, selection)
+
+    def id(self) -> int:
+        return 0  # Qt offers a step for merging only if it has one
+
+    def mergeWith(self, other: QUndoCommand) -> bool:
+        if isinstance(other, _Step) and other._amends and other.text() == self.text():
+            self._after = other._after
+            return True
+        return False
 
     def undo(self) -> None:
         self._document.restore(*self._before)

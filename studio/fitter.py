@@ -1,20 +1,20 @@
-"""Running a fit in the background, and knowing whether its result still belongs to the model."""
+"""Running a fit in the background, and knowing whether its outcome still belongs to the model."""
 
-from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
-from typing import TYPE_CHECKING
+from math import nan
 
 from PySide6.QtCore import QObject, Signal
 
 from solver.errors import InputError
-from solver.model import Fit, Model, same_physics
+from solver.fitting import FitResult, Step, is_current, steps
+from solver.model import Fit, Model, Outcome, same_physics
+from solver.model.schema import describe
 from studio.document import Document
 from studio.tasks import Tasks
-from studio.worker import Cancel
+from studio.worker import Worker
 
-if TYPE_CHECKING:
-    from solver.fitting import FitResult, MisfitMap, Step
+_REMEMBERED = 8  # fits, whose draws then come back with Undo or with their variant
+_MOVED = ("faults", "boundaries", "materials")  # the tables that a fit may change
 
 
 class Fitter(QObject):
@@ -22,28 +22,49 @@ class Fitter(QObject):
 
     def __init__(self, document: Document, tasks: Tasks) -> None:
         super().__init__(tasks)
-        self._document, self._worker = document, tasks.worker("Fitting")
-        self.result: FitResult | None = None  # the latest, which may be stale
-        self.misfit: MisfitMap | None = None  # of that result, once it has been mapped
+        self._document, self._worker, self._judge = document, tasks.worker("Fitting"), Worker(self)
         self.status = ""  # the progress of a fit, or why the last gave no result
+        self.share = nan  # of the work on the posterior
         self.refused = False
+        self._results: list[FitResult] = []
+        self._taken: FitResult | None = None  # the last that the running fit put into the model
+        self._asked = document.model
+        self._verdict: tuple[Model, bool] | None = None  # a model, and whether its outcome holds
         self._worker.changed.connect(self.changed)
-        self._asked = self._document.model
-        self._document.opened.connect(self._forget)
-        self._document.links_changed.connect(self._forget)
-        self._document.changed.connect(self._follow)
+        document.opened.connect(self._forget)
+        document.links_changed.connect(self._forget)
+        document.changed.connect(self._follow)
 
     @property
     def running(self) -> bool:
         return self._worker.pending
 
     @property
-    def current(self) -> "FitResult | None":
-        """The result, if the model is still the fitted one."""
+    def stale(self) -> bool:
+        """Whether the model has an outcome that an edit has overtaken."""
+        return bool(self._document.committed.outcome and self._verdict and not self._holds())
+
+    @property
+    def current(self) -> FitResult | None:
+        """The whole result behind the model's outcome, if that holds and was found in this run."""
         model = self._document.committed
-        if self.result and _alike(self.result.model, model):
-            return replace(self.result, model=model)
-        return None
+        found = [each for each in self._results if _key(each.model.outcome) == _key(model.outcome)]
+        return replace(found[-1], model=model) if found and self._holds() else None
+
+    @property
+    def table(self) -> Fit:
+        """The model's [fit] table, without what it says of objects that are gone."""
+        model = self._document.committed
+        table = model.fit or Fit()
+        named = *table.free, *(bound.parameter for bound in table.bounds)
+        present = {
+            item.name or describe(kind, index)
+            for kind in ("faults", "materials")
+            for index, item in enumerate(getattr(model, kind))
+        }
+        for gone in {name.rpartition(".")[0] for name in named} - present:
+            table = table.renamed(gone, None)
+        return table
 
     def set_table(self, table: Fit, text: str) -> None:
         """Change the model's [fit] table, as one undo step."""
@@ -53,41 +74,77 @@ class Fitter(QObject):
     def start(self, table: Fit | None = None) -> None:
         """Fit the model, with another [fit] table if one is given."""
         self.stop()
-        self._asked = model = self._document.committed
-        self.status, self.refused = "Starting", False
-        work = partial(_fit, model.replace(fit=table) if table else model)
-        self._worker.submit(work, each=self._advance, done=self._apply, failed=self._fail)
+        self._asked, self._taken = self._document.committed, None
+        self.status, self.share, self.refused = "Starting", nan, False
+        model = self._asked.replace(fit=table or self.table)
+        self._worker.submit(
+            lambda cancelled: steps(model, cancelled=cancelled),
+            each=self._advance,
+            failed=self._fail,
+        )
         self.changed.emit()
 
     def stop(self) -> None:
         self._worker.drop()
+        self.changed.emit()
+
+    def remember(self, result: FitResult) -> None:
+        self._results = [*self._results, result][-_REMEMBERED:]
+
+    def _holds(self) -> bool:
+        if not self._verdict:
+            return False
+        (judged, holds), model = self._verdict, self._document.committed
+        return holds and _key(judged.outcome) == _key(model.outcome) and _alike(judged, model)
 
     def _forget(self) -> None:
+        self._judge.drop()
+        self._results, self._verdict, self.status, self.refused = [], None, "", False
         self.stop()
-        self.result, self.status, self.refused = None, "", False
 
     def _follow(self) -> None:
-        model, asked = self._document.committed, self._asked
-        if not (_alike(asked, model) and asked.fit == model.fit):
+        if self._document.previewing:
+            return
+        model = self._document.committed
+        if not _alike(self._asked, model):
             interrupted = self.running and bool(self.status)
-            self.stop()
+            self._worker.drop()
             self.status = "The fit was stopped, because the model changed." if interrupted else ""
             self._asked, self.refused = model, interrupted
+        if model.outcome:  # judging it reads the data
+            self._judge.submit(
+                lambda _: (model, is_current(model)), subject=model, done=self._receive
+            )
         self.changed.emit()
 
-    def _advance(self, step: "Step") -> None:
-        self.status = f"{step.stage}, χ² = {step.chi2:.5g}" if step.chi2 >= 0 else step.stage
+    def _receive(self, verdict: tuple[Model, bool]) -> None:
+        self._verdict = verdict
         self.changed.emit()
 
-    def _apply(self, step: "Step") -> None:
-        assert step.result
-        self.result, self.status, fitted = step.result, "", step.result.model
-        self.misfit = None
-        model = self._document.committed  # its names may have changed meanwhile
-        pairs = zip(model.faults, fitted.faults, strict=True)
-        faults = tuple(new.replace(name=old.name) for old, new in pairs)
-        taken = {key: getattr(fitted, key) for key in ("boundaries", "materials", "fit", "outcome")}
-        self._document.edit(model.replace(faults=faults, **taken), "Fit")
+    def _advance(self, step: Step) -> None:
+        self.share, self.status = step.share, step.stage
+        if step.result and step.result is not self._taken:
+            self._take(step.result)
+        self.changed.emit()
+
+    def _take(self, result: FitResult) -> None:
+        """Least squares goes into the model at once, and the posterior joins that undo step."""
+        first, self._taken, model = self._taken, result, self._document.committed
+        fitted = model.replace(fit=result.model.fit, outcome=result.model.outcome)
+        for table in _MOVED:  # their names may have changed meanwhile
+            pairs = zip(getattr(model, table), getattr(result.model, table), strict=True)
+            fitted = fitted.replace(**{table: [new.replace(name=old.name) for old, new in pairs]})
+        if first:
+            self._results = [each for each in self._results if each is not first]
+            pinned = [  # a variant that was pinned meanwhile is of this fit too
+                each.replace(outcome=fitted.outcome) if each.outcome is model.outcome else each
+                for each in model.variants
+            ]
+            fitted = fitted.replace(variants=pinned)
+        self.remember(result)
+        self._judge.drop()
+        self._asked, self._verdict = fitted, (fitted, True)
+        self._document.edit(fitted, "Fit", amend=first is not None)
 
     def _fail(self, error: Exception) -> None:
         if not isinstance(error, InputError):
@@ -95,14 +152,13 @@ class Fitter(QObject):
         self.status, self.refused = error.problems[0].message, True
 
 
-def _fit(model: Model, cancelled: Cancel) -> Iterator["Step"]:
-    from solver.fitting import steps
-
-    yield from steps(model, cancelled=cancelled)
+def _key(outcome: Outcome | None) -> object:
+    """What tells one fit from another, whatever things have been named since."""
+    return outcome and (outcome.fingerprint, outcome.criterion)
 
 
 def _alike(one: Model, other: Model) -> bool:
-    """Whether two models have one misfit. Saving may move a data file, and keeps its name."""
+    """Whether two models give one fit, by a look at no file. Saving may move a data file."""
     ours, theirs = (
         [
             {**dict(d), "name": "", "strike": None, "file": d.file.name, "exclude": set(d.exclude)}
@@ -110,4 +166,4 @@ def _alike(one: Model, other: Model) -> bool:
         ]
         for model in (one, other)
     )
-    return ours == theirs and same_physics(one, other)
+    return ours == theirs and one.fit == other.fit and same_physics(one, other)

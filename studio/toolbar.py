@@ -11,7 +11,7 @@ from studio.commands.tools import ToolCommands
 
 
 def tool_bar(
-    edits: EditCommands, tools: ToolCommands, solving: SolveCommands, export: QAction
+    edits: EditCommands, tools: ToolCommands, solving: SolveCommands, *groups: list[QAction]
 ) -> QToolBar:
     bar = QToolBar("Tools", movable=False, iconSize=QSize(20, 20))
     bar.setObjectName("Tools")
@@ -30,10 +30,9 @@ def tool_bar(
     bar.addSeparator()
     bar.addWidget(widgets.row(solving.method, margin=4))
     bar.addActions([solving.solve, solving.live, solving.verify])
-    bar.addSeparator()
-    bar.addActions([solving.pin, solving.half_space, solving.unpin])
-    bar.addSeparator()
-    bar.addAction(export)
+    for actions in groups:
+        bar.addSeparator()
+        bar.addActions(actions)
     for action in bar.actions():
         if not action.isSeparator() and (button := bar.widgetForAction(action)):
             button.setMinimumWidth(max(44, button.sizeHint().width()))

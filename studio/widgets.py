@@ -8,10 +8,12 @@ from PySide6.QtGui import QPainter, QPaintEvent, QStandardItemModel, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
+    QFrame,
     QHBoxLayout,
     QLabel,
     QListView,
     QPushButton,
+    QScrollArea,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -120,6 +122,20 @@ def row(*parts: QWidget | None, margin: int = 0, spacing: int = 6) -> QWidget:
 
 def column(*parts: QWidget | None, margin: int = 0, spacing: int = 6) -> QWidget:
     return _boxed(QVBoxLayout, parts, margin, spacing)
+
+
+def scrolling(*parts: QWidget, spacing: int = 6) -> QScrollArea:
+    """A column that scrolls if it must."""
+    scroll = QScrollArea(widgetResizable=True)
+    scroll.setFrameShape(QFrame.Shape.NoFrame)
+    scroll.setWidget(column(*parts, None, margin=8, spacing=spacing))
+    return scroll
+
+
+def stretch(part: QWidget) -> None:
+    """Give a part of a row or a column the room that is left."""
+    if (parent := part.parentWidget()) and isinstance(layout := parent.layout(), QBoxLayout):
+        layout.setStretchFactor(part, 1000)  # far more than a plain stretch takes
 
 
 def _boxed(kind: Callable[[QWidget], QBoxLayout], parts: Any, margin: int, spacing: int) -> QWidget:

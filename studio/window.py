@@ -22,12 +22,17 @@ from studio.commands.files import FileCommands
 from studio.commands.help import HelpCommands
 from studio.commands.solving import SolveCommands
 from studio.commands.tools import ToolCommands
+from studio.commands.variants import VariantCommands
 from studio.commands.views import ViewCommands
 from studio.data.commands import DataCommands
+from studio.data.fitting import FitCommands
 from studio.data.map_dock import MapDock
 from studio.data.overlay import Overlay
 from studio.data.page import DataSetPage
 from studio.data.panel import FitPanel
+from studio.data.priors import FitPage
+from studio.data.report import Report
+from studio.data.variants import VariantsPanel
 from studio.document import blank
 from studio.panels import curves, settings
 from studio.panels.fault_stress import FaultStressPanel
@@ -79,6 +84,7 @@ class MainWindow(QMainWindow):
         self.status, self.overlay = StatusBar(workspace, self.field), Overlay(workspace, self.area)
         self.tree, self.problems = ModelTree(workspace), ProblemList(workspace, self.section)
         self.loss, self.fit = LossPlot(workspace), FitPanel(workspace)
+        self.report = Report(workspace)
         self.map = MapDock(workspace, self.overlay)
         self.probe, self.fault_stress = ProbePanel(workspace), FaultStressPanel(workspace)
         self.properties = Properties(
@@ -91,6 +97,7 @@ class MainWindow(QMainWindow):
                 "strokes": curves.StrokePage,
                 "materials": MaterialPage,
                 "observations": partial(DataSetPage, overlay=self.overlay),
+                "fit": FitPage,
                 "solver": settings.SolverPage,
                 "backdrop": partial(
                     settings.BackdropPage, scale=lambda: self.tools.use(self.tools.scale)
@@ -112,7 +119,12 @@ class MainWindow(QMainWindow):
         self.edits = EditCommands(workspace, menus["Edit"], self.tools.select, self.views.fit)
         self.solving = SolveCommands(workspace, menus["Solve"], self.tools)
         self.help = HelpCommands(workspace, menus)
-        DataCommands(workspace, menus["Data"], self.overlay, self.fit, self.exports, self.map)
+        DataCommands(workspace, menus["Data"], self.overlay, self.exports, self.map)
+        self.fitting = FitCommands(
+            workspace, menus["Data"], self.overlay, self.fit, self.report, self.exports
+        )
+        self.pinning = VariantCommands(workspace, menus["Solve"])
+        self.variants = VariantsPanel(workspace, self.pinning, self.fitting.variants)
         workspace.reframed.connect(self.views.fit.trigger)
         self.files.introduced.connect(self.solving.training.train.trigger)
         self.tree.itemPressed.connect(self.tools.rest)
@@ -122,20 +134,34 @@ class MainWindow(QMainWindow):
 
     def _lay_out(self) -> None:
         self.tabs = Tabs(
-            {"Loss": self.loss, "Fit": self.fit, "Stress": self.fault_stress, "Probe": self.probe}
+            {
+                "Loss": self.loss,
+                "Fit": self.fit,
+                "Posterior": self.report,
+                "Variants": self.variants,
+                "Stress": self.fault_stress,
+                "Probe": self.probe,
+            }
         )
         self.tabs.switched.connect(self._follow_tabs)
         self.document.opened.connect(self._close_emptied)
+        self.document.changed.connect(self._offer_tabs)
+        for action in self.tools.actions.values():  # a tool needs the section in view
+            action.triggered.connect(self._close_report)
         self._split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         self._split.addWidget(self.area)
         self._split.addWidget(self.tabs)
         self._split.setSizes(_SHARES)
         self._split.setSizePolicy(self.area.sizePolicy())
         head, foot = self.views.bar(*self.edits.snaps), widgets.row(self.tabs.bar, self.tools.hint)
+        self._head = head
         self.receiver = ReceiverBar(self.workspace)
         self.setCentralWidget(widgets.column(head, self.receiver, self._split, foot, spacing=0))
         self.setStatusBar(self.status)
-        self.addToolBar(tool_bar(self.edits, self.tools, self.solving, self.exports.quick))
+        fitting = [self.fitting.fit, self.pinning.pin, self.pinning.half_space]
+        self.addToolBar(
+            tool_bar(self.edits, self.tools, self.solving, fitting, [self.exports.quick])
+        )
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
 
     def _dock_panels(self) -> None:
@@ -152,11 +178,21 @@ class MainWindow(QMainWindow):
         map_dock.hide()
 
     def _close_emptied(self) -> None:
-        if self.tabs.currentWidget() in (self.loss, self.probe):
+        if self.tabs.currentWidget() in (self.loss, self.probe, self.report):
             self.tabs.open(None)
+
+    def _close_report(self) -> None:
+        if self.report.isVisible():
+            self.tabs.open(None)
+
+    def _offer_tabs(self) -> None:
+        self.tabs.offer("Posterior", self.document.committed.outcome is not None)
+        self.tabs.offer("Variants", bool(self.document.committed.variants))
 
     def _follow_tabs(self) -> None:
         before = self.section.frame
+        for part in (self._head, self.area):  # the posterior's tables and plots take their room
+            part.setHidden(self.tabs.buttons["Posterior"].isChecked())
         self._split.refresh()
         self.section.keep_faults(before, self.document.model)
         self.section.redraw()  # the probe's line shows with its panel

@@ -16,6 +16,7 @@ from studio.recovery import Recovery
 from studio.results import Results
 from studio.sketcher import Sketcher
 from studio.tasks import Tasks
+from studio.variants import Variants
 from studio.watcher import Watcher
 
 
@@ -33,6 +34,7 @@ class Workspace(QObject):
         self.receiver = ReceiverChoice(self.document)
         self.sketcher = Sketcher(self.document, self)
         self.fitter = Fitter(self.document, self.tasks)
+        self.variants = Variants(self.document, self.results)
         self.recovery = Recovery(self.document, self)
 
     def say(self, text: str) -> None:

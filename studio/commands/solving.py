@@ -1,29 +1,23 @@
-"""Solve, Stop, Live, Verify and Pin."""
-
-from functools import partial
-from typing import Any
+"""Solve, Stop, Live and Verify."""
 
 from PySide6.QtWidgets import QMenu
 
-from solver import editing
 from solver.editing import Ref
 from solver.errors import InputError
-from solver.model import Model
 from solver.model.methods import METHODS
-from solver.solving import configured, rounds
+from solver.solving import configured
 from studio import dialogs, widgets
 from studio.commands.base import Commands, choices, command, remember
 from studio.commands.tools import ToolCommands
 from studio.commands.training import TrainCommands
 from studio.panels.settings import METHOD_TITLES
-from studio.worker import Cancel
 from studio.workspace import Workspace
 
 
 class SolveCommands(Commands):
     def __init__(self, workspace: Workspace, menu: QMenu, tools: ToolCommands) -> None:
         super().__init__(workspace)
-        self._tools, self._pinned, results = tools, 0, self.results
+        self._tools, results = tools, self.results
         self.training = TrainCommands(workspace, menu)
         menu.addSeparator()
         tip = "Solve now, by the chosen method"
@@ -45,22 +39,7 @@ class SolveCommands(Commands):
         )
         automatic = command(menu, "Verify When &Idle", results.verifier.set_automatic, checked=True)
         remember("verify", automatic)
-        tip = "Keep this profile, to compare later ones against"
-        self.pin = command(menu, "Pi&n Result", self._pin, "Ctrl+P", "mdi6.pin-outline", tip)
-        tip = "Pin the profile of the same faults in uniform rock under level ground"
-        self.half_space = command(
-            menu, "Pin &Half-Space", self._pin_twin, "Ctrl+Shift+H", "mdi6.function", tip
-        )
-        self.unpin = command(
-            menu, "&Clear Pins", self.results.clear_pins, "Ctrl+Shift+P", "mdi6.pin-off-outline"
-        )
-        for action, text in (
-            (self.pin, "Pin"),
-            (self.half_space, "Half-space"),
-            (self.unpin, "Unpin"),
-        ):
-            action.setIconText(text)
-        for signal in (results.changed, self.tasks.changed, workspace.sketcher.changed):
+        for signal in (results.changed, self.tasks.changed):
             signal.connect(self._update)
         for part in (results.preview, results.training):
             part.refused.connect(self._refuse)
@@ -74,9 +53,6 @@ class SolveCommands(Commands):
         verifying = verifier.asked and verifier.running
         self.stop.setEnabled(results.solving or verifying or bool(self.tasks.titles))
         self.verify.setEnabled(bool(results.current) and not (results.solving or verifying))
-        self.pin.setEnabled(results.current is not None)
-        self.half_space.setEnabled(bool(model.faults) and not self.workspace.sketcher.problems)
-        self.unpin.setEnabled(bool(results.pins))
 
     def _set_method(self, method: str) -> None:
         self.document.edit(configured(self.document.committed, method=method), "Change method")
@@ -105,17 +81,3 @@ class SolveCommands(Commands):
         if not isinstance(error, InputError):
             raise error
         dialogs.tell(self.window, "The model cannot be solved", str(InputError(*error.problems)))
-
-    def _pin(self) -> None:
-        if solution := self.results.current:
-            self._pinned = self._pinned + 1 if self.results.pins else 1
-            self.results.pin(f"Pin {self._pinned}", solution)
-
-    def _pin_twin(self) -> None:
-        work = partial(_twin, self.document.committed)
-        done = partial(self.results.pin, "Uniform half-space")
-        self.tasks.run("Solving the half-space", work, done=done)
-
-
-def _twin(model: Model, cancelled: Cancel) -> Any:
-    return rounds(editing.half_space(model), cancelled=cancelled)

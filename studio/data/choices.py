@@ -5,34 +5,58 @@ from typing import Any
 
 from pydantic import ValidationError
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QLabel, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLabel, QSizePolicy, QWidget
 
+from solver.editing import Ref
 from solver.model import Fit, Model
-from solver.model.observations import Bound, fault_name
-from solver.parameters import KINDS, alternatives
+from solver.model.observations import Bound
+from solver.model.schema import describe
+from solver.parameters import KINDS, alternatives, offered
 from studio import widgets
 from studio.forms.editors import TextEditor, number
 
-_ROWS = {
-    key: kind for key, kind in KINDS.items() if kind.table == "faults" and kind.dimension != "time"
-}
+_ROWS = {key: kind for key, kind in KINDS.items() if kind.dimension not in ("time", "viscosity")}
+
+
+def fittable(model: Model) -> dict[Ref, str]:
+    """The faults and the materials, by the names that [fit] knows them by.
+
+    The modulus of uniform rock is left out, since no motion depends on it.
+    """
+    uniform = len(model.materials) == 1 and not model.strokes
+    free = model.fit and any(name.endswith(("modulus", "modulus_scale")) for name in model.fit.free)
+    return {
+        Ref(table, index): item.name or describe(table, index)
+        for table in ("faults", "materials")[: 1 if uniform and not free else 2]
+        for index, item in enumerate(getattr(model, table))
+    }
+
+
+def offered_keys(model: Model, ref: Ref) -> list[str]:
+    """The kinds of parameter of one object, without a component of slip that no fault has."""
+    absent = {"slip": "u" not in model.motions, "dip_slip": not model.has_dip_slip}
+    keys = offered(model, ref.table, ref.index or 0)
+    return [key for key in keys if key in _ROWS and not absent.get(KINDS[key].field)]
 
 
 class FreeChoices(QWidget):
-    """The rows of one fault."""
+    """The rows of one fault or material."""
 
     edited = Signal(object)  # the [fit] table
 
     def __init__(self) -> None:
         super().__init__()
-        self._table, self._fault = Fit(), ""
+        self._table, self._owner = Fit(), ""
         self.free: dict[str, QCheckBox] = {}
         self.bounds: dict[str, tuple[TextEditor, TextEditor]] = {}
         self._units: dict[str, QLabel] = {}
         self.error = widgets.Note(colour="error")
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
-        grid.setSpacing(3)
+        grid.setHorizontalSpacing(3)
+        grid.setVerticalSpacing(1)
+        for column in (1, 2):
+            grid.setColumnStretch(column, 1)
         for row, (key, kind) in enumerate(_ROWS.items()):
             self.free[key] = box = QCheckBox(kind.label)
             box.setToolTip(kind.help)
@@ -43,32 +67,40 @@ class FreeChoices(QWidget):
             for column, part in enumerate((box, *self.bounds[key], self._units[key])):
                 grid.addWidget(part, row, column)
             for end, editor in zip(("min", "max"), self.bounds[key], strict=True):
+                editor.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
                 editor.setAccessibleName(f"{kind.label} {end}")
                 editor.entered.connect(partial(self._bound, key, end))
         grid.addWidget(self.error, len(_ROWS), 0, 1, 4)
 
-    def show_fault(self, model: Model, index: int, table: Fit) -> None:
-        self._table, self._fault = table, fault_name(model.faults[index].name, index)
-        uniform = isinstance(model.faults[index].slip, float | int)
+    def show_object(self, model: Model, ref: Ref, table: Fit) -> None:
+        self._table, self._owner = table, fittable(model)[ref]
+        keys = offered_keys(model, ref)
         self.error.hide()
         for key, kind in _ROWS.items():
-            free, bound = f"{self._fault}.{key}" in table.free, self._bound_of(key)
+            name, bound = f"{self._owner}.{key}", self._bound_of(key)
+            free = kind.table == ref.table and name in self._freed()
             self.free[key].setChecked(free)
             self._units[key].setText(kind.unit(model.units))
             for editor, value in zip(self.bounds[key], (bound.min, bound.max), strict=True):
                 editor.show_value(value)
                 editor.setEnabled(free)
             for part in (self.free[key], *self.bounds[key], self._units[key]):
-                part.setVisible(free or key != ("slip_scale" if uniform else "slip"))
+                part.setVisible(free or key in keys)
+
+    def _freed(self) -> set[str]:
+        """One that is free frees all that share its value."""
+        free = set(self._table.free)
+        return free.union(*(group for group in self._table.shared if free.intersection(group)))
 
     def _bound_of(self, key: str) -> Bound:
-        name = f"{self._fault}.{key}"
+        name = f"{self._owner}.{key}"
         return next((b for b in self._table.bounds if b.parameter == name), Bound(parameter=name))
 
     def _toggle(self, key: str, *_: object) -> None:
-        rivals = [f"{self._fault}.{other}" for other in (key, *alternatives(key))]
+        rivals = [f"{self._owner}.{other}" for other in (key, *alternatives(key))]
+        rivals += [name for group in self._table.shared if rivals[0] in group for name in group]
         free = [name for name in self._table.free if name not in rivals]
-        free += [f"{self._fault}.{key}"] * self.free[key].isChecked()
+        free += [f"{self._owner}.{key}"] * self.free[key].isChecked()
         self.edited.emit(self._table.replace(free=tuple(free)))
 
     def _bound(self, key: str, end: str, value: Any) -> None:

@@ -1,4 +1,4 @@
-"""The Data menu."""
+"""The Data menu's imports and its map."""
 
 from functools import partial
 from importlib import import_module
@@ -6,14 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtWidgets import QMenu
 
-from solver import editing
 from studio import dialogs
 from studio.commands.base import Commands, command
-from studio.commands.exports import ExportCommands, export_stem
+from studio.commands.exports import ExportCommands
 from studio.commands.files import file_stem
+from studio.data.fitting import FIGURES
 from studio.data.map_dock import MapDock
 from studio.data.overlay import Overlay
-from studio.data.panel import FitPanel
 from studio.worker import Worker
 from studio.workspace import Workspace
 
@@ -29,7 +28,6 @@ _IMPORTS = {
     "seismic": ("a &Seismic Model", "mdi6.layers-outline"),
     "traces": ("Fault &Traces for the Map", "mdi6.vector-polyline"),
 }
-_FIGURES = "PDF document (*.pdf);;PNG picture (*.png);;SVG drawing (*.svg)"
 
 
 class DataCommands(Commands):
@@ -38,13 +36,11 @@ class DataCommands(Commands):
         workspace: Workspace,
         menu: QMenu,
         overlay: Overlay,
-        panel: FitPanel,
         exports: ExportCommands,
         map_dock: MapDock,
     ) -> None:
         super().__init__(workspace)
-        self._fitter, self._overlay, self._panel = workspace.fitter, overlay, panel
-        self._exports, self._map = exports, map_dock
+        self._overlay, self._exports, self._map = overlay, exports, map_dock
         self._imports: Imports | None = None
         self._loader = Worker(self)
         imports = {
@@ -56,24 +52,13 @@ class DataCommands(Commands):
             menu, "Sho&w the Map", partial(workspace.reveal, "Map"), "Ctrl+M", "mdi6.map-outline"
         )
         self._zoom = command(menu, "&Zoom to the Sites", overlay.zoom_to_sites)
-        menu.addSeparator()
-        command(menu, "&Fit", self._fit, "F7", "mdi6.chart-bell-curve-cumulative")
-        details = command(menu, "&Details of the Fit…", panel.show_report)
-        menu.addSeparator()
         self._placed = imports["traces"], command(menu, "Export the M&ap…", self._export_map)
-        figure = command(menu, "Export the Fit's Fi&gure…", self._export_figure)
-        self._residuals = command(menu, "Export Data and Residua&ls…", self._export_residuals)
-        folder = command(menu, "Export the Fitted &Model and All Results…", self._export_all)
-        self._fitted = details, figure, folder
         menu.aboutToShow.connect(self._enable)
 
     def _enable(self) -> None:
         for action in self._placed:
             action.setEnabled(self.document.model.place is not None)
-        for action in (self._zoom, self._residuals):
-            action.setEnabled(self._overlay.comparison is not None)
-        for action in self._fitted:
-            action.setEnabled(self._fitter.current is not None)
+        self._zoom.setEnabled(self._overlay.comparison is not None)
 
     def _import(self, kind: str) -> None:
         self._loader.submit(lambda _: import_module("solver.maps"))  # while the user finds the file
@@ -101,43 +86,5 @@ class DataCommands(Commands):
             }
             options["bounds"] = west, east, max(south, -90), min(north, 90)
         wish = f"{file_stem(model)}-map.pdf"
-        if path := dialogs.ask_save(self.window, "Export the map", _FIGURES, wish):
+        if path := dialogs.ask_save(self.window, "Export the map", FIGURES, wish):
             self._exports.start("map", lambda: write_map(model, path, **options), path)
-
-    def _fit(self) -> None:
-        self.workspace.reveal("Fit")
-        if self._panel.run.isEnabled() and not self._fitter.running:
-            self._panel.start_or_stop()
-
-    def _export_residuals(self) -> None:
-        from solver.export.fit import write_residuals
-        from solver.fitting import compare
-
-        self._exports.write(
-            "residuals",
-            "Table (*.csv)",
-            "-residuals.csv",
-            lambda solution, path: write_residuals(compare(solution), path),
-        )
-
-    def _export_figure(self) -> None:
-        from solver.export.fit import write_fit_figure
-
-        result, misfit = self._fitter.current, self._fitter.misfit
-        overlays = self._exports.area.profile.overlays()
-        wish = f"{export_stem(result.solution)}-fit.pdf" if result else ""
-        if result and (
-            path := dialogs.ask_save(self.window, "Export the fit's figure", _FIGURES, wish)
-        ):
-            self._exports.start(
-                "fit", lambda: write_fit_figure(result, path, misfit, overlays), path
-            )
-
-    def _export_all(self) -> None:
-        from solver.export.fit import write_fit
-
-        result, misfit = self._fitter.current, self._fitter.misfit
-        options = {"verify": self.results.verification is not None, "figures": ("png", "pdf")}
-        if result and (parent := dialogs.ask_folder(self.window, "Export into a new folder here")):
-            folder = editing.free_path(parent / f"{export_stem(result.solution)}-fit")
-            self._exports.start("fit", lambda: write_fit(result, folder, misfit, **options), folder)

@@ -16,6 +16,7 @@ from solver.errors import InputError
 from solver.model import Model
 from solver.model.observations import COMPONENTS, compass_of
 from solver.plots.chart import Axis
+from solver.plots.posterior import band_area
 from solver.plots.profile import excluded_points, heights, residual_chart, site_points
 from solver.plots.scales import MOTION_COLOURS
 from solver.solution import Solution
@@ -27,7 +28,7 @@ from studio.worker import Cancel, Worker
 from studio.workspace import Workspace
 
 if TYPE_CHECKING:
-    from solver.fitting import DataMisfit
+    from solver.fitting import DataMisfit, Posterior
 
 
 class Overlay(QObject):
@@ -43,6 +44,7 @@ class Overlay(QObject):
         self.strip.hide()
         self.strip.plot.getAxis("left").setTickDensity(0.7)
         self._notes = Layer(self.strip.box, self._paint_notes, 80)
+        self._posterior: Posterior | None = None  # whose bands are drawn
         self._unseen = True  # the view has yet to be widened to the sites
         self.pointers = [Pointer(plot, self._hint) for plot in (area.profile, self.strip)]
         for pointer in self.pointers:
@@ -52,7 +54,8 @@ class Overlay(QObject):
         for signal in (self._results.changed, self._document.changed):
             signal.connect(self._update)
         area.profile.changed.connect(self._draw)
-        self._fitter.changed.connect(self._notes.update)
+        for signal in (self._fitter.changed, self._document.changed):
+            signal.connect(self._follow_fit)
 
     @property
     def caption(self) -> str:
@@ -116,6 +119,13 @@ class Overlay(QObject):
             raise error
         self._receive(None, error.problems[0].message)
 
+    def _follow_fit(self) -> None:
+        result = None if self._document.previewing else self._fitter.current
+        if (posterior := result.posterior if result else None) is not self._posterior:
+            self._posterior = posterior
+            self._draw()
+        self._notes.update()
+
     def _draw(self) -> None:
         found, model = self.comparison, self._document.model
         sites, misses = [], []
@@ -127,7 +137,9 @@ class Overlay(QObject):
                 sites.append(replace(excluded_points(found, motion=name), in_range=True))
         if found and self._results.solution:
             misses = [*site_points(found, residuals=True), excluded_points(found, residuals=True)]
-        self._area.profile.set_sites(sites)
+        posterior = self._posterior
+        bands = [band_area(posterior, name) for name in self._area.profile.names if posterior]
+        self._area.profile.set_sites(sites, [*filter(None, bands)])
         chart = residual_chart(misses, None)  # the strip is too low for a unit
         self.strip.draw(replace(chart, x=Axis(ends=compass_of(model.observations)), grid=True))
         self._aim_pointers()

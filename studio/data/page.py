@@ -17,7 +17,9 @@ class DataSetPage(Page):
     def __init__(self, workspace: Workspace, overlay: Overlay) -> None:
         super().__init__(workspace)
         self._overlay = overlay
-        self.fields = self.form(Observations, blanks={"strike": "Unknown"})
+        self.fields = self.form(
+            Observations, labels={"tilt": "Tilt per 100 km"}, blanks={"strike": "Unknown"}
+        )
         self.fields.editors["file"].kinds = "Tables (*.csv *.tsv *.txt *.dat *.xlsx);;All files (*)"
         self.misfit, self.excluded = widgets.Note(), widgets.Note()
         self.source = FileEditor(optional=True)

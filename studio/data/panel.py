@@ -1,29 +1,26 @@
 """The Fit panel: what is free, the button, and the outcome in brief."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QWidget
 
-from solver import editing
+from solver import editing, quantities
 from solver.editing import Ref
 from solver.editing.objects import as_points
 from solver.editing.outlines import relief_of
-from solver.model import Fault, Fit, Model
-from solver.model.observations import fault_name
+from solver.model import Fault, Fit, Model, Outcome
 from solver.model.units import METRES
-from studio import widgets
-from studio.data.choices import FreeChoices
+from solver.plots.tables import TextTable
+from studio import theme, widgets
+from studio.data.choices import FreeChoices, fittable
 from studio.data.grid import narrow_list
+from studio.data.outcome import TableLabel, quotable, show_state
 from studio.forms import Form
 from studio.forms.editors import finish_typing
 from studio.workspace import Workspace
 
-if TYPE_CHECKING:
-    from studio.data.report import Report
-
 _FIRST_DEPTH = 15e3  # metres
+_CHOICES_WIDTH = 270  # pixels
 
 
 class FitPanel(QWidget):
@@ -31,55 +28,45 @@ class FitPanel(QWidget):
         super().__init__()
         self._workspace, self._document = workspace, workspace.document
         self._fitter = fitter = workspace.fitter
-        self.report: Report | None = None
         self._shown: object = None
+        self._refs: list[Ref] = []
         self.advice = widgets.Note()
         self.add_fault = widgets.button("Add a Locked Fault at x = 0", self._add_fault)
-        self.faults = narrow_list("Fault")
-        self.faults.activated.connect(lambda index: self._document.select(Ref("faults", index)))
+        self.objects = narrow_list("Fault or material")
+        self.objects.activated.connect(lambda index: self._document.select(self._refs[index]))
         self.choices = FreeChoices()
         self.choices.edited.connect(lambda table: fitter.set_table(table, "Choose what is fitted"))
-        self.smoothing = Form(Fit, ["patches", "sign"], blanks={"smoothing": "Automatic"})
-        self.smoothing.edited.connect(lambda table: fitter.set_table(table, "Edit the fit"))
-        self.run = widgets.button("Fit", self.start_or_stop)
-        self.details = widgets.button(
-            "Details…", self.show_report, "Errors, correlations and plots"
+        self.smoothing = Form(
+            Fit, ["patches", "sign"], ["noise"], blanks={"smoothing": "Automatic"}
         )
-        self.status, self.values = widgets.Note(), widgets.Note(colour="text")
-        self.values.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.warnings = widgets.Note(colour="warning")
-        choices = self.advice, self.add_fault, self.choices, self.smoothing
-        outcome = _scrolling(self.status, self.values, self.warnings)
-        controls = widgets.column(self.faults, self.run, self.details, None, margin=8)
+        self.smoothing.edited.connect(lambda table: fitter.set_table(table, "Edit the fit"))
+        self.run = widgets.button("Fit", self.start_or_stop, "Find the posterior (F7)")
+        self.more = widgets.button("Priors…", self._show_page, "Priors, shared values and noise")
+        self.details = widgets.button(
+            "Posterior", lambda: workspace.reveal("Posterior"), "The whole table, and the plots"
+        )
+        self.progress = QProgressBar(textVisible=False, maximumHeight=6)
+        self.status, self.warnings = widgets.Note(), widgets.Note(colour="warning")
+        self.values, self.misfits = TableLabel(), widgets.Note()
+        controls = widgets.column(self.objects, self.run, self.more, self.details, None, margin=8)
         controls.setFixedWidth(widgets.SIDE)
-        widgets.fill(QHBoxLayout(self), controls, _scrolling(*choices), outcome, spacing=0)
-        for signal in (fitter.changed, self._document.selected):
+        parts = self.advice, self.add_fault, self.choices, self.smoothing
+        choices = widgets.scrolling(*parts, spacing=3)
+        choices.setFixedWidth(_CHOICES_WIDTH)
+        choices.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        parts = self.status, self.progress, self.values, self.misfits, self.warnings
+        outcome = widgets.scrolling(*parts, spacing=3)
+        widgets.fill(QHBoxLayout(self), controls, choices, outcome, spacing=0)
+        for signal in (fitter.changed, self._document.selected, theme.notifier().changed):
             signal.connect(self._refresh)
 
     def start_or_stop(self) -> None:
         finish_typing()
-        if self._fitter.running:
-            self._fitter.stop()
-        else:
-            self._fitter.start(self._table() if self._document.model.fit else None)
+        self._fitter.stop() if self._fitter.running else self._fitter.start()
 
-    def show_report(self) -> None:
-        from studio.data.report import Report
-
-        self.report = self.report or Report(self._workspace)
-        self.report.show()
-        self.report.raise_()
-
-    def _table(self) -> Fit:
-        """The model's [fit] table, without what it says of faults that are gone."""
-        model = self._document.committed
-        table = model.fit or Fit()
-        named = {
-            name.rpartition(".")[0] for name in (*table.free, *(b.parameter for b in table.bounds))
-        }
-        for gone in named.difference(_names(model)):
-            table = table.renamed(gone, None)
-        return table
+    def _show_page(self) -> None:
+        self._document.select(Ref("fit"))
+        self._workspace.reveal("Properties")
 
     def _refresh(self) -> None:
         document, fitter = self._document, self._fitter
@@ -88,53 +75,49 @@ class FitPanel(QWidget):
         if self._shown != (shown := (document.model, document.selection)):
             self._shown = shown
             self._show_choices(document.model)
-        result = fitter.current
+        outcome = document.model.outcome
         self.run.setText("Stop" if fitter.running else "Fit")
-        self.details.setEnabled(result is not None)
-        status = fitter.status if fitter.running or fitter.refused else ""
-        if fitter.result and not (result or status):
-            status = "The model has changed since it was fitted."
-        self.status.set_colour("error" if fitter.refused else "muted")
-        lines = []
-        if result and not fitter.running:
-            from solver.plots.fit_pages import fit_lines  # it is loaded with the fit
-
-            lines = [line.replace(" (95%", "\n    (95%") for line in fit_lines(result)]
-        warnings = result.warnings if result and lines else ()
-        for label, text in (
-            (self.status, status),
-            (self.values, "\n".join(lines)),
-            (self.warnings, "\n".join(warnings)),
-        ):
-            label.setText(text)
-            label.setVisible(bool(text))
+        self.details.setEnabled(outcome is not None)
+        self.progress.setVisible(fitter.running)
+        self.progress.setRange(0, 100 * bool(fitter.share >= 0))
+        self.progress.setValue(round(100 * np.nan_to_num(fitter.share)))
+        show_state(self.status, self.warnings, fitter, outcome)
+        self.values.show_table(_brief(outcome) if outcome else TextTable((), ()), fitter.stale, 8)
+        sets = outcome.data_sets if outcome else ()
+        lines = [f"{each.name}: χ² = {each.chi2:,.1f} from {each.sites:,} sites" for each in sets]
+        self.misfits.setText("\n".join(lines))
+        self.misfits.setVisible(bool(lines))
 
     def _show_choices(self, model: Model) -> None:
-        table, ref, names = self._table(), self._document.selection, _names(model)
-        index = ref.index if ref and ref.table == "faults" else self.faults.currentIndex()
-        index = max(min(index or 0, len(names) - 1), 0)
-        self.faults.clear()
-        for name in names:
+        table, names = self._fitter.table, fittable(model)
+        last = self._refs[self.objects.currentIndex()] if self._refs else None
+        self._refs = list(names)
+        chosen = next((r for r in (self._document.selection, last, *names) if r in names), None)
+        self.objects.clear()
+        for name in names.values():
             count = sum(free.rpartition(".")[0] == name for free in table.free)
-            self.faults.addItem(f"{name} ({count} free)" if count else name)
-        self.faults.setCurrentIndex(index)
-        if names:
-            self.choices.show_fault(model, index, table)
+            self.objects.addItem(f"{name} ({count} free)" if count else name)
+        if chosen:
+            self.objects.setCurrentIndex(self._refs.index(chosen))
+            self.choices.show_object(model, chosen, table)
         self.smoothing.show_table(table)
         advice = ""
         if not model.observations:
             advice = (
                 "There is nothing to fit yet. Import velocities or a profile from the Data menu."
             )
-        elif not (names and table.free):
-            advice = "Tick what the fit may change." if names else "Draw a fault, or add one here."
+        elif not model.faults:
+            advice = "Draw a fault, or add one here."
+        elif not table.free:
+            advice = "Tick what the fit may change."
         self.advice.setText(advice)
         self.advice.setVisible(bool(advice))
-        self.add_fault.setVisible(bool(model.observations) and not names)
-        for part in (self.faults, self.choices):
-            part.setVisible(bool(names))
-        self.smoothing.setVisible(any(name.endswith(".slip_distribution") for name in table.free))
+        self.add_fault.setVisible(bool(model.observations) and not model.faults)
+        self.objects.setVisible(bool(model.faults))
+        self.choices.setVisible(bool(model.faults))
+        self.smoothing.setVisible(any(name.endswith("slip_distribution") for name in table.free))
         self.run.setEnabled(bool(model.observations and table.free))
+        self.more.setEnabled(bool(model.observations))
 
     def _add_fault(self) -> None:
         """A fault that slips below a locking depth, with both free."""
@@ -143,20 +126,25 @@ class FitPanel(QWidget):
         top = relief_of(model.ground).height(np.zeros(1)) - depth
         slip = 0.02 / model.units.slip_metres if model.units else 1.0
         points = as_points(1j * np.append(top, top - depth))
+        table = self._fitter.table.replace(free=("Main.slip", "Main.locking_depth"))
         model, ref = editing.add(
             model, "faults", Fault(name="Main", points=points, end="down", slip=slip)
         )
-        table = self._table().replace(free=("Main.slip", "Main.locking_depth"))
         self._document.edit(model.replace(fit=table), "Add fault", ref)
 
 
-def _scrolling(*parts: QWidget) -> QScrollArea:
-    scroll = QScrollArea(widgetResizable=True)
-    scroll.setFrameShape(QFrame.Shape.NoFrame)
-    scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    scroll.setWidget(widgets.column(*parts, None, margin=8))
-    return scroll
-
-
-def _names(model: Model) -> list[str]:
-    return [fault_name(fault.name, index) for index, fault in enumerate(model.faults)]
+def _brief(outcome: Outcome) -> TextTable:
+    """The median and the 95% interval, or until there are any, the value of least squares."""
+    headings, rows = quotable(outcome)
+    kept = ["Median", "95% interval"] if "Median" in headings else ["Least squares"]
+    cells = [dict(zip(headings, row, strict=True)) for row in rows]
+    return TextTable(
+        ["Parameter", *kept],
+        [
+            [
+                quantities.with_unit(row["Parameter"], row.get("Unit", "")),
+                *map(row.__getitem__, kept),
+            ]
+            for row in cells
+        ],
+    )

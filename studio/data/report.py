@@ -1,39 +1,77 @@
-"""The details of a fit: errors, correlations, the misfit over two parameters, and the slip."""
+"""The Posterior panel: the tables, the contours of a pair, any slip, and the corner plot."""
 
-from functools import partial
+from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QCheckBox, QDialog, QLabel, QSizePolicy, QSlider, QVBoxLayout
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QLabel,
+    QPushButton,
+    QSizePolicy,
+    QSlider,
+    QStackedWidget,
+    QTabBar,
+    QVBoxLayout,
+    QWidget,
+)
 
-from solver.fitting import FitResult, MisfitMap, misfit_rows
-from solver.fitting.misfit import mappable
-from solver.model import Fit
-from solver.plots.chart import Chart
-from solver.plots.fit import misfit_chart, slip_chart
-from solver.plots.fit_pages import fit_lines
-from studio import dialogs, widgets
-from studio.data.grid import TextGrid, narrow_list
+from solver.fitting import FitResult, Posterior
+from solver.model import Fit, Outcome
+from solver.parameters import title_of
+from solver.plots.chart import Chart, shortened
+from solver.plots.fit import slip_chart
+from solver.plots.fit_pages import MOST_IN_CORNER
+from solver.plots.posterior import contour_chart, corner_charts, marginal_chart
+from solver.plots.tables import data_table, figures
+from studio import theme, widgets
+from studio.data.grid import narrow_list
+from studio.data.outcome import TableLabel, quotable, show_state
 from studio.plots.chart import ChartView
+from studio.plots.corner import CornerPlot
+from studio.worker import Worker
 from studio.workspace import Workspace
 
 _NOTCHES = 10  # of the slider, in a factor of ten
+_LEAST_PLOT = 190  # pixels
 
 
-class Report(QDialog):
+class Report(QWidget):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace.window)
-        self.setWindowTitle("Details of the fit")
-        self._fitter, self._worker = workspace.fitter, workspace.tasks.worker("Mapping the misfit")
+        super().__init__()
+        self._document, self._fitter = workspace.document, workspace.fitter
+        self._cornering, self._contouring = Worker(self), Worker(self)
         self._result: FitResult | None = None
-        self.summary, self.warnings = widgets.heading(), widgets.Note(colour="warning")
-        self.values = TextGrid()
+        self._drawn: object = None
+        self.views, self._stack = QTabBar(drawBase=False, expanding=False), QStackedWidget()
+        self.summary, self.status = widgets.ElidedLabel(colour="muted"), widgets.Note()
+        self.run = widgets.button("Fit Again", self._start_or_stop)
+        self.export = QPushButton("Export")  # the Data menu's commands give it a menu
+        self.values, self.data = TableLabel(), TableLabel()
+        self.warnings, self._absent = widgets.Note(colour="warning"), widgets.Note()
+        self.corner = CornerPlot()
+        self._make_plots()
+        tables = widgets.scrolling(self.values, self.data, self.warnings, self._plots, spacing=8)
+        widgets.stretch(self._plots)
+        for title, view in (("Tables", tables), ("Corner Plot", self.corner)):
+            self.views.addTab(title)
+            self._stack.addWidget(view)
+        self.views.currentChanged.connect(self._stack.setCurrentIndex)
+        head = widgets.row(self.views, self.summary, self.run, self.export, spacing=10)
+        widgets.stretch(self.summary)
+        top = widgets.column(head, self.status, self._absent, margin=6)
+        widgets.fill(QVBoxLayout(self), top, self._stack, spacing=0)
+        widgets.stretch(self._stack)
+        for signal in (self._fitter.changed, theme.notifier().changed):
+            signal.connect(self._refresh)
+
+    def _make_plots(self) -> None:
         self.axes = narrow_list("Across"), narrow_list("Up")
         for box in self.axes:
             box.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-            box.activated.connect(self._map)
-        self.misfit, self.slip = MisfitPlot(), ChartView()
+            box.activated.connect(self._draw_pair)
+        self.contours, self.slip = ChartView(), ChartView()
         self.weight = QSlider(Qt.Orientation.Horizontal)
         self.weight.setAccessibleName("Smoothing")
         self.weight.setTracking(False)  # a fit for each release, not for each notch
@@ -41,60 +79,56 @@ class Report(QDialog):
         self.weight.valueChanged.connect(lambda notch: self._smooth(10 ** (notch / _NOTCHES)))
         self.automatic = QCheckBox("Automatic")
         self.automatic.clicked.connect(self._switch)
-        choosers = widgets.row(QLabel("Misfit over"), self.axes[0], QLabel("and"), self.axes[1])
-        self._misfit_part = widgets.column(choosers, self.misfit)
+        self._choosers = widgets.row(self.axes[1], QLabel("against"), self.axes[0])
+        self._pair_part = widgets.column(self._choosers, self.contours)
         self._slip_part = widgets.column(
             widgets.row(QLabel("Smoothing"), self.weight, self.automatic), self.slip
         )
-        self._plots = widgets.row(self._slip_part, self._misfit_part, spacing=14)
-        close = widgets.row(None, widgets.button("Close", self.close))
-        layout = QVBoxLayout(self)
-        widgets.fill(
-            layout, self.summary, self.values, self.warnings, self._plots, close, margin=10
-        )
-        layout.setStretchFactor(self._plots, 1)
-        self._fitter.changed.connect(self._refresh)
-        self.resize(820, 580)
+        self._plots = widgets.row(self._slip_part, self._pair_part, spacing=14)
+        for part, plot in ((self._pair_part, self.contours), (self._slip_part, self.slip)):
+            plot.setMinimumHeight(_LEAST_PLOT)
+            plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+            widgets.stretch(plot)
+            widgets.stretch(part)
+
+    @property
+    def pair(self) -> tuple[str, ...]:
+        """The two parameters whose contours are drawn, if there are two."""
+        names = tuple(box.currentData() for box in self.axes)
+        return names if self._result and all(names) and names[0] != names[1] else ()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
 
-    def _refresh(self) -> None:
-        fitter = self._fitter
-        if not self.isVisible():
-            return
-        result = fitter.current
-        self._plots.setEnabled(result is not None)
-        if result is None:
-            self.summary.setText("The model has changed since this fit.")
-            return
-        self.summary.setText(fitter.status if fitter.running else fit_lines(result)[-1])
-        if fitter.result is not self._result:
-            self._result = fitter.result
-            self._show(result)
+    def _start_or_stop(self) -> None:
+        self._fitter.stop() if self._fitter.running else self._fitter.start()
 
-    def _show(self, result: FitResult) -> None:
-        estimates = list(result.estimates.values())
-        numbers = [f"Correlation\nwith {i + 1}" for i in range(len(estimates))] * (
-            len(estimates) > 1
+    def _refresh(self) -> None:
+        fitter, outcome = self._fitter, self._document.committed.outcome
+        if not (self.isVisible() and outcome):
+            self._result = None
+            return
+        self._result = result = fitter.current
+        posterior = result and result.posterior
+        show_state(self.status, self.warnings, fitter, outcome)
+        self.values.show_table(quotable(outcome), fitter.stale)
+        self.data.show_table(data_table(outcome), fitter.stale)
+        self.summary.setText(_summary(outcome, posterior))
+        self.run.setText("Stop" if fitter.running else "Fit Again")
+        self._absent.setText(
+            "The plots need the draws, which are not saved. Fit again to see them."
         )
-        rows = [
-            [e.parameter.title, *e.figures(), e.parameter.unit]
-            + ["" if np.isnan(r) else f"{r:.2f}" for r in row[: len(numbers)]]
-            for e, row in zip(estimates, result.correlation, strict=True)
-        ]
-        headings = [
-            "Parameter",
-            "Value",
-            "Formal\nerror, 1σ",
-            "Error scaled\nby the misfit",
-            "Unit",
-        ]
-        self.values.fill(headings + numbers, range(1, len(rows) + 1), rows)
-        self.values.shrink()
-        self.values.setVisible(bool(rows))
-        self.warnings.setText("\n".join(result.warnings))
-        self.warnings.setVisible(bool(result.warnings))
+        self._absent.setVisible(not (posterior or self.status.text()))
+        self._plots.setEnabled(bool(posterior))
+        self._plots.setVisible(bool(posterior) or (fitter.running and self._plots.isVisible()))
+        if posterior is not self._drawn:
+            self._drawn = posterior
+            self._cornering.drop()
+            self.corner.draw((), ())
+            if result and posterior:
+                self._draw(result, posterior, outcome)
+
+    def _draw(self, result: FitResult, posterior: Posterior, outcome: Outcome) -> None:
         self._slip_part.setVisible(bool(result.distributions))
         if result.smoothing:
             self.slip.draw(slip_chart(result))
@@ -102,43 +136,64 @@ class Report(QDialog):
             self.weight.blockSignals(True)
             self.weight.setValue(round(_NOTCHES * np.log10(result.smoothing)))
             self.weight.blockSignals(False)
-        names = mappable(result.start)
-        self._misfit_part.setVisible(len(names) > 1)
+        names = posterior.names
+        self._pair_part.setVisible(bool(names))
+        self._choosers.setVisible(len(names) > 1)
         for place, box in enumerate(self.axes):
             chosen = box.currentData()
             box.clear()
             for name in names:
-                box.addItem(result.estimates[name].parameter.title, name)
-            box.setCurrentIndex(names.index(chosen) if chosen in names else place)
-        self._map()
-
-    def _map(self) -> None:
-        result, (across, up) = self._result, (box.currentData() for box in self.axes)
-        self._worker.drop()
-        self.misfit.show_map(None, "Choose two different parameters." if across == up else "")
-        self._fitter.misfit = None
-        if result and across and up and across != up:
-            self._worker.submit(
-                lambda cancelled: misfit_rows(result, across, up, cancelled=cancelled),
-                each=self.misfit.show_map,
-                done=lambda found: setattr(self._fitter, "misfit", found),
-                failed=partial(dialogs.explain, self, "Mapping the misfit failed"),
+                box.addItem(title_of(name), name)
+            box.setCurrentIndex(
+                names.index(chosen) if chosen in names else min(place, len(names) - 1)
             )
+        if names := names[:MOST_IN_CORNER]:
+            self._draw_pair()
+            titles = _titles(result, outcome, names)
+            self._cornering.submit(
+                lambda _: corner_charts(posterior, names),
+                done=lambda rows: self.corner.draw(rows, titles),
+            )
+
+    def _draw_pair(self) -> None:
+        """One parameter against itself is its density."""
+        posterior = self._result and self._result.posterior
+        across, up = (box.currentData() for box in self.axes)
+
+        def chart(_: object) -> Chart:
+            assert posterior
+            if across == up:
+                return marginal_chart(posterior, across)
+            return contour_chart(posterior, across, up)
+
+        self._contouring.submit(chart, done=self.contours.draw)
 
     def _switch(self) -> None:
         keep = self._result and not self.automatic.isChecked()
         self._smooth(self._result.smoothing if keep and self._result else None)
 
     def _smooth(self, weight: float | None) -> None:
-        if result := self._fitter.current:
-            table = result.model.fit or Fit()
-            self._fitter.start(table.replace(smoothing=weight and float(f"{weight:.2g}")))
+        table = self._fitter.table
+        self._fitter.start(table.replace(smoothing=weight and float(f"{weight:.2g}")))
 
 
-class MisfitPlot(ChartView):
-    found: MisfitMap | None = None
+def _summary(outcome: Outcome, posterior: Posterior | None) -> str:
+    parts = [] if outcome.criterion is None else [f"DIC {outcome.criterion:.1f}"]
+    if posterior:
+        parts += [
+            f"{posterior.effective_draws:,.0f} effective draws",
+            f"R-hat {posterior.r_hat:.3f}",
+        ]
+        count = len(posterior.names)
+        parts += [f"the first {MOST_IN_CORNER} of {count} are plotted"] * (count > MOST_IN_CORNER)
+    return ", ".join(parts)
 
-    def show_map(self, found: MisfitMap | None, message: str = "") -> None:
-        self.found = found
-        self.draw(misfit_chart(found) if found else Chart())
-        self.notify(message=message)
+
+def _titles(result: FitResult, outcome: Outcome, names: Sequence[str]) -> list[str]:
+    rows = dict(zip(result.estimates, outcome.parameters, strict=True))  # which may be renamed
+    titles = []
+    for row in map(rows.__getitem__, names):
+        median, _, wide, _ = figures(row)
+        value = f"{median} {row.unit}".strip()
+        titles.append(f"{shortened(title_of(row.name), 40)}\n{value} ({wide})")
+    return titles

@@ -36,5 +36,11 @@ class Tabs(QStackedWidget):
         self.setVisible(title is not None)
         self.switched.emit()
 
+    def offer(self, title: str, offered: bool) -> None:
+        """A panel with nothing to show has no tab."""
+        self.buttons[title].setVisible(offered)
+        if self.buttons[title].isChecked() and not offered:
+            self.open(None)
+
     def _toggle(self, title: str, *_: object) -> None:
         self.open(title if self.buttons[title].isChecked() else None)

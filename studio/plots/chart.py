@@ -38,6 +38,7 @@ class ChartView(Plot):
         super().__init__(axisItems=self._sides, **options)
         self.chart, self._stale = Chart(), False
         self.lines: dict[str, pg.PlotCurveItem] = {}  # those that have a label
+        self._areas: dict[str, QPen] = {}  # likewise, each as a broad stroke for the legend
         self._graphics: dict[type, list[Any]] = defaultdict(list)  # by the kind of their items
         self._legend: list[tuple[QRectF, str, QPen]] = []
         self._notes = Layer(self.box, self._paint_notes, 80)
@@ -64,6 +65,7 @@ class ChartView(Plot):
 
     def _draw_items(self, everything: bool = True) -> None:
         spare, self._graphics, self.lines = self._graphics, defaultdict(list), {}
+        self._areas = {}
         for index, item in enumerate(self.chart.items):
             kind = type(item)
             graphic = spare[kind].pop(0) if spare[kind] else self._new(item)
@@ -74,6 +76,8 @@ class ChartView(Plot):
             graphic.setZValue(index / len(self.chart.items) - item.behind)
             if item.label and isinstance(item, Line):
                 self.lines[item.label] = graphic
+            elif item.label and isinstance(item, Area):
+                self._areas[item.label] = QPen(graphic.brush(), 9, c=Qt.PenCapStyle.FlatCap)
         for graphic in (graphic for graphics in spare.values() for graphic in graphics):
             graphic.remove() if isinstance(graphic, Marks) else self.plot.removeItem(graphic)
         self._place_legend()
@@ -92,7 +96,7 @@ class ChartView(Plot):
     def _update(self, graphic: Any, item: Item) -> None:
         x, y = _placed(item.x, self.chart.x), _placed(item.y, self.chart.y)
         grey = self._stale and isinstance(item, Line) and not item.behind
-        colour = self._colour("muted" if grey else item.colour)
+        colour = colour_of("muted" if grey else item.colour)
         match item:
             case Line():
                 width = _WIDTH * item.width * self.devicePixelRatioF()  # it is in device pixels
@@ -122,16 +126,6 @@ class ChartView(Plot):
                 box = x[0], y[0], x[1] - x[0], y[1] - y[0]
                 graphic.setImage(item.values.T, levels=scale.limits, lut=table, rect=box)
 
-    def _colour(self, colour: Colour) -> QColor:
-        colours = theme.colours()
-        if colour == "model":
-            colour = 0
-        if isinstance(colour, int):
-            return QColor(colours.series[colour % len(colours.series)])
-        if isinstance(colour, str):
-            return QColor(getattr(colours, _PARTS[colour]))
-        return QColor.fromRgbF(*colour)
-
     def _set_axis(self, index: int, axis: Axis, old: Axis) -> None:
         name = ("bottom", "left")[index]
         self._sides[name].axis = axis
@@ -146,7 +140,8 @@ class ChartView(Plot):
 
     def _place_legend(self) -> None:
         """A column in a top corner, or rows above the plot. A single line needs no legend."""
-        lines = self.lines if len(self.lines) > 1 else {}
+        pens = {label: line.opts["pen"] for label, line in self.lines.items()} | self._areas
+        lines = pens if len(pens) > 1 else {}
         metrics, side = self.fontMetrics(), self.chart.legend
         area, height = self.box.geometry(), metrics.height()
         texts = [shortened(label, 40) for label in lines]
@@ -164,7 +159,7 @@ class ChartView(Plot):
                 QRectF(x, area.top() + 2 + i * height, max(widths), height)
                 for i in range(len(lines))
             ]
-        legend = list(zip(boxes, texts, (line.opts["pen"] for line in lines.values()), strict=True))
+        legend = list(zip(boxes, texts, lines.values(), strict=True))
         if legend != self._legend:
             self._legend = legend
             left, _, right, bottom = self.plot.layout.getContentsMargins()
@@ -223,6 +218,17 @@ class _Side(pg.AxisItem):
         if self.axis.log:
             return [f"1e{value:.0f}" for value in values]
         return super().tickStrings(values, *scales)
+
+
+def colour_of(colour: Colour) -> QColor:
+    colours = theme.colours()
+    if colour == "model":
+        colour = 0
+    if isinstance(colour, int):
+        return QColor(colours.series[colour % len(colours.series)])
+    if isinstance(colour, str):
+        return QColor(getattr(colours, _PARTS[colour]))
+    return QColor.fromRgbF(*colour)
 
 
 def _placed(values: Real, axis: Axis) -> Real:

@@ -1,10 +1,11 @@
 """The field along the ground, over the section."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from PySide6.QtCore import Signal
 
-from solver.plots.chart import Points
+from solver.plots.chart import Area, Points
 from solver.plots.profile import Profile, motions_chart
 from studio.plots.chart import Strip
 from studio.worker import Worker
@@ -19,11 +20,13 @@ class ProfilePlot(Strip):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._document, self._results = workspace.document, workspace.results
-        self._worker = Worker(self, rest=0.005)
+        self._variants, self._worker = workspace.variants, Worker(self, rest=0.005)
         self.quantity = "u"
         self._profiles: list[Profile] = []
         self._sites: Sequence[Points] = ()
+        self._bands: Sequence[Area] = ()
         self._results.changed.connect(self._follow)
+        self._variants.changed.connect(self._follow)
         self.box.sigXRangeChanged.connect(self._follow)
         self._show()
 
@@ -37,9 +40,9 @@ class ProfilePlot(Strip):
         self._show()
         self.changed.emit()
 
-    def set_sites(self, sites: Sequence[Points]) -> None:
-        """Data for the motions that are drawn."""
-        self._sites = sites
+    def set_sites(self, sites: Sequence[Points], bands: Sequence[Area]) -> None:
+        """Data for the motions that are drawn, and the bands of a fit to them."""
+        self._sites, self._bands = sites, bands
         self._show()
 
     def overlays(self) -> list[Profile]:
@@ -49,7 +52,7 @@ class ProfilePlot(Strip):
         return [
             *([Profile.of(preview, "preview")] if preview else ()),
             *([Profile.of(check.other, "check", check.offset)] if check else ()),
-            *(Profile(label, solution, "pin") for label, solution in results.pins),
+            *self._variants.profiles(results.solution),
         ]
 
     def _follow(self) -> None:
@@ -57,7 +60,11 @@ class ProfilePlot(Strip):
         profiles = [*map(Profile.of, filter(None, [results.solution])), *self.overlays()]
         self._worker.submit(
             lambda _: [profile.sampled(*span) for profile in profiles],
-            subject=([(profile.label, profile.source.progress) for profile in profiles], span),
+            subject=(
+                [(profile.label, profile.source.progress) for profile in profiles],
+                span,
+                self._variants.compared,
+            ),
             interrupt=False,
             done=self._receive,
         )
@@ -70,7 +77,8 @@ class ProfilePlot(Strip):
 
     def _show(self) -> None:
         model, stale = self._document.model, self._results.outdated
-        self.draw(motions_chart(self._profiles, self.names, model.units, self._sites), stale)
+        chart = motions_chart(self._profiles, self.names, model.units, self._sites)
+        self.draw(replace(chart, items=[*self._bands, *chart.items]), stale)
         empty = "The profile along the ground appears here once a fault is drawn and solved."
         self.notify(
             "Stale: the model has changed" if stale else "",

@@ -20,11 +20,10 @@ class Results(QObject):
         self._document = document
         self.preview, self.training = Preview(document, self), Training(document, self)
         self.verifier = Verifier(self, idle=lambda: not (self.solving or tasks.titles))
-        self.pins: list[tuple[str, Solution]] = []
         self._chosen: Solving = self.preview  # by the user's last command
         for part in (self.preview, self.training, self.verifier):
             part.changed.connect(self._announce)
-        document.opened.connect(self._start)
+        document.opened.connect(self._forget)
         document.rock_changed.connect(self._forget)
         document.changed.connect(self._follow)
 
@@ -100,25 +99,11 @@ class Results(QObject):
         for part in (self.preview, self.training, self.verifier):
             part.stop()
 
-    def pin(self, label: str, solution: Solution) -> None:
-        if solution.model.units == self._document.model.units:
-            self.pins = [*(pin for pin in self.pins if pin[0] != label), (label, solution)]
-            self.changed.emit()
-
-    def clear_pins(self) -> None:
-        self.pins = []
-        self.changed.emit()
-
-    def _start(self) -> None:
-        self.pins = []
-        self._forget()
-
     def _forget(self) -> None:
         self.preview.forget()
         self.training.forget()
 
     def _follow(self) -> None:
-        self.pins = [pin for pin in self.pins if pin[1].model.units == self._document.model.units]
         self.training.follow()
         self.preview.follow()
         self._announce()

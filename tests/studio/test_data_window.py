@@ -94,21 +94,21 @@ def test_from_a_table_of_velocities_to_a_fit_in_layers(window, answers, panel, o
     assert window.document.model.units.slip == "mm/yr" and window.section.frame.left < -85
     push(panel.add_fault)
     fit(window, panel)
-    assert "(95%: " in panel.values.text() and "poor" in panel.warnings.text()
+    assert "95% interval" in panel.values.text() and "poor" in panel.warnings.text()
     assert overlay.caption == "21 sites: χ² = 296.4, 16.5 per degree of freedom"
 
     answers(EXAMPLES / "carrizo-layers.csv", give_datum)
     pick(window.menus["Data"], "Import a Seismic")
     settle(window)
-    assert "has changed" in panel.status.text() and not panel.details.isEnabled()
+    assert "has changed" in panel.status.text() and not panel.warnings.isVisible()
     before, steps = window.document.model, window.document.history.count()
     fit(window, panel)
     assert window.document.model.faults[0].slip == pytest.approx(33.68, abs=0.03)
     assert window.document.history.count() == steps + 1
 
     answers(tmp_path / "figure.svg", tmp_path / "table.csv", tmp_path)
-    for title in ("Export the Fit's", "Export Data", "Export the Fitted"):
-        pick(window.menus["Data"], title)
+    for title in ("Figure", "Data and", "All"):
+        pick(window.menus["Data"], "Export the Fit", title)
         settle(window)
     assert "locking depth = 2" in (tmp_path / "figure.svg").read_text(encoding="utf-8")
     assert len(pd.read_csv(tmp_path / "table.csv")) == 21
@@ -194,7 +194,7 @@ def test_a_site_is_named_on_hover_and_excluded_by_a_click(window, panel, overlay
     assert overlay.comparison.count == 16 and "has changed" in panel.status.text()
 
 
-def test_bounds_correlations_and_the_map_of_misfit(window, panel, model):
+def test_a_bound_is_named_and_limits_the_contours(window, panel, model):
     load(window, model)
     for key in ("slip", "locking_depth"):
         push(panel.choices.free[key])
@@ -206,16 +206,8 @@ def test_bounds_correlations_and_the_map_of_misfit(window, panel, model):
     assert "by its bound of 6 km" in panel.warnings.text()
     push(panel.details)
     settle(window)
-    report = panel.report
-    assert (
-        report.values.item(0, 5).text() == "1.00" and 0 < float(report.values.item(0, 6).text()) < 1
-    )
-    found = report.misfit.found
-    assert found.y.max() == 6 and np.unravel_index(found.chi2.argmin(), found.chi2.shape) == (
-        20,
-        10,
-    )
-    report.close()
+    assert "set by its bounds" in window.report.values.table.rows[1]
+    assert 5.9 < window.report.contours.chart.y.limits[1] <= 6
 
 
 def test_the_smoothing_of_a_slip_distribution_is_adjusted(window, panel, tmp_path):
@@ -228,13 +220,12 @@ def test_the_smoothing_of_a_slip_distribution_is_adjusted(window, panel, tmp_pat
     assert window.document.model.fit.free == ("Main.slip_distribution",)
     fit(window, panel)
     push(panel.details)
-    report, (curve,) = panel.report, panel.report.slip.lines.values()
+    report, (curve,) = window.report, window.report.slip.lines.values()
     assert report.automatic.isChecked() and curve.getData()[0].max() == pytest.approx(9, abs=1.5)
     QTest.keyClick(report.weight, Qt.Key.Key_End)
     settle(window)
     assert window.document.model.fit.smoothing == 100 and not report.automatic.isChecked()
     assert np.abs(np.diff(curve.getData()[0], 2)).max() < 1e-3
-    report.close()
 
 
 def test_stop_or_an_edit_ends_a_fit_and_changes_nothing(window, panel, model):
@@ -257,19 +248,6 @@ def test_a_missing_data_file_is_explained(window, panel, overlay, model, tmp_pat
     push(panel.choices.free["slip"])
     fit(window, panel)
     assert "no such file" in overlay.problem and "no such file" in panel.status.text()
-
-
-def test_a_fit_is_shown_without_broken_values_or_clipped_names(window, panel):
-    load(window, "carrizo")
-    fit(window, panel)
-    metrics = panel.values.fontMetrics()
-    values = [line for line in panel.values.text().splitlines() if "95%" in line]
-    assert len(values) == 2 and max(map(metrics.horizontalAdvance, values)) < panel.values.width()
-    push(panel.details)
-    settle(window)
-    for box in panel.report.axes:
-        assert metrics.horizontalAdvance(box.currentText()) < box.width() - 30  # less the arrow
-    panel.report.close()
 
 
 def test_the_probe_names_rates_as_the_plots_do(window):

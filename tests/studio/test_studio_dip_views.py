@@ -57,11 +57,12 @@ def test_what_is_shown_and_offered_follows_the_slip(window):
 def test_a_pin_keeps_both_motions(window):
     load(window, THRUST)
     push(window, "Pin")
-    window.document.edit(THRUST.replace(faults=[THRUST.faults[0].replace(dip_slip=1)]), "Edit slip")
+    halved = [THRUST.faults[0].replace(dip_slip=1)]
+    window.document.edit(window.document.model.replace(faults=halved), "Edit slip")
     settle(window)
     ux, uy, pinned_ux, pinned_uy, key = window.profile.chart.items
     assert pinned_ux.y == pytest.approx(2 * ux.y) and pinned_uy.y == pytest.approx(2 * uy.y)
-    assert pinned_uy.colour == uy.colour != ux.colour and key.label == "Pin 1"
+    assert pinned_uy.colour == uy.colour != ux.colour and key.label == "Variant 1"
 
 
 def test_the_motion_is_drawn_and_exported_as_chosen(window, answers, tmp_path):

@@ -183,13 +183,13 @@ def test_pins_stay_while_the_model_changes(window):
     push(window, "Pin")
     push(window, "Half-space")
     settle(window)
-    pinned = window.profile.lines["Pin 1"].getData()[1]
+    pinned = window.profile.lines["Variant 1"].getData()[1]
     drag(window, -10j, 6 - 10j)
     settle(window)
-    assert list(window.profile.lines) == ["Trefftz", "Pin 1", "Uniform half-space"]
-    assert window.profile.lines["Pin 1"].getData()[1] == pytest.approx(pinned)
-    assert len(window.results.pins[1][1].section.regions) == 1
-    push(window, "Unpin")
+    assert list(window.profile.lines) == ["Trefftz", "Variant 1", "Uniform half-space"]
+    assert window.profile.lines["Variant 1"].getData()[1] == pytest.approx(pinned)
+    assert len(window.workspace.variants.compared[1].solution.section.regions) == 1
+    pick(window.menus["Solve"], "Hide All")
     settle(window)
     assert len(window.profile.lines) == 1
 

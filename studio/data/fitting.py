@@ -1,0 +1,134 @@
+"""The commands of the Data menu that fit, and that export a fit or its variants."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QMenu
+
+from solver import editing
+from solver.export import fit as files
+from solver.export.variants import write_variants
+from solver.fitting import FitResult, MisfitMap, compare, compare_variants, misfit_map
+from solver.fitting.misfit import mappable
+from studio import dialogs
+from studio.commands.base import Commands, command
+from studio.commands.exports import ExportCommands, export_stem
+from studio.commands.files import file_stem
+from studio.data.overlay import Overlay
+from studio.data.panel import FitPanel
+from studio.data.report import Report
+from studio.workspace import Workspace
+
+FIGURES = "PDF document (*.pdf);;PNG picture (*.png);;SVG drawing (*.svg)"
+_TABLES = "Table (*.csv)"
+
+
+class FitCommands(Commands):
+    def __init__(
+        self,
+        workspace: Workspace,
+        menu: QMenu,
+        overlay: Overlay,
+        panel: FitPanel,
+        report: Report,
+        exports: ExportCommands,
+    ) -> None:
+        super().__init__(workspace)
+        self._fitter, self._overlay, self._exports = workspace.fitter, overlay, exports
+        self._panel, self._report = panel, report
+        menu.addSeparator()
+        tip = "Fit the model to its data"
+        self.fit = command(menu, "&Fit", self._fit, "F7", "mdi6.chart-bell-curve-cumulative", tip)
+        self._details = command(menu, "Show the P&osterior", partial(workspace.reveal, "Posterior"))
+        self.menu = menu.addMenu("&Export the Fit")
+        add = partial(command, self.menu)
+        self._figure = add("&Figure with the Data…", self._export_figure)
+        self._table = add("&Table of Parameters…", self._export_table)
+        self._corner = add("&Corner Plot…", self._export_corner)
+        self._draws = add("&Draws of the Posterior…", self._export_draws)
+        self._residuals = add("Data and &Residuals…", self._export_residuals)
+        self.variants = add("Table of &Variants…", self._export_variants)
+        self.menu.addSeparator()
+        self._all = add("&All, with the Model, to a Folder…", self._export_all)
+        report.export.setMenu(self.menu)
+        for signal in (self._fitter.changed, overlay.changed):
+            signal.connect(self._enable)
+
+    def _enable(self) -> None:
+        model, result = self.document.committed, self._fitter.current
+        posterior = result and result.posterior
+        for action, possible in {
+            self._details: model.outcome,
+            self._table: model.outcome,
+            self._figure: result,
+            self._all: result,
+            self._corner: posterior and posterior.names,
+            self._draws: posterior,
+            self._residuals: self._overlay.comparison,
+            self.variants: model.variants,
+        }.items():
+            action.setEnabled(bool(possible))
+
+    def _fit(self) -> None:
+        self.workspace.reveal("Fit")
+        if self._panel.run.isEnabled() and not self._fitter.running:
+            self._panel.start_or_stop()
+
+    def _write(self, what: str, kinds: str, ending: str, write: Callable[[Path], object]) -> None:
+        wish = file_stem(self.document.committed) + ending
+        if path := dialogs.ask_save(self.window, f"Export the {what}", kinds, wish):
+            self._exports.start(what, partial(write, path), path)
+
+    def _export_table(self) -> None:
+        write = partial(files.write_parameters, self.document.committed)
+        self._write("table of parameters", f"{_TABLES};;{FIGURES}", "-parameters.csv", write)
+
+    def _export_variants(self) -> None:
+        model = self.document.committed
+
+        def write(path: Path) -> None:
+            write_variants(compare_variants(model), path)
+
+        self._write("table of variants", f"{_TABLES};;{FIGURES}", "-variants.csv", write)
+
+    def _export_corner(self) -> None:
+        if result := self._fitter.current:
+            self._write("corner plot", FIGURES, "-corner.pdf", partial(files.write_corner, result))
+
+    def _export_draws(self) -> None:
+        if result := self._fitter.current:
+            self._write("draws", _TABLES, "-posterior.csv", partial(files.write_draws, result))
+
+    def _export_residuals(self) -> None:
+        self._exports.write(
+            "residuals",
+            _TABLES,
+            "-residuals.csv",
+            lambda solution, path: files.write_residuals(compare(solution), path),
+        )
+
+    def _export_figure(self) -> None:
+        overlays, pair = self._exports.area.profile.overlays(), self._report.pair
+        if result := self._fitter.current:
+
+            def write(path: Path) -> None:
+                files.write_fit_figure(result, path, _mapped(result, pair), overlays)
+
+            self._write("fit's figure", FIGURES, f"-{result.solution.method}-fit.pdf", write)
+
+    def _export_all(self) -> None:
+        result, pair = self._fitter.current, self._report.pair
+        options = {"verify": self.results.verification is not None, "figures": ("png", "pdf")}
+        if result and (parent := dialogs.ask_folder(self.window, "Export into a new folder here")):
+            folder = editing.free_path(parent / f"{export_stem(result.solution)}-fit")
+
+            def write() -> None:
+                files.write_fit(result, folder, _mapped(result, pair), **options)
+
+            self._exports.start("fit", write, folder)
+
+
+def _mapped(result: FitResult, pair: tuple[str, ...]) -> MisfitMap | None:
+    """The contours that the Posterior panel shows go into the figure too."""
+    return misfit_map(result, *pair) if pair and set(pair) <= set(mappable(result.start)) else None

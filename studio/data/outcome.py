@@ -1,0 +1,76 @@
+"""A fit's outcome in words and tables, as the Fit and Posterior panels both show it."""
+
+from html import escape
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel
+
+from solver.model import Outcome
+from solver.plots.chart import shortened
+from solver.plots.tables import TextTable, parameter_table
+from studio import theme, widgets
+from studio.fitter import Fitter
+
+STALE = "Stale: the model has changed since it was fitted."
+
+
+class TableLabel(QLabel):
+    """A table as high as its rows, whose text can be selected and copied."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.table = TextTable((), ())
+        self.setTextFormat(Qt.TextFormat.RichText)
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+
+    def show_table(self, table: TextTable, stale: bool = False, gap: int = 18) -> None:
+        self.table, colours = table, theme.colours()
+
+        def cell(text: str, colour: str) -> str:
+            style = f"white-space: pre; padding: 1px {gap}px 1px 3px; color: {colour}"
+            return f'<td style="{style}">{escape(shortened(text, 48))}</td>'
+
+        inks = [
+            colours.muted if stale else colours.warning if heading == "Note" else colours.text
+            for heading in table.headings
+        ]
+        rows = [f"<tr>{''.join(cell(text, colours.muted) for text in table.headings)}</tr>"]
+        for number, row in enumerate(table.rows):
+            shade = colours.window if number % 2 else colours.base
+            rows.append(f'<tr bgcolor="{shade}">{"".join(map(cell, row, inks))}</tr>')
+        self.setText(f'<table cellspacing="0">{"".join(rows)}</table>')
+        self.setVisible(bool(table.rows))
+
+
+def quotable(outcome: Outcome) -> TextTable:
+    """The parameters without their formal errors, which are often far too small."""
+    headings, rows = parameter_table(outcome)
+    best = [heading == "Least squares" for heading in headings]
+    return TextTable(
+        headings,
+        [
+            [cell.partition(" ± ")[0] if cut else cell for cell, cut in zip(row, best, strict=True)]
+            for row in rows
+        ],
+    )
+
+
+def show_state(
+    status: widgets.Note, warnings: widgets.Note, fitter: Fitter, of: Outcome | None
+) -> None:
+    """What the fit is doing or what its outcome lacks, and what to know before quoting it."""
+    sampled = bool(of and of.criterion is not None)
+    text, colour = "", "warning"
+    if fitter.running or fitter.refused:
+        text, colour = fitter.status, "muted" if fitter.running else "error"
+    elif fitter.stale:
+        text = STALE
+    elif of and not of.converged:
+        text, colour = "This fit has not converged, so do not quote it.", "error"
+    elif of and not sampled:
+        text = "Least squares only, with no intervals. Fit again, and let the sampler finish."
+    status.setText(text)
+    status.set_colour(colour)
+    warnings.setText("\n".join(of.warnings) if of and sampled and not fitter.stale else "")
+    for note in (status, warnings):
+        note.setVisible(bool(note.text()))
