@@ -77,6 +77,7 @@ class Job:
     settings: Settings
     budget: Budget
     previous: Field | None = None  # an earlier field to start from, if the method can use it
+    solves: int = 1  # so many must be made on the last mesh, all within the budget
 
     def checkpoint(self) -> None:
         """Raises Cancelled or OutOfTime. A method calls it between blocks of work."""

@@ -25,6 +25,7 @@ def solve_all(
 ) -> list[tuple[Section, Progress]]:
     """For each s, which must rise, the section and its solution."""
     sections = [at_laplace_variable(job.section, s) for s in variables]
+    job = replace(job, solves=len(sections))
     order = list(dict.fromkeys([0, len(sections) - 1, len(sections) // 2, *range(len(sections))]))
     latest = deque(oblique.run(method, replace(job, section=sections[0])), maxlen=1)[0]
     solved, shaping, restarts = {0: _compact(latest)}, set(order[1:_SHAPING]), 0

@@ -1,5 +1,6 @@
 """Viscous rock against series solutions, limits, and independent finite-element solutions."""
 
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -108,11 +109,17 @@ def test_afterslip_in_elastic_rock_grows_with_the_logarithm():
 
 
 @pytest.mark.parametrize(
-    "name", ["weak-side", "burgers-afterslip", "two-cycles", "subduction-relaxation"]
+    ("name", "method"),
+    [
+        *product(
+            ["weak-side", "burgers-afterslip", "two-cycles", "subduction-relaxation"], ["auto"]
+        ),
+        *product(["layer-on-maxwell", "savage-prescott", "thrust-relaxation"], ["fem"]),
+    ],
 )
-def test_the_default_tolerance_is_truly_met_at_every_time(name):
+def test_the_default_tolerance_is_truly_met_at_every_time(name, method):
     model = solver.load(CASES / f"{name}.toml")
-    solution = solve(model)
+    solution = solve(model, method=method, max_seconds=300)
     table = np.genfromtxt(CASES / f"{name}.reference.csv", delimiter=",", names=True)
     moving, strain = (("ux", "uy"), "strain_xx") if model.has_dip_slip else (("u",), "strain_xz")
     assert solution.converged

@@ -53,6 +53,8 @@ def _rounds(first: Section, skeleton: Skeleton, ordering: Ordering, job: Job) ->
             solved = SolutionPair(section, ordering, mapping, job.budget)
             errors = ErrorEstimate(section, solved, corners)
         seconds = job.budget.spent - began
+        if job.solves > 1 and section is first and step == 1:
+            job.budget.require((job.solves - 1) * seconds)  # without the others, this is no answer
         resume = partial(_rounds, first, skeleton, ordering)
         field = MeshField(Quartics(solved.mesh, solved.u), solved.local, resume)
         progress = _progress(step, field, errors)
@@ -61,7 +63,7 @@ def _rounds(first: Section, skeleton: Skeleton, ordering: Ordering, job: Job) ->
             return
         finer: Ordering | str = f"Finite elements stopped after {step} rounds."
         if step < _MOST_ROUNDS:
-            finer = _finer_mesh(job, skeleton, errors, seconds)
+            finer = _finer_mesh(job, skeleton, errors, job.solves * seconds)
         del errors, solved  # their factors would double the peak of memory
         if isinstance(finer, str):
             met = progress.error_estimate <= section.tolerance
@@ -73,7 +75,7 @@ def _rounds(first: Section, skeleton: Skeleton, ordering: Ordering, job: Job) ->
 def _finer_mesh(
     job: Job, skeleton: Skeleton, errors: ErrorEstimate, seconds: float
 ) -> Ordering | str:
-    """The next mesh with its ordering, or why there is none. The last round took `seconds`."""
+    """The next mesh with its ordering, or why there is none. The last one's solves take `seconds`."""
     last, megabytes, check = errors.solved.mesh, job.settings.max_megabytes, job.budget.check
     too_slow = f"A finer mesh would pass the time budget of {job.settings.time_limit:g} s."
     too_large = f"A finer mesh would pass the memory budget of {megabytes:g} MB."

@@ -65,7 +65,7 @@ class WeakForm:
         xy, yy = block(0, 1), block(1, 1)
         if self.gravity:
             yy += self.gravity.buoyancy * _GRAVITY.assemble(self.gravity.basis)
-        return block_array([[xx, xy], [xy.T, yy]], format="csr")
+        return block_array([[xx, xy], [xy.T.tocsr(), yy]], format="csr")
 
     def elastic_force(self, u: Real, weight: Real | float = 1.0) -> Real:
         """The rock's part of a(u, v) for each shape function v, with its moduli times a weight."""
