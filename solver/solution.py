@@ -74,9 +74,7 @@ class Solution:
     def units(self) -> Units | None:
         """Those of its values: the model's, and for a velocity those for each year."""
         units = self.model.units
-        return (
-            units.replace(slip=f"{units.slip}/yr") if units and self.kind == "velocity" else units
-        )
+        return units.rates if units and self.kind == "velocity" else units
 
     @property
     def method(self) -> str:

@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from solver import editing
-from solver.editing import Ref, sense
+from solver.editing import Ref, sense, timing
 from solver.errors import InputError
 from solver.files import read_text
 from solver.model import Material, Model, Units, limits, load
@@ -70,6 +70,7 @@ class Document(QObject):
         if model == self.committed:
             self.preview(None)
         else:
+            model = timing.keep_years(self.committed, model)
             self.history.push(_Step(self, model, text, select or self.selection, amend))
         if select:
             self.select(select, self.point if select == self.selection else None)
@@ -129,7 +130,7 @@ class Document(QObject):
         self.model = self.committed = model
         item = selection and editing.get(model, selection)
         before = self.selection, self.point
-        self.selection = selection if item or selection == Ref("ground") else None
+        self.selection = selection if item or selection in (Ref("ground"), Ref("time")) else None
         if self.selection != before[0]:
             self.point = self.spot = None
         elif self.point is not None and self.point >= len(getattr(item, "points", ())):

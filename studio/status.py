@@ -11,6 +11,7 @@ from solver.editing.outlines import relief_of
 from solver.geometry import Section
 from solver.model import Model
 from solver.model.methods import METHODS
+from solver.model.units import unit_of
 from solver.plots.field import lattice
 from solver.solution import Solution
 from studio import widgets
@@ -46,7 +47,7 @@ class StatusBar(QStatusBar):
         super().__init__()
         self._document, self._sketcher = workspace.document, workspace.sketcher
         self._results, self._receiver, self._field = workspace.results, workspace.receiver, field
-        self._worker = Worker(self, rest=0.1)
+        self._worker, self._clock = Worker(self, rest=0.1), workspace.clock
         self.reading, self.state = widgets.ElidedLabel(), widgets.ElidedLabel()
         self.reading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.reading.setContentsMargins(6, 0, 0, 0)
@@ -59,11 +60,13 @@ class StatusBar(QStatusBar):
         tasks.hide()
         self._results.changed.connect(self._update)
         self._sketcher.changed.connect(self._update)
+        self._clock.changed.connect(self._read_again)
         self._document.noted.connect(lambda text: self.showMessage(text, 3000 + 50 * len(text)))
 
     def read_out(self, z: complex | None) -> None:
         self._cursor = z
-        solution = self._results.current and self._receiver.applied(self._results.current)
+        current = self._results.current
+        solution = current and self._clock.applied(self._receiver.applied(current))
         sources = self._document.model, self._sketcher.section, solution
         work = partial(_reading, z, *sources, self._field.quantity)
         self._worker.submit(work, interrupt=False, done=self._show_reading)
@@ -73,9 +76,12 @@ class StatusBar(QStatusBar):
         self.reading.setText(text)
         self.reading.setMinimumWidth(_READING * bool(text))
 
-    def _update(self) -> None:
+    def _read_again(self) -> None:
         if self._cursor is not None:
             self.read_out(self._cursor)
+
+    def _update(self) -> None:
+        self._read_again()
         text, colour = self._state()
         self.state.setText(text)
         self.state.setToolTip(html.escape(text))
@@ -165,8 +171,13 @@ def _reading(
         if section:
             scaled = section.in_rock(section.frame.scaled(np.array([z])))
             values["modulus"] = section.modulus(scaled)[0]
+            values["viscosity"] = section.viscosity(scaled)[0]
+    units = {
+        name: quantities.unit(name, solution.units if solution else model.units) for name in values
+    }
+    units["viscosity"] = unit_of("viscosity", model.units)  # its picture has the logarithm
     parts = (
-        f"{name.replace('_', ' ')} {value:.4g} {quantities.unit(name, model.units)}".strip()
+        f"{name.replace('_', ' ')} {value:.4g} {units[name]}".strip()
         for name, value in values.items()
         if np.isfinite(value)
     )

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from solver.editing.timing import evolves
 from studio import NAME, storage, theme, widgets
 from studio.canvas.area import PlotArea
 from studio.commands.base import command
@@ -21,6 +22,7 @@ from studio.commands.exports import ExportCommands
 from studio.commands.files import FileCommands
 from studio.commands.help import HelpCommands
 from studio.commands.solving import SolveCommands
+from studio.commands.times import TimeCommands
 from studio.commands.tools import ToolCommands
 from studio.commands.variants import VariantCommands
 from studio.commands.views import ViewCommands
@@ -41,9 +43,11 @@ from studio.panels.problems import ProblemList
 from studio.panels.properties import Properties
 from studio.panels.receiver import ReceiverBar
 from studio.panels.tabs import Tabs
+from studio.panels.time import TimePage
 from studio.panels.tree import ModelTree
 from studio.plots.along import ProbePanel
 from studio.plots.loss import LossPlot
+from studio.plots.series import SeriesPanel
 from studio.status import StatusBar
 from studio.toolbar import tool_bar
 from studio.worker import close_workers
@@ -87,6 +91,7 @@ class MainWindow(QMainWindow):
         self.report = Report(workspace)
         self.map = MapDock(workspace, self.overlay)
         self.probe, self.fault_stress = ProbePanel(workspace), FaultStressPanel(workspace)
+        self.series = SeriesPanel(workspace)
         self.properties = Properties(
             workspace,
             {
@@ -98,6 +103,7 @@ class MainWindow(QMainWindow):
                 "materials": MaterialPage,
                 "observations": partial(DataSetPage, overlay=self.overlay),
                 "fit": FitPage,
+                "time": TimePage,
                 "solver": settings.SolverPage,
                 "backdrop": partial(
                     settings.BackdropPage, scale=lambda: self.tools.use(self.tools.scale)
@@ -114,8 +120,11 @@ class MainWindow(QMainWindow):
         self.exports = ExportCommands(workspace, menus["File"], area)
         menus["File"].addSeparator()
         command(menus["File"], "&Quit", self.close, "Ctrl+Q")
-        self.tools = ToolCommands(workspace, menus["Model"], area, self.properties, self.probe)
+        self.tools = ToolCommands(
+            workspace, menus["Model"], area, self.properties, self.probe, self.series
+        )
         self.views = ViewCommands(workspace, menus["View"], area)
+        self.times = TimeCommands(workspace, menus["View"], self.tools.actions[self.tools.series])
         self.edits = EditCommands(workspace, menus["Edit"], self.tools.select, self.views.fit)
         self.solving = SolveCommands(workspace, menus["Solve"], self.tools)
         self.help = HelpCommands(workspace, menus)
@@ -131,6 +140,7 @@ class MainWindow(QMainWindow):
         self.tree.customContextMenuRequested.connect(lambda: self.edits.show_menu(None))
         for panel in (self.probe, self.fault_stress):
             panel.export.connect(self.exports.table)
+        self.series.export.connect(self.exports.series)
 
     def _lay_out(self) -> None:
         self.tabs = Tabs(
@@ -141,6 +151,7 @@ class MainWindow(QMainWindow):
                 "Variants": self.variants,
                 "Stress": self.fault_stress,
                 "Probe": self.probe,
+                "Series": self.series,
             }
         )
         self.tabs.switched.connect(self._follow_tabs)
@@ -149,7 +160,8 @@ class MainWindow(QMainWindow):
         for action in self.tools.actions.values():  # a tool needs the section in view
             action.triggered.connect(self._close_report)
         self._split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        self._split.addWidget(self.area)
+        self._plots = widgets.column(self.area, self.times.bar, spacing=0)
+        self._split.addWidget(self._plots)
         self._split.addWidget(self.tabs)
         self._split.setSizes(_SHARES)
         self._split.setSizePolicy(self.area.sizePolicy())
@@ -178,7 +190,7 @@ class MainWindow(QMainWindow):
         map_dock.hide()
 
     def _close_emptied(self) -> None:
-        if self.tabs.currentWidget() in (self.loss, self.probe, self.report):
+        if self.tabs.currentWidget() in (self.loss, self.probe, self.series, self.report):
             self.tabs.open(None)
 
     def _close_report(self) -> None:
@@ -188,12 +200,18 @@ class MainWindow(QMainWindow):
     def _offer_tabs(self) -> None:
         self.tabs.offer("Posterior", self.document.committed.outcome is not None)
         self.tabs.offer("Variants", bool(self.document.committed.variants))
+        self.tabs.offer("Series", evolves(self.document.committed))
 
     def _follow_tabs(self) -> None:
         before = self.section.frame
-        for part in (self._head, self.area):  # the posterior's tables and plots take their room
+        for part in (self._head, self._plots):  # the posterior's tables and plots take their room
             part.setHidden(self.tabs.buttons["Posterior"].isChecked())
         self._split.refresh()
+        if layout := self._plots.layout():
+            layout.activate()
+        choosing = self.tools.actions[self.tools.series].isChecked()
+        if self.series.isVisible() and self.series.place is None and not choosing:
+            self.tools.use(self.tools.series)
         self.section.keep_faults(before, self.document.model)
         self.section.redraw()  # the probe's line shows with its panel
 

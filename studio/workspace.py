@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from solver.editing import Ref
 from solver.model import Model
 from studio import dialogs
+from studio.clock import Clock
 from studio.document import Document
 from studio.fitter import Fitter
 from studio.receiver import ReceiverChoice
@@ -32,6 +33,7 @@ class Workspace(QObject):
         self.tasks = Tasks(window)
         self.results = Results(self.document, self.tasks)
         self.receiver = ReceiverChoice(self.document)
+        self.clock = Clock(self.document, self.results)
         self.sketcher = Sketcher(self.document, self)
         self.fitter = Fitter(self.document, self.tasks)
         self.variants = Variants(self.document, self.results)

@@ -69,11 +69,11 @@ def _touched(model: Model, shape: Any) -> dict[int, Any]:
 
 
 def _only_paint(model: Model, index: int, patch: Any, radius: float) -> bool:
-    """Whether a patch has the Poisson's ratio of the rock around it, and so may lose its edge."""
-    if len({material.poisson for material in model.materials}) < 2:
-        return True
-    without = _redrawn(model, [index], [], radius)
-    return _values_in(model, patch, "poisson") == _values_in(without, patch, "poisson")
+    """Whether a patch differs from the rock around it in modulus alone, so may lose its edge."""
+    keys = properties(model.materials[0]).keys() - {"modulus"} if model.materials else ()
+    varying = [key for key in keys if len({getattr(m, key) for m in model.materials}) > 1]
+    without = _redrawn(model, [index], [], radius) if varying else model
+    return all(_values_in(model, patch, key) == _values_in(without, patch, key) for key in varying)
 
 
 def _values_in(model: Model, patch: Any, key: str) -> set[Any]:

@@ -3,12 +3,13 @@
 from contextlib import suppress
 
 import numpy as np
+from pydantic import ValidationError
 
 from solver.arrays import as_complex
 from solver.editing.objects import tidy
 from solver.editing.outlines import relief_of
 from solver.errors import InputError
-from solver.model import Grid, Material, Model, Time, formula, limits
+from solver.model import Grid, Material, Model, Time, Transient, formula, limits
 from solver.model.grid import read_grid
 from solver.model.schema import describe
 from solver.physics.rheology import YEAR
@@ -39,6 +40,14 @@ def kelvin_time(model: Model, material: Material) -> float | None:
     """The same for its transient element."""
     transient = material.transient
     return _in_years(model, transient.viscosity, transient.modulus) if transient else None
+
+
+def usual_transient(model: Model, material: Material) -> Transient:
+    """A first guess: the material's own modulus, and a tenth of its viscosity."""
+    with suppress(InputError, formula.FormulaError, ValidationError), np.errstate(all="ignore"):
+        modulus, viscosity = (_value(model, material, key) for key in ("modulus", "viscosity"))
+        return Transient(modulus=tidy(modulus, 3), viscosity=tidy((viscosity or 1e19) / 10, 3))
+    return Transient(modulus=30, viscosity=1e18)
 
 
 def _in_years(model: Model, viscosity: float, modulus: float) -> float | None:
@@ -74,8 +83,9 @@ def suggested_years(model: Model) -> tuple[float, ...] | None:
 
 def keep_years(before: Model, after: Model) -> Model:
     """`after`, with years that follow its time scales, unless the user has chosen others."""
-    unchosen = after.time == before.time and (after.changes_with_time or before.changes_with_time)
-    if not unchosen or (old := suggested_years(before)) == (new := suggested_years(after)):
+    if (after.time, after.variants) != (before.time, before.variants):  # a variant has its own
+        return after
+    if (old := suggested_years(before)) == (new := suggested_years(after)):
         return after
     if after.times.years not in (old, Time().years):
         return after

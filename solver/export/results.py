@@ -143,7 +143,7 @@ class ResultsFolder:
         self, draft: Path, solution: Solution, check: Verification | None, more: Mapping[str, Any]
     ) -> dict[str, Any]:
         """Write the files of a solve into the folder's draft, with `more` keys in the summary."""
-        data = compare(solution.at_time(0, "total"))
+        data = compare(solution.at_time(0))
         solution = replace(solution, receiver=self.outputs.plane).with_kind(self.outputs.kind)
         self._write_field(draft, solution, check, data)
         files = [*self._names, self._write_model(draft, solution.model)]

@@ -79,7 +79,7 @@ class DataMisfit:
 def compare(solution: Solution | None, model: Model | None = None) -> DataMisfit:
     """Hold a solution against the data sets of its model, or of another. None stands for u = 0."""
     model = model or (solution.model if solution else Model())
-    sets = []
+    solution, sets = solution and solution.with_kind("total"), []
     for sites in read_sites(model):
         motion = along_ground(solution, sites.x) if solution else np.zeros((len(sites.x), 3))
         left = sites.value - (sites.look * motion).sum(axis=1)

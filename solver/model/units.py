@@ -18,6 +18,11 @@ class Units(Table):
         return self.slip.endswith("/yr")
 
     @property
+    def rates(self) -> "Units":
+        """The same, with slip for each year."""
+        return self if self.per_year else self.replace(slip=f"{self.slip}/yr")
+
+    @property
     def slip_metres(self) -> float:
         return METRES[self.slip.removesuffix("/yr")]
 

@@ -1,8 +1,8 @@
 """Tables along a line, and their plot: any quantity along a probe, or the stress on a fault."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,13 @@ from solver.solution import Solution
 Columns = dict[str, NDArray[Any]]
 
 _BESIDE = 0.025  # in t; rows this near a place of infinite stress do not set the scale
+
+
+class OtherTimes(NamedTuple):
+    """The same table at the times of a family of curves, by label, and at those of a held scale."""
+
+    family: Mapping[str, Columns] = {}
+    stops: Sequence[Columns] = ()
 
 
 def along_line(start: complex, end: complex, solution: Solution) -> Columns:
@@ -92,38 +99,63 @@ def deepens(columns: Columns) -> bool:
     return all((step > 0).all() or (step < 0).all() for step in steps)
 
 
-def fault_chart(columns: Columns, against: str, units: Units | None) -> Chart:
+def fault_chart(columns: Columns, against: str, units: Units | None, others: OtherTimes) -> Chart:
     """With dip-slip, the shear in the direction of the rake, the normal and the Coulomb stress."""
-    curves = {"Shear": columns["shear_stress"]}
+    names = {"Shear": "shear_stress"}
     if "normal_stress" in columns:
         names = {"Shear": "rake_shear_stress", "Normal": "normal_stress", "Coulomb": "coulomb"}
-        curves = {label: columns[name] for label, name in names.items()}
     depth = quantities.with_unit("Depth", quantities.unit("depth", units))
     axis = depth if against == "depth" else "t, 0 to 1"
-    t, values = columns["t"], np.array(list(curves.values()))
+    t, curves = columns["t"], _Curves.of(columns, names, others)
     clear = np.abs(t[:, None] - t[columns["note"] != ""]).min(axis=1, initial=1) > _BESIDE
-    reach = 1.1 * np.nanmax(np.abs(values[:, clear] if clear.any() else values), initial=0) or 1
+    values = curves.every[:, clear] if clear.any() else curves.every
+    reach = 1.1 * np.nanmax(np.abs(values), initial=0) or 1
     chart = _chart(columns[against], curves, reach, "stress_xz", units, axis)
     return replace(chart, y=replace(chart.y, zero=True))
 
 
-def along_chart(along: Real, values: Real, name: str, units: Units | None, x_label: str) -> Chart:
-    """Values of the quantity `name` at even steps. A singular tip does not set the scale."""
-    return _chart(along, {name: values}, 1.1 * scales.limits(name, values)[1], name, units, x_label)
+def along_chart(
+    columns: Columns, name: str, units: Units | None, x_label: str, others: OtherTimes
+) -> Chart:
+    """One quantity of `along_line`. A singular tip does not set the scale."""
+    curves = _Curves.of(columns, {name: name}, others)
+    reaches = [scales.limits(name, row)[1] for row in curves.every if np.nan_to_num(row).any()]
+    return _chart(columns["distance"], curves, 1.1 * max(reaches, default=1), name, units, x_label)
+
+
+class _Curves(NamedTuple):
+    now: dict[str, Real]  # by label
+    family: dict[str, Real]  # the last of those, at other times
+    every: Real  # a row for each curve that the scale must suit
+
+    @classmethod
+    def of(cls, columns: Columns, names: Mapping[str, str], others: OtherTimes) -> "_Curves":
+        """`names` are those of the columns, by label."""
+        *_, last = names.values()
+        family = {label: table[last] for label, table in others.family.items()}
+        held = [table[name] for table in others.stops or [columns] for name in names.values()]
+        now = {label: columns[name] for label, name in names.items()}
+        return cls(now, family, np.array([*family.values(), *held]))
 
 
 def _chart(
-    along: Real, curves: Mapping[str, Real], reach: float, name: str, units: Units | None, x: str
+    along: Real, curves: _Curves, reach: float, name: str, units: Units | None, x: str
 ) -> Chart:
     """The plot is low, so its axis of y has room only for the unit of `name`."""
     span = along.min(), along.max()
-    power = scales.exponent(reach)
-    shown = np.array(list(curves.values())) / 10.0**power
-    lines = enumerate(zip(shown, curves, strict=True))
+    factor = 10.0 ** (power := scales.exponent(reach))
+    pairs = enumerate(curves.now.items())
+    lines = [Line(along, values / factor, label, colour=k) for k, (label, values) in pairs]
+    if curves.family:
+        lines[-1] = replace(lines[-1], colour="ink")
+    shades = scales.time_colours(len(curves.family))
+    for (label, values), shade in zip(curves.family.items(), shades, strict=True):
+        lines.append(Line(along, values / factor, label, colour=shade, width=0.6, behind=True))
+    limits = scales.clipped(curves.every / factor, reach / factor)
     return Chart(
-        [Line(along, values, label, colour=colour) for colour, (values, label) in lines],
+        lines,
         Axis(x, span if span[0] < span[1] else None),
-        Axis(quantities.unit(name, units, power), scales.clipped(shown, reach / 10.0**power)),
+        Axis(quantities.unit(name, units, power), limits),
         grid=True,
         legend="outside",
     )

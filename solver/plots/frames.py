@@ -5,9 +5,11 @@ from contextlib import suppress
 
 import numpy as np
 
+from solver.arrays import Real
 from solver.errors import InputError
 from solver.plots.chart import Range
 from solver.plots.profile import Profile
+from solver.quantities import MOTIONS
 from solver.solution import Samples, Solution
 
 _FAMILY = 8  # curves that a legend has room for
@@ -20,15 +22,21 @@ def family_times(times: Sequence[float]) -> tuple[float, ...]:
     return tuple(distinct[places].tolist()) if len(distinct) > 1 else ()
 
 
+def curve_label(time: float) -> str:
+    return f"{time:g} yr"
+
+
 class ProfileFrames:
     """The first profile is the result, and the others are compared with it."""
 
     def __init__(self, profiles: Sequence[Profile], span: Range) -> None:
-        self._profiles = profiles
+        assert isinstance(profiles[0].source, Solution)
+        self._profiles, self.solution = profiles, profiles[0].source
         self._terms = [
             source.by_term().profile(*span) if isinstance(source, Solution) else source
             for _, source, *_ in profiles
         ]
+        self._offsets = list(map(_offsets, profiles[1:], self._terms[1:]))
 
     def at(
         self, now: Solution, family: Sequence[float] = (), stops: Sequence[Solution] = ()
@@ -40,14 +48,23 @@ class ProfileFrames:
         terms, first = self._terms[0], self._profiles[0]
         profiles = [first._replace(label="" if family else first.label, source=now.summed(terms))]
         for time in family:
-            profiles.append(Profile(f"{time:g} yr", now.at_time(time).summed(terms), "time"))
+            profiles.append(Profile(curve_label(time), now.at_time(time).summed(terms), "time"))
         profiles += [Profile("", stop.summed(terms), "range") for stop in stops]
-        for other, own in zip(self._profiles[1:], self._terms[1:], strict=True):
+        others = zip(self._profiles[1:], self._terms[1:], self._offsets, strict=True)
+        for (label, source, role, _), own, offsets in others:
             with suppress(InputError):
-                samples = _at_same_time(other.source, own, now)
-                shifted = samples.replace(u=samples.u + other.offset * (now.kind == "total"))
-                profiles.append(Profile(other.label, shifted, other.role))
+                samples = _at_same_time(source, own, now)
+                moved = {name: getattr(samples, name) + by for name, by in offsets.items()}
+                samples = samples.replace(**moved) if now.kind == "total" else samples
+                profiles.append(Profile(label, samples, role))
         return profiles
+
+
+def _offsets(profile: Profile, terms: Samples) -> dict[str, Real]:
+    """What a profile adds to each motion, which is the same at any time."""
+    plain = terms if isinstance(profile.source, Samples) else profile.source.summed(terms)
+    shifted = profile.shifted(plain)
+    return {n: getattr(shifted, n) - getattr(plain, n) for n in MOTIONS if n in vars(plain)}
 
 
 def _at_same_time(source: Solution | Samples, terms: Samples, now: Solution) -> Samples:

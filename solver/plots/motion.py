@@ -27,14 +27,15 @@ class Motion(NamedTuple):
     key: str  # a sentence that gives their scale
 
 
+MotionFrames = Callable[[Solution, Sequence[Solution]], Motion | None]
+
+
 def motion(solution: Solution, style: str, view: View, cells: complex) -> Motion | None:
     """One of `quantities.MOTION_STYLES`, in a view of so many square cells across + i down."""
     return motion_frames(solution, style, view, cells)(solution, ())
 
 
-def motion_frames(
-    solution: Solution, style: str, view: View, cells: complex
-) -> Callable[[Solution, Sequence[Solution]], Motion | None]:
+def motion_frames(solution: Solution, style: str, view: View, cells: complex) -> MotionFrames:
     """The same for the solution at any time, magnified so as to suit some other times too."""
     if style == "none" or not solution.model.has_dip_slip:
         return lambda *_: None

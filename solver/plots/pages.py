@@ -12,7 +12,7 @@ from solver.editing.timing import evolves
 from solver.model.methods import METHODS
 from solver.plots.chart import Axis, Chart, Line
 from solver.plots.field import follows_time, section_frames
-from solver.plots.frames import ProfileFrames, family_times
+from solver.plots.frames import ProfileFrames, curve_label, family_times
 from solver.plots.loss import loss_chart
 from solver.plots.motion import motion_frames
 from solver.plots.profile import (
@@ -93,7 +93,7 @@ def solution_pages(
     def page(now: Solution) -> Page:
         profiles = curves.at(now, family, stops)
         if family and not stops:  # the curve of a listed time keeps its colour
-            own = profiles[0]._replace(label=f"{now.time:g} yr")
+            own = profiles[0]._replace(label=curve_label(now.time))
             profiles[:1] = [own] * (now.time not in family)
         rows = motion_rows(profiles, now, data)
         if data and sites and not stops:

@@ -25,7 +25,7 @@ _LOOKS: dict[str, dict[str, Any]] = {
     "check": {"style": "dashed"},
     "preview": {"colour": 4, "style": "dashed", "width": 2.4, "behind": True},
     "pin": {"width": 0.7, "behind": True},
-    "time": {"width": 0.8},
+    "time": {"width": 0.7, "behind": True},
 }
 _PIN_LOOKS: tuple[dict[str, Any], ...] = (
     {"style": "dotted", "width": 0.9},
@@ -58,9 +58,11 @@ class Profile(NamedTuple):
         samples = (
             self.source.profile(left, right) if isinstance(self.source, Solution) else self.source
         )
-        if callable(self.offset):
-            return Profile(self.label, self.offset(samples), self.role)
-        return Profile(self.label, samples.replace(u=samples.u + self.offset), self.role)
+        return Profile(self.label, self.shifted(samples), self.role)
+
+    def shifted(self, samples: Samples) -> Samples:
+        offset = self.offset
+        return offset(samples) if callable(offset) else samples.replace(u=samples.u + offset)
 
 
 def profile_chart(

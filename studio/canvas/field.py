@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -11,18 +11,28 @@ from PySide6.QtGui import QColor, QImage, QPainter
 
 from solver.arrays import Real
 from solver.model import Units
-from solver.plots.chart import ColourScale
-from solver.plots.field import colour_scale, into_sky, lattice, rock_lattice
+from solver.plots.chart import ColourScale, Range
+from solver.plots.field import (
+    colour_scale,
+    follows_time,
+    held_limits,
+    into_sky,
+    lattice,
+    rock_lattice,
+)
 from solver.quantities import QUANTITIES, usual
+from solver.solution import Solution
 from studio import theme
 from studio.canvas.screen import Screen
 from studio.canvas.view import SectionView
-from studio.worker import Cancel, Worker
+from studio.clock import has_time
+from studio.worker import Cancel, Work, Worker
 from studio.workspace import Workspace
 
 Lattice = Callable[[Real, Real], Real]
 
 COARSE, FINE = 6.0, 1.25  # pixels between samples
+_FINE_IN_TIME = 2.0  # for a sum of many fields, which is made again for each frame
 _PAUSE = 80  # milliseconds before the fine image, which a drag would only cut short
 _BLOCK = 20_000  # samples between looks at whether the image is still wanted
 
@@ -37,6 +47,18 @@ class Picture:
     fine: bool
 
 
+@dataclass(frozen=True, eq=False)
+class _Terms:
+    """What the picture at any time is summed from."""
+
+    solution: Solution
+    quantity: str
+    screen: Screen
+    values: Real
+    fine: bool
+    limits: dict[object, Range | None] = field(default_factory=dict)  # by kind and timeline
+
+
 class FieldLayer(QObject):
     changed = Signal()  # the quantity that is asked for
     shown = Signal()  # a new picture
@@ -44,17 +66,19 @@ class FieldLayer(QObject):
     def __init__(self, view: SectionView, workspace: Workspace) -> None:
         super().__init__(view)
         self._view, self._sketcher, self._results = view, workspace.sketcher, workspace.results
-        self._receiver = workspace.receiver
+        self._receiver, self._clock = workspace.receiver, workspace.clock
+        self._terms: _Terms | None = None
         self._worker = Worker(self, rest=0.05)
         self.quantity = "u"
         self.picture: Picture | None = None
         for signal in (view.view_changed, self._sketcher.changed, self._results.changed):
             signal.connect(self._update)
         self._receiver.changed.connect(self._update)
+        self._clock.changed.connect(self._compose)
 
     @property
     def stale(self) -> bool:
-        solved = self.picture is not None and self.picture.quantity != "modulus"
+        solved = self.picture is not None and not QUANTITIES[self.picture.quantity].of_rock
         return solved and self._results.outdated
 
     def set_quantity(self, name: str) -> None:
@@ -65,30 +89,48 @@ class FieldLayer(QObject):
 
     def _update(self) -> None:
         solution, section, screen = self._results.solution, self._sketcher.section, self._view.frame
-        beneath, name = self._results.beneath, self.quantity if solution else "modulus"
+        beneath, name = self._results.beneath, self.quantity
+        if not (solution or QUANTITIES[name].of_rock):
+            name = "modulus"
         if solution and QUANTITIES[name].compares and not beneath:
             name = usual(solution.model)
         receiver = self._receiver.value if QUANTITIES[name].needs_receiver else None
         self._mark()
-        source = section if name == "modulus" or not solution else solution.progress
+        of_rock = QUANTITIES[name].of_rock
+        source = section if of_rock or not solution else solution.progress
         # A field that is about to be replaced is not worth the solver's time.
-        final = name == "modulus" or not (self._results.solving or self._results.following)
-        if solution and name != "modulus":
+        final = of_rock or not (self._results.solving or self._results.following)
+        if solution and not of_rock:
             solution = replace(solution, receiver=receiver)
             read, units = partial(lattice, solution, name, other=beneath), solution.model.units
         elif section:
-            read, units = partial(rock_lattice, section, "modulus"), section.model.units
+            read, units = partial(rock_lattice, section, name), section.model.units
         else:
             self._worker.drop()
-            self.picture = None
+            self.picture = self._terms = None
             self._view.redraw()
             return
-        work = partial(_pictures, read, name, units, screen, final)
+        work: Work = partial(_pictures, read, name, units, screen, final)
+        if solution and follows_time(name) and has_time(solution):
+            work = partial(_terms, solution, name, screen, final)
         self._worker.submit(
             work, subject=(source, name, receiver, screen, final), each=self._receive
         )
 
-    def _receive(self, picture: Picture) -> None:
+    def _receive(self, found: Picture | _Terms) -> None:
+        self._terms = found if isinstance(found, _Terms) else None
+        self._show(found) if isinstance(found, Picture) else self._compose()
+
+    def _compose(self) -> None:
+        if terms := self._terms:
+            clock, name = self._clock, terms.quantity
+            if (key := (clock.kind, clock.timeline, clock.held)) not in terms.limits:
+                terms.limits[key] = held_limits(name, terms.values, clock.stops(terms.solution))
+            now = clock.applied(terms.solution)
+            values, limits = now.sum(terms.values), terms.limits[key]
+            self._show(_picture(values, name, now.units, terms.screen, terms.fine, limits))
+
+    def _show(self, picture: Picture) -> None:
         self.picture = picture
         self._view.set_scale(picture.scale)
         self._view.redraw()
@@ -113,23 +155,45 @@ class FieldLayer(QObject):
 def _pictures(
     lattice: Lattice, name: str, units: Units | None, screen: Screen, final: bool, cancelled: Cancel
 ) -> Iterator[Picture]:
-    values = lattice(*screen.lattice(COARSE))
-    yield _picture(values, name, units, screen, fine=False)
-    if not final:
+    for values, fine in _lattices(lattice, screen, FINE if final else None, _BLOCK, cancelled):
+        yield _picture(values, name, units, screen, fine)
+
+
+def _terms(
+    solution: Solution, name: str, screen: Screen, final: bool, cancelled: Cancel
+) -> Iterator[_Terms]:
+    read, block = partial(lattice, solution.by_term(), name), _BLOCK // 4
+    for values, fine in _lattices(read, screen, _FINE_IN_TIME if final else None, block, cancelled):
+        yield _Terms(solution, name, screen, values, fine)
+
+
+def _lattices(
+    lattice: Lattice, screen: Screen, fine: float | None, block: int, cancelled: Cancel
+) -> Iterator[tuple[Real, bool]]:
+    """The coarse values and then any fine ones, each with whether they are fine."""
+    yield lattice(*screen.lattice(COARSE)), False
+    if fine is None:
         return
     for _ in range(_PAUSE // 10):
         time.sleep(0 if cancelled() else 0.01)
-    x, y = screen.lattice(FINE)
+    x, y = screen.lattice(fine)
     strips = []
-    for rows in np.array_split(y, len(x) * len(y) // _BLOCK + 1):
+    for rows in np.array_split(y, len(x) * len(y) // block + 1):
         if cancelled():
             return
         strips.append(lattice(x, rows))
-    yield _picture(np.vstack(strips), name, units, screen, fine=True)
+    yield np.concatenate(strips, axis=-2), True
 
 
-def _picture(values: Real, name: str, units: Units | None, screen: Screen, fine: bool) -> Picture:
-    scale, shown = colour_scale(name, values, units)
+def _picture(
+    values: Real,
+    name: str,
+    units: Units | None,
+    screen: Screen,
+    fine: bool,
+    limits: Range | None = None,
+) -> Picture:
+    scale, shown = colour_scale(name, values, units, limits)
     filled, (low, high) = into_sky(shown[::-1], 2)[::-1], scale.limits
     level = np.nan_to_num((filled - low) / (high - low) * 255, nan=256, posinf=255, neginf=0)
     level = np.where(np.isnan(filled), 256, level.clip(0, 255)).astype(int)

@@ -84,4 +84,7 @@ def _text(material: Material, model: Model) -> str:
     modulus = f"{material.modulus:g} {unit_of('modulus', model.units)}" if number else ""
     matters = isinstance(material.poisson, float) and model.has_dip_slip
     poisson = f"ν = {material.poisson:g}" if matters else ""
-    return " · ".join(filter(None, [material.name[:30], modulus.strip(), poisson]))
+    viscosity = "viscous" * material.is_viscous
+    if isinstance(material.viscosity, float):
+        viscosity = f"{material.viscosity:.3g} Pa s".replace("e+", "e")
+    return " · ".join(filter(None, [material.name[:30], modulus.strip(), poisson, viscosity]))

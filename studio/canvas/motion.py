@@ -6,8 +6,9 @@ from PySide6.QtCore import QObject, QPointF, Signal
 from PySide6.QtGui import QColor, QPainter
 
 from solver import quantities
-from solver.plots.motion import Motion, motion
+from solver.plots.motion import Motion, MotionFrames, motion_frames
 from solver.plots.view import View
+from solver.solution import Solution
 from studio.canvas.field import FieldLayer
 from studio.canvas.screen import INK, PAPER, Screen, pen
 from studio.canvas.view import SectionView
@@ -26,7 +27,10 @@ class MotionLayer(QObject):
         self._view, self._field, self._results = view, field, workspace.results
         self._worker = Worker(self, rest=0.05)
         self._chosen: str | None = None
+        self._clock = workspace.clock
+        self._frames: tuple[Solution, MotionFrames] | None = None
         self.drawn: Motion | None = None
+        self._clock.changed.connect(self._compose)
         for signal in (view.view_changed, self._results.changed, self.changed):
             signal.connect(self._update)
         field.changed.connect(self.changed)
@@ -52,13 +56,21 @@ class MotionLayer(QObject):
         view = View(screen.left, screen.right, screen.bottom, screen.top)
         cells = complex(screen.width, screen.height) / _CELL
         self._worker.submit(
-            lambda _: motion(solution, style, view, cells),
+            lambda _: (solution, motion_frames(solution, style, view, cells)),
             subject=(solution.progress, style, screen),
             interrupt=False,
             done=self._receive,
         )
 
-    def _receive(self, drawn: Motion | None) -> None:
+    def _receive(self, frames: tuple[Solution, MotionFrames] | None) -> None:
+        self._frames = frames
+        self._compose()
+
+    def _compose(self) -> None:
+        drawn = None
+        if self._frames:
+            solution, at = self._frames
+            drawn = at(self._clock.applied(solution), self._clock.stops(solution))
         if drawn is not self.drawn:
             self.drawn = drawn
             self._view.redraw()

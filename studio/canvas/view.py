@@ -104,6 +104,9 @@ class SectionView(Plot):
         locked = endless and depths.min() > 0.05 * depths.max()
         depth = float(depths.min() if locked else depths.max()) or np.ptp(z.real) / 4 or usual
         margin = depth * (5 if endless else 2.2)
+        if flowing := [m.at[1] for m in model.materials if m.is_viscous and m.at]:
+            lowest = max(min(flowing), z.imag.min() - 3 * depth)
+            z, margin = np.append(z, z[0].real + 0.85j * lowest), 1.5 * margin
         left, right = z.real.min() - margin, z.real.max() + margin
         top = max(relief.height(np.linspace(left, right, 200)).max(), z.imag.max())
         shape = screen.width / screen.height * self.exaggeration

@@ -47,7 +47,7 @@ class EditCommands(Commands):
         self.undo.setText(f"&Undo {history.undoText()}".strip())
         self.redo.setText(f"&Redo {history.redoText()}".strip())
         self.duplicate.setEnabled(ref is not None and ref.table in NOUNS and ref != GROUND)
-        kept = ref in (None, Ref("solver"), Ref("fit"), Ref("materials", 0))
+        kept = ref in (None, Ref("solver"), Ref("fit"), Ref("time"), Ref("materials", 0))
         self.delete.setEnabled(not kept and bool(ref and editing.get(model, ref)))
         self.clear_paint.setEnabled(bool(model.strokes))
 

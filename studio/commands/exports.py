@@ -13,18 +13,19 @@ from solver.files import check_replaceable
 from solver.fitting import compare
 from solver.model.links import input_files
 from solver.model.methods import METHODS
-from solver.quantities import FIGURES, usual
-from solver.solution import Solution
+from solver.quantities import FIGURES, structure, usual
+from solver.solution import Samples, Solution
 from studio import dialogs
 from studio.canvas.area import PlotArea
 from studio.commands.base import Commands, command
 from studio.commands.files import file_stem
 from studio.status import percent
-from studio.worker import Cancel
+from studio.worker import Cancel, Work
 from studio.workspace import Workspace
 
 _TABLES = "Table (*.csv)"
 _FIGURES = "PNG picture (*.png);;PDF document (*.pdf);;SVG drawing (*.svg)"
+_GIF = "GIF animation (*.gif)"
 _COLUMNS = 400  # of an exported field
 
 Writer = Callable[[Solution, Path], object]
@@ -40,6 +41,8 @@ class ExportCommands(Commands):
             menu, "&Figure (PNG, PDF, SVG)…", self.figure, "Ctrl+E", "mdi6.export", tip
         )
         self.quick.setIconText("Export")
+        animation = command(menu, "A&nimation (GIF)…", self.animation, icon="mdi6.movie-outline")
+        menu.aboutToShow.connect(lambda: animation.setVisible(workspace.clock.runs))
         command(menu, "Surface &Profile (CSV)…", self.profile, "Ctrl+Shift+E", "mdi6.chart-line")
         command(menu, "F&ield on a Grid (CSV)…", self.field, icon="mdi6.grid")
         history = command(
@@ -57,7 +60,7 @@ class ExportCommands(Commands):
 
     def _figure_options(self) -> dict[str, Any]:
         shown = self.area.field.quantity
-        drawn = shown in FIGURES and shown != "modulus"  # which every figure has
+        drawn = shown in FIGURES and shown != structure(self.document.model)  # which each has
         return {
             "quantity": shown if drawn else usual(self.document.model),
             "motion": self.area.motion.style,
@@ -67,11 +70,30 @@ class ExportCommands(Commands):
     def figure(self) -> None:
         options, overlays = self._figure_options(), self.area.profile.overlays()
 
+        time, together = self.workspace.clock.time, self.workspace.clock.together
+
         def write(solution: Solution, path: Path) -> None:
-            data = compare(solution)
-            export.write_figure(solution, path, overlays=overlays, observations=data, **options)
+            look = {**options, "overlays": overlays, "observations": compare(solution)}
+            export.write_figure(
+                solution if together else solution.at_time(time), path, time=time, **look
+            )
 
         self.write("figure", _FIGURES, ".png", write)
+
+    def animation(self) -> None:
+        options, overlays = self._figure_options(), self.area.profile.overlays()
+        options |= {"overlays": overlays, "log": self.workspace.clock.timeline.log}
+
+        def write(solution: Solution, path: Path, cancelled: Cancel) -> None:
+            data = compare(solution)
+            export.write_animation(
+                solution, path, observations=data, cancelled=cancelled, **options
+            )
+
+        if (solution := self._solution()) and (
+            path := self._ask("animation", _GIF, ".gif", solution)
+        ):
+            self._begin("animation", partial(write, solution, path), path)
 
     def profile(self) -> None:
         left, right, *_ = self._view()
@@ -91,9 +113,15 @@ class ExportCommands(Commands):
     def table(self, read: Callable[[Solution], dict[str, Any]], name: str) -> None:
         self.write("table", _TABLES, f"-{name}.csv", partial(export.write_columns, read))
 
+    def series(self, read: Callable[[Solution], Samples]) -> None:
+        self.write(
+            "time series", _TABLES, "-series.csv", lambda s, p: export.write_samples(read(s), p)
+        )
+
     def folder(self) -> None:
         options = self._figure_options()
         options["verify"] = self.results.verification is not None
+        options["figure_time"] = self.workspace.clock.time
 
         def write(solution: Solution, folder: Path) -> None:
             export.write_results(solution, folder, **options)
@@ -106,10 +134,12 @@ class ExportCommands(Commands):
 
     def write(self, what: str, kinds: str, ending: str, writer: Writer) -> None:
         """Ask for a file, and write it from the current solution."""
-        if solution := self._solution():
-            wish = export_stem(solution) + ending
-            if path := dialogs.ask_save(self.window, f"Export the {what}", kinds, wish):
-                self._run(what, writer, solution, path)
+        if (solution := self._solution()) and (path := self._ask(what, kinds, ending, solution)):
+            self._run(what, writer, solution, path)
+
+    def _ask(self, what: str, kinds: str, ending: str, solution: Solution) -> Path | None:
+        wish = export_stem(solution) + ending
+        return dialogs.ask_save(self.window, f"Export the {what}", kinds, wish)
 
     def _solution(self) -> Solution | None:
         self.workspace.watcher.check()
@@ -126,7 +156,7 @@ class ExportCommands(Commands):
             text = f"This result has not converged: its error is about {error} of the slip."
             if not dialogs.ask(self.window, "Not converged", text, "Export anyway"):
                 return None
-        return solution and self.workspace.receiver.applied(solution)
+        return solution and self.workspace.clock.of_kind(self.workspace.receiver.applied(solution))
 
     def _run(self, what: str, writer: Writer, solution: Solution, path: Path) -> None:
         method = METHODS[solution.method].phrase
@@ -134,15 +164,19 @@ class ExportCommands(Commands):
 
     def start(self, what: str, write: Callable[[], object], path: Path) -> None:
         """Write in the background, but never over a file that the model reads."""
+        self._begin(what, lambda _: write(), path)
+
+    def _begin(self, what: str, write: Work, path: Path) -> None:
         model = self.document.model
 
-        def work(_: Cancel) -> None:
+        def work(cancelled: Cancel) -> None:
             check_replaceable(path, input_files(model))
-            write()
+            write(cancelled)
 
         said = f"Exported the {what} to {path}"
         self.tasks.run(f"Exporting the {what}", work, done=lambda _: self.workspace.say(said))
 
 
 def export_stem(solution: Solution) -> str:
-    return f"{file_stem(solution.model)}-{solution.method}"
+    kind = f"-{solution.kind}" * (solution.kind != "total")
+    return f"{file_stem(solution.model)}-{solution.method}{kind}"

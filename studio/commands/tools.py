@@ -17,11 +17,13 @@ from studio.panels.material import MaterialPage
 from studio.panels.properties import Properties
 from studio.panels.settings import PICTURES
 from studio.plots.along import ProbePanel
+from studio.plots.series import SeriesPanel
 from studio.tools.base import Bench, Tool
 from studio.tools.draw import BoundaryTool, FaultTool, GroundTool, LayerTool
 from studio.tools.measure import ProbeTool, ScaleTool
 from studio.tools.paint import Brush, EraseTool, PaintTool, PickTool
 from studio.tools.select import SelectTool
+from studio.tools.series import SeriesTool
 from studio.workspace import Workspace
 
 
@@ -33,6 +35,7 @@ class ToolCommands(Commands):
         area: PlotArea,
         properties: Properties,
         probe: ProbePanel,
+        series: SeriesPanel,
     ) -> None:
         super().__init__(workspace)
         self.section, self._field, self._properties = area.section, area.field, properties
@@ -43,13 +46,13 @@ class ToolCommands(Commands):
         self.select, self.layer = SelectTool(bench, workspace.sketcher), LayerTool(bench)
         self.paint, self.erase = PaintTool(bench, self.brush), EraseTool(bench, self.brush)
         self.pick, self.probe = PickTool(bench, self.brush), ProbeTool(bench, probe)
-        self.scale = ScaleTool(bench)
+        self.scale, self.series = ScaleTool(bench), SeriesTool(bench, series)
         drawing = FaultTool(bench), GroundTool(bench), BoundaryTool(bench), self.layer
         self.groups = (self.select,), drawing, (self.paint, self.erase, self.pick), (self.probe,)
         self.actions: dict[Tool, QAction] = {}
         self._shown_before: str | None = None  # the field that the modulus replaced for painting
         exclusive = QActionGroup(self)
-        for group in (*self.groups, (self.scale,)):
+        for group in (*self.groups[:-1], (self.probe, self.series), (self.scale,)):
             menu.addSeparator()
             if self.scale in group:
                 command(menu, "Load Backdrop…", self._choose_backdrop, icon="mdi6.image-plus")
@@ -60,7 +63,7 @@ class ToolCommands(Commands):
         self.document.opened.connect(self.rest)
         self.document.changed.connect(self._update)
         self.document.selected.connect(self._hint)
-        area.section.layers.append(self.probe.paint_line)
+        area.section.layers += [self.probe.paint_line, self.series.paint_place]
         self.document.interrupted.connect(lambda: self._tool.cancel())
         self.rest()
 
@@ -88,6 +91,8 @@ class ToolCommands(Commands):
             self.workspace.reveal("Properties")
         if tool is self.probe:
             self.workspace.reveal("Probe")
+        if tool is self.series:
+            self.workspace.reveal("Series")
         if tool in (self.paint, self.erase, self.pick):
             self._shown_before = self._shown_before or field.quantity
             field.set_quantity("modulus")
@@ -103,6 +108,8 @@ class ToolCommands(Commands):
 
     def _update(self) -> None:
         self._hint()
+        if self._tool is self.series and not self.workspace.clock.runs:
+            self.rest()
         self.actions[self.scale].setEnabled(self.document.model.backdrop is not None)
 
     def _ask_modulus(self) -> None:

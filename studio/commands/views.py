@@ -19,8 +19,9 @@ _NOUNS = [QUANTITIES[name].noun for name in (*FIELDS, *QUANTITIES)]
 
 
 def _rank(name: str) -> tuple[bool, int]:
-    """The components of a quantity are listed together, and Coulomb stress last."""
-    return QUANTITIES[name].needs_receiver, _NOUNS.index(QUANTITIES[name].noun)
+    """The components of a quantity are listed together, and those of some models last."""
+    quantity = QUANTITIES[name]
+    return quantity.needs_receiver or name == "viscosity", _NOUNS.index(quantity.noun)
 
 
 _FIELDS = sorted(QUANTITIES, key=_rank)
@@ -37,7 +38,8 @@ class ViewCommands(Commands):
         super().__init__(workspace)
         self._area, view, field = area, area.section, area.field
         self._units: Units | None = None
-        self._motions: tuple[str, ...] = ()
+        self._offered: list[str] = []
+        self._named: object = ()  # the units for which the quantities are named
         titles = {name: quantities.title(name) for name in _FIELDS}
         self.fields = choices(menu.addMenu("&Field"), titles, field.set_quantity, "{}")
         self.field = widgets.Choice(titles, field.set_quantity)
@@ -81,6 +83,7 @@ class ViewCommands(Commands):
         )
         self.themes.get(theme.notifier().choice, self.themes["System"]).setChecked(True)
         field.changed.connect(self._update)
+        workspace.clock.changed.connect(self._name_quantities)
         area.motion.changed.connect(self._update)
         self.document.opened.connect(self._start)
         self.document.changed.connect(self._follow_units)
@@ -108,7 +111,7 @@ class ViewCommands(Commands):
         self._area.section.fit(self.document.model)
 
     def _start(self) -> None:
-        self._units, self._motions = self.document.model.units, ()
+        self._units, self._offered = self.document.model.units, []
         self.exaggerate(1)
         self._fit()
 
@@ -119,19 +122,23 @@ class ViewCommands(Commands):
             self._fit()
         self._area.section.label("left", quantities.label("y", new))
         self._area.section.label("bottom", quantities.label("x", new))
-        if old != new or self.document.history.count() == 0:
+        self._name_quantities()
+
+    def _name_quantities(self) -> None:
+        if (units := self.workspace.clock.units) != self._named:
+            self._named = units
             for choice, names in ((self.field, _FIELDS), (self.profile, _PROFILES)):
                 for index, name in enumerate(names):
-                    choice.setItemText(index, _title(name, new))
+                    choice.setItemText(index, _title(name, units))
 
     def _follow_motion(self) -> None:
         """Offer only what the faults can cause, and turn from a quantity that has become zero."""
         model, area = self.document.model, self._area
-        if model.motions == self._motions:
-            return
-        fresh = model.has_dip_slip and "ux" not in self._motions
-        self._motions = model.motions
         offered = quantities.offered(model) + [MOTIONS] * model.has_dip_slip
+        if offered == self._offered:
+            return
+        fresh = model.has_dip_slip and "ux" not in self._offered
+        self._offered = offered
         keys = iter("123456789")
         for name, action in self.fields.items():
             action.setVisible(name in offered)

@@ -24,7 +24,9 @@ def whole_number(text: str) -> Any:
 
 
 def written(value: Any) -> str:
-    return "" if value is None else f"{value:.10g}" if isinstance(value, float) else str(value)
+    if isinstance(value, float):
+        return f"{value:.10g}".replace("e+", "e")
+    return "" if value is None else str(value)
 
 
 def finish_typing() -> None:

@@ -17,6 +17,7 @@ from studio.forms.editors import TextEditor, number
 from studio.forms.rows import RowsEditor
 from studio.panels.motion import MotionEditor
 from studio.panels.properties import Page
+from studio.panels.time import NO_HISTORY, HistoryEditor
 from studio.workspace import Workspace
 
 _ENDS = {
@@ -72,7 +73,7 @@ class GroundPage(CurvePage):
 class FaultPage(CurvePage):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.fields = self.form(Fault, without=SLIPS, **_ENDS)
+        self.fields = self.form(Fault, without=[*SLIPS, *NO_HISTORY], **_ENDS)
         self.dip = TextEditor(number)
         self.dip.setAccessibleName("Dip")
         self.dip.setToolTip(f"Of the line between its ends. {_DIPS} It turns about its top.")
@@ -80,7 +81,9 @@ class FaultPage(CurvePage):
         self.fields.rows.insertRow(1, "Dip (°)", self.dip)
         self.motion = MotionEditor(self.document)
         self.slip = self.motion.first
-        self.arrange(self.motion)
+        self.history = HistoryEditor()
+        self.history.edited.connect(lambda fault: self.apply(fault, "Change history of slip"))
+        self.arrange(self.motion, self.history)
 
     def _set_dip(self, dip: Any) -> None:
         if isinstance(dip, float) and 0 <= dip < 180:
@@ -98,6 +101,7 @@ class FaultPage(CurvePage):
         self.dip.setEnabled(has_dip)
         self.dip.show_value(round(placement.dip_of(self.item), 2) if has_dip else None)
         self.motion.refresh()
+        self.history.show_fault(self.item, self.document.model.units)
 
 
 class BoundaryPage(CurvePage):

@@ -101,4 +101,4 @@ class FaultStressPanel(AlongPanel):
         self.gaps.setToolTip("\n".join(places[:_LISTED]))
         self.gaps.setVisible(bool(places))
         empty = "The change of stress along the selected fault appears here once it is solved."
-        self.plot(fault_chart(columns, against, model.units) if shown else None, empty)
+        self.plot(fault_chart(columns, against, self.units, self.others) if shown else None, empty)

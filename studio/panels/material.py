@@ -4,29 +4,66 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from solver import editing
-from solver.model import Grid, Material
+from solver.editing import timing
+from solver.editing.objects import tidy
+from solver.model import Grid, Material, Transient
+from solver.quantities import years
 from studio import dialogs, theme, widgets
+from studio.forms import Form
 from studio.forms.editors import FileEditor
 from studio.panels.properties import Page
 from studio.workspace import Workspace
 
 _GRIDS = "Tables (*.csv *.tsv *.txt *.dat *.xlsx);;All files (*)"
-_GRIDDED = ("modulus", "poisson")  # the keys that may be a number, a formula or a grid
+_GRIDDED = ("modulus", "poisson", "viscosity")  # each may be a number, a formula or a grid
+_BLANKS = {"viscosity": "Elastic"}
+_TRANSIENT = "A Kelvin element in series. It makes Burgers rock, or Zener rock without a viscosity."
 
 
 class MaterialPage(Page):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        labels = {"at": "Point", "poisson": "Poisson's ratio"}
+        labels = {"at": "Point", "poisson": "Poisson's ratio", "viscosity": "Viscosity (Pa s)"}
         self.fields = self.form(Material, ["name", *_GRIDDED], labels=labels)
         self.fields.editors["at"].setToolTip("Any point inside the material's region")
         self.fields.editors["poisson"].setToolTip("From 0 to 0.49")
         self.grids = {key: self._add_grid(key) for key in _GRIDDED}
+        self.fields.editors["viscosity"].setToolTip("Such as 1e19. Empty, the rock does not flow.")
+        self.maxwell, self.kelvin = widgets.Note(colour="text"), widgets.Note(colour="text")
+        self.maxwell.setToolTip("The viscosity over the modulus, at the material's point")
+        place: Any = self.fields.rows.getWidgetPosition(self.grids["viscosity"])
+        self.fields.rows.insertRow(place[0] + 1, "Maxwell time", self.maxwell)
+        self.has_transient = QCheckBox("Transient element")
+        self.has_transient.setToolTip(_TRANSIENT)
+        self.has_transient.clicked.connect(self._set_transient)
+        self.transient = Form(Transient, labels=labels)
+        self.transient.rows.insertRow(2, "Kelvin time", self.kelvin)
+        self.transient.edited.connect(lambda table: self.apply(self.item.replace(transient=table)))
         self._note = widgets.Note()
-        self.arrange(self.fields, self._note)
+        self.arrange(self.fields, self.has_transient, self.transient, self._note)
+
+    def _set_transient(self, wanted: bool) -> None:
+        model, material = self.document.model, self.item
+        self.apply(
+            material.replace(transient=timing.usual_transient(model, material) if wanted else None)
+        )
+
+    def _show_flow(self, material: Material) -> None:
+        model, rows = self.document.model, self.fields.rows
+        self.fields.show_row("viscosity", bool(model.units) or material.viscosity is not None)
+        maxwell, kelvin = timing.maxwell_time(model, material), timing.kelvin_time(model, material)
+        rows.setRowVisible(self.maxwell, maxwell is not None)
+        uniform = isinstance(material.viscosity, float) and isinstance(material.modulus, float)
+        self.maxwell.setText(years(tidy(maxwell or 0, 3)) + " at its point" * (not uniform))
+        self.has_transient.setVisible(material.is_viscous)
+        self.has_transient.setChecked(material.transient is not None)
+        self.transient.setVisible(material.transient is not None)
+        if material.transient:
+            self.transient.show_table(material.transient, model.units)
+            self.kelvin.setText(years(tidy(kelvin, 3)) if kelvin else "")
 
     def _add_grid(self, key: str) -> FileEditor:
         """A button in the key's field, and a row under it for the file that has been chosen."""
@@ -69,8 +106,9 @@ class MaterialPage(Page):
             if gridded := isinstance(value, Grid):
                 editor.show_value(None)
                 grid.show_value(value.grid)
-            editor.setPlaceholderText("From the grid file" if gridded else "")
+            editor.setPlaceholderText("From the grid file" if gridded else _BLANKS.get(key, ""))
             self.fields.rows.setRowVisible(grid, gridded)
+        self._show_flow(material)
         self.fields.show_row("at", bool(self.ref.index or material.at))
         note = "Each is a number, a formula of x, y and depth, or a grid file."
         if not self.document.model.has_dip_slip:

@@ -52,7 +52,9 @@ class ProblemList(QListWidget):
     def _go(self, item: QListWidgetItem) -> None:
         for problem in self.problems[self.row(item) : self.row(item) + 1]:
             ref = Ref(problem.table or "", problem.index)
-            if ref == GROUND or (ref.index is not None and editing.get(self._document.model, ref)):
+            if ref in (GROUND, Ref("time")) or (
+                ref.index is not None and editing.get(self._document.model, ref)
+            ):
                 self._document.select(ref)
             if problem.position:
                 screen, section = self._view.frame, self._sketcher.section

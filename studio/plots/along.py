@@ -1,6 +1,6 @@
 """Plots along a line, and that of any field along the probe."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
@@ -9,13 +9,15 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from solver import quantities
+from solver.model import Units
 from solver.model.units import unit_of
-from solver.plots.along import Columns, along_chart, along_line
+from solver.plots.along import Columns, OtherTimes, along_chart, along_line
 from solver.plots.chart import Chart
+from solver.plots.frames import curve_label
 from solver.solution import Solution
 from studio import widgets
 from studio.plots.chart import ChartView
-from studio.worker import Worker
+from studio.worker import Cancel, Worker
 from studio.workspace import Workspace
 
 
@@ -27,9 +29,12 @@ class AlongPanel(QWidget):
     def __init__(self, workspace: Workspace, control: QWidget) -> None:
         super().__init__()
         self.document, self.results = workspace.document, workspace.results
-        self.receiver = workspace.receiver
-        self._worker = Worker(self, rest=0.06)
+        self.receiver, self.clock = workspace.receiver, workspace.clock
+        self._worker = Worker(self, rest=0.03)
         self.columns: Columns = {}
+        self.others = OtherTimes()
+        self.units: Units | None = None  # of the columns
+        self._subject: object = None  # of all but the time, which the other times depend on
         self.view = ChartView()
         self.save = widgets.button("Export as CSV…", self._export)
         side = widgets.column(control, self.save, None, margin=8, spacing=4)
@@ -37,6 +42,7 @@ class AlongPanel(QWidget):
         widgets.fill(QHBoxLayout(self), side, self.view, spacing=0)
         self.results.changed.connect(self.refresh)
         self.receiver.changed.connect(self.refresh)
+        self.clock.changed.connect(self.refresh)
 
     def reader(self) -> tuple[object, Callable[[Solution], Columns] | None]:
         """What is to be read, and the function that reads it."""
@@ -52,14 +58,24 @@ class AlongPanel(QWidget):
         if not self.isVisible():
             return
         solution, (subject, read) = self.results.solution, self.reader()
-        solution = solution and self.receiver.applied(solution)
-        subject = solution and (solution.progress, solution.receiver), subject
-        work = partial(read, solution) if solution and read else dict
-        self._worker.submit(lambda _: work(), subject=subject, interrupt=False, done=self._receive)
-        self.draw()
+        if not (solution and read):
+            self._worker.drop()
+            self._receive(None, None, ({}, OtherTimes()))
+            return
+        clock, solution = self.clock, self.receiver.applied(solution)
+        now, family, stops = clock.applied(solution), clock.family(solution), clock.stops(solution)
+        subject = solution.progress, solution.receiver, subject, now.kind, family, stops
+        known = self.others if subject == self._subject else None
+        work = partial(_read, read, now, family, [stop.time for stop in stops], known)
+        done = partial(self._receive, subject, now.units)
+        self._worker.submit(work, subject=(subject, now.time), interrupt=False, done=done)
+        if not (known and clock.playing):
+            self.draw()
 
-    def _receive(self, columns: Columns) -> None:
-        self.columns = columns
+    def _receive(
+        self, subject: object, units: Units | None, found: tuple[Columns, OtherTimes]
+    ) -> None:
+        self._subject, self.units, (self.columns, self.others) = subject, units, found
         self.draw()
 
     def _export(self) -> None:
@@ -76,20 +92,52 @@ class AlongPanel(QWidget):
         self.save.setEnabled(shown)
 
 
-class ProbePanel(AlongPanel):
-    moved = Signal()
+def _read(
+    read: Callable[[Solution], Columns],
+    now: Solution,
+    family: Sequence[float],
+    stops: Sequence[float],
+    known: OtherTimes | None,
+    _: Cancel,
+) -> tuple[Columns, OtherTimes]:
+    return read(now), known or OtherTimes(
+        {curve_label(time): read(now.at_time(time)) for time in family},
+        [read(now.at_time(time)) for time in stops],
+    )
+
+
+class QuantityPanel(AlongPanel):
+    """It has a choice among the solution's columns."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._names = list(quantities.COLUMNS)
         titles = {name: quantities.title(name) for name in self._names}
         self.quantity = widgets.Choice(titles, lambda _: self.draw())
         super().__init__(workspace, self.quantity)
-        self.setObjectName("probe")
-        self.line: tuple[complex, complex] | None = None
-        self.document.opened.connect(lambda: self.set_line(None))
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.receiver.note(self, "")
+
+    def chosen(self) -> str:
+        """The quantity, after the choice has been brought up to date."""
+        offered = quantities.offered(self.document.model)
+        self.quantity.offer(offered)
+        if self.quantity.value not in offered:
+            self.quantity.show_value(quantities.usual(self.document.model))
+        self.receiver.note(self, self.quantity.value if self.isVisible() else "")
+        for index, each in enumerate(self._names):  # with slip per year, they are rates
+            self.quantity.setItemText(index, quantities.title(each, self.clock.units))
+        return self.quantity.value
+
+
+class ProbePanel(QuantityPanel):
+    moved = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.setObjectName("probe")
+        self.line: tuple[complex, complex] | None = None
+        self.document.opened.connect(lambda: self.set_line(None))
 
     def set_line(self, line: tuple[complex, complex] | None) -> None:
         self.line = line
@@ -100,19 +148,12 @@ class ProbePanel(AlongPanel):
         return self.line, partial(along_line, *self.line) if self.line else None
 
     def draw(self) -> None:
-        offered = quantities.offered(self.document.model)
-        self.quantity.offer(offered)
-        if self.quantity.value not in offered:
-            self.quantity.show_value(quantities.usual(self.document.model))
-        name, units = self.quantity.value, self.document.model.units
-        self.receiver.note(self, name if self.isVisible() else "")
-        for index, each in enumerate(self._names):  # with slip per year, they are rates
-            self.quantity.setItemText(index, quantities.title(each, units))
+        name, units = self.chosen(), self.units
         empty = "There is no solution along this line."
         if not self.line:
             empty = "Choose the Probe tool, and drag a line across the section."
         distance = quantities.with_unit("Distance", unit_of("length", units))
         chart = None
         if self.has(name):
-            chart = along_chart(self.columns["distance"], self.columns[name], name, units, distance)
+            chart = along_chart(self.columns, name, units, distance, self.others)
         self.plot(chart, empty)

@@ -216,7 +216,8 @@ class _Side(pg.AxisItem):
 
     def tickStrings(self, values: list[float], *scales: float) -> list[str]:
         if self.axis.log:
-            return [f"1e{value:.0f}" for value in values]
+            plain = max(map(abs, values), default=0) <= 3
+            return [f"{10.0**value:g}" if plain else f"1e{value:.0f}" for value in values]
         return super().tickStrings(values, *scales)
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from PySide6.QtCore import Signal
 
 from solver.plots.chart import Area, Points
+from solver.plots.frames import ProfileFrames
 from solver.plots.profile import Profile, motions_chart
 from studio.plots.chart import Strip
 from studio.worker import Worker
@@ -22,11 +23,13 @@ class ProfilePlot(Strip):
         self._document, self._results = workspace.document, workspace.results
         self._variants, self._worker = workspace.variants, Worker(self, rest=0.005)
         self.quantity = "u"
-        self._profiles: list[Profile] = []
+        self._clock = workspace.clock
+        self._frames: ProfileFrames | None = None
         self._sites: Sequence[Points] = ()
         self._bands: Sequence[Area] = ()
         self._results.changed.connect(self._follow)
         self._variants.changed.connect(self._follow)
+        self._clock.changed.connect(self._show)
         self.box.sigXRangeChanged.connect(self._follow)
         self._show()
 
@@ -59,7 +62,7 @@ class ProfilePlot(Strip):
         results, span = self._results, tuple(self.box.viewRange()[0])
         profiles = [*map(Profile.of, filter(None, [results.solution])), *self.overlays()]
         self._worker.submit(
-            lambda _: [profile.sampled(*span) for profile in profiles],
+            lambda _: ProfileFrames(profiles, span) if profiles else None,
             subject=(
                 [(profile.label, profile.source.progress) for profile in profiles],
                 span,
@@ -68,19 +71,24 @@ class ProfilePlot(Strip):
             interrupt=False,
             done=self._receive,
         )
-        if self._stale != (results.outdated) or not self._profiles:
+        if self._stale != (results.outdated) or not self._frames:
             self._show()
 
-    def _receive(self, profiles: list[Profile]) -> None:
-        self._profiles = profiles
+    def _receive(self, frames: ProfileFrames | None) -> None:
+        self._frames = frames
         self._show()
 
     def _show(self) -> None:
         model, stale = self._document.model, self._results.outdated
-        chart = motions_chart(self._profiles, self.names, model.units, self._sites)
-        self.draw(replace(chart, items=[*self._bands, *chart.items]), stale)
+        profiles, units, total, clock = [], model.units, True, self._clock
+        if frames := self._frames:
+            now = clock.applied(solution := frames.solution)
+            profiles = frames.at(now, clock.family(solution), clock.stops(solution))
+            units, total = now.units, now.kind == "total"  # as the data are
+        chart = motions_chart(profiles, self.names, units, self._sites if total else ())
+        self.draw(replace(chart, items=[*(self._bands if total else ()), *chart.items]), stale)
         empty = "The profile along the ground appears here once a fault is drawn and solved."
         self.notify(
             "Stale: the model has changed" if stale else "",
-            "" if self._profiles or model.observations else empty,
+            "" if profiles or model.observations else empty,
         )

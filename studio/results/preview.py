@@ -47,7 +47,12 @@ class Preview(Solving):
     def follow(self) -> None:
         model = self._model()
         self._keep(self.solution)
-        if self._document.previewing:
+        if self._document.previewing and model.is_viscous:
+            # Such a solve takes seconds, so the result is stale until the drag ends.
+            if not (self._asked and self.fits(self._asked)):
+                self._asked = None
+                self._worker.drop()
+        elif self._document.previewing:
             if self.live and (base := self._base(model)):
                 self._submit(partial(_respond, model, base), asked=False, quick=True)
         elif self._quick or not (self._asked and self.fits(self._asked)):

@@ -46,6 +46,12 @@ class Verifier(QObject):
         self.automatic = automatic
         self._timer.start()
 
+    def put_off(self) -> None:
+        """Leave the processor to the user, until the window is idle again."""
+        if self._solution and not (self.asked or self.outcome or self.refusal):
+            self._worker.drop()
+            self._timer.start()
+
     def ask(self) -> None:
         self.asked = True
         self._begin()

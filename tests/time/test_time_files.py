@@ -9,10 +9,12 @@ import pytest
 from PIL import Image
 
 import solver
-from solver import InputError, export
+from solver import InputError, editing, export
 from solver.batch import solve_batch
 from solver.cli import main
+from solver.conversion import convert_units
 from solver.editing import timing
+from solver.geometry import build
 from solver.parameters import with_values
 from solver.plots.along import along_line
 from solver.plots.pages import solution_page, solution_pages
@@ -150,3 +152,38 @@ def test_a_timeline_runs_from_0_to_the_last_time(relaxing, log):
     times = timeline.times(30)
     assert (times[0], times[-1]) == (0, max(relaxing.times)) and (np.diff(times) > 0).all()
     np.testing.assert_allclose([timeline.share(t) for t in times], np.linspace(0, 1, 30), atol=3e-3)
+
+
+def test_viscosity_keeps_its_unit_and_its_place_in_other_lengths(relaxing, tmp_path):
+    grid = tmp_path / "flow.csv"
+    grid.write_text("x,y,viscosity\n-50,-90,1e18\n50,-90,4e19\n-50,-30,2e19\n50,-30,1e20\n")
+    crust, mantle = relaxing.model.materials
+    for viscosity in (3e18, "1e18 * (1 + depth / 7)", {"grid": grid}):
+        rock = mantle.replace(viscosity=viscosity, transient={"modulus": 20, "viscosity": 1e17})
+        model = relaxing.model.replace(materials=(crust, rock))
+        converted = convert_units(
+            model, solver.Units(length="m", slip="cm", modulus="MPa"), tmp_path
+        )
+        for time in (timing.maxwell_time, timing.kelvin_time):
+            assert time(converted, converted.materials[1]) == pytest.approx(time(model, rock))
+    (tmp_path / "copy").mkdir()
+    export.save_with_links(model, tmp_path / "copy" / "model.toml")
+    copied = solver.load(tmp_path / "copy" / "model.toml").materials[1].viscosity.grid
+    assert copied.is_relative_to(tmp_path / "copy") and copied.read_text() == grid.read_text()
+
+
+def test_viscosity_stays_with_its_rock_through_edits(relaxing):
+    def viscosity(model, *places):
+        section = build(model)
+        return section.viscosity(section.frame.scaled(np.array(places))).tolist()
+
+    model, flows = relaxing.model, relaxing.model.materials[1].viscosity
+    layered = editing.add_layer(model, (0, -70), 50)[0]
+    assert viscosity(layered, 5 - 5j, 5 - 50j, 5 - 90j) == [np.inf, flows, flows]
+    painted = editing.paint_hard(model, np.array([30 - 50j, 40 - 50j]), 5, 10)
+    assert viscosity(painted, 35 - 50j) == [flows]
+    lens = editing.claim(painted, (35, -50), viscosity=1e17)[0]
+    repainted = editing.paint_hard(lens, np.array([40 - 50j, 60 - 50j]), 5, 10)
+    assert viscosity(repainted, 30 - 50j, 60 - 50j) == [1e17, flows]
+    copied = editing.duplicate(lens, editing.Ref("boundaries", 1), -40 + 0j)[0]
+    assert viscosity(copied, -5 - 50j) == [1e17]
