@@ -9,7 +9,7 @@ from typing import Any
 
 from solver.batch import report
 from solver.batch.plan import plan
-from solver.batch.runs import Outcome, Task
+from solver.batch.runs import Outcome, Task, Work
 from solver.errors import InputError
 from solver.export import Outputs, prepare_folder
 from solver.model import Model
@@ -26,10 +26,15 @@ def solve_batch(
     jobs: int | None = None,
     scheduler: str | None = None,
     force: bool = False,
+    fit: bool = False,
+    posterior: bool = True,
     watch: Callable[[Outcome, int, int], None] | None = None,
     **keywords: Any,
 ) -> list[Outcome]:
     """Solve each model, at each combination of the sweep's values, into its own folder.
+
+    With `fit`, each is fitted to its observations, with the swept parameters held, and as far as
+    its posterior unless `posterior` is false.
 
     Results that are there already and up to date are kept, unless `force`. `jobs` runs go on at
     once, on local cores or on the Dask cluster at `scheduler`. After each, `watch` gets its
@@ -42,7 +47,8 @@ def solve_batch(
     outputs = Outputs(
         **{f.name: keywords.pop(f.name) for f in fields(Outputs) if f.name in keywords}
     )
-    runs = plan(models, sweep or {}, keywords, reserved=report.FILES)
+    runs = plan(models, sweep or {}, keywords, reserved=report.FILES, fit=fit)
+    work: Work = ("posterior" if posterior else "least squares") if fit else "solve"
     inputs = {path for run in runs if run.model for path in input_files(run.model)}
     prepare_folder(folder, report.FILES, [*inputs, *outputs.inputs])
 
@@ -55,7 +61,7 @@ def solve_batch(
 
     tasks = []
     for run in runs:
-        step = run.prepare(folder, outputs, force)
+        step = run.prepare(folder, outputs, work, force)
         tasks.append(step) if isinstance(step, Task) else record(step)
     if tasks:
         if scheduler:

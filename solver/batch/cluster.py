@@ -8,11 +8,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from solver.batch.runs import Outcome, Run, Task, code_version, solve_into
+from solver.batch.runs import Outcome, Run, Task, Work, code_version, results_folder, solve_into
 from solver.errors import InputError
-from solver.export import Outputs, ResultsFolder, save_with_links
+from solver.export import Outputs, save_with_links
 from solver.export.bundle import essentials
-from solver.geometry import build
 from solver.model import load
 
 Files = Mapping[str, bytes]  # by their paths within a folder
@@ -38,7 +37,7 @@ def on_cluster(
 def _outcomes(client: Any, waiting: deque[Task], jobs: int | None) -> Iterator[Outcome]:
     from distributed import as_completed
 
-    finished, busy = as_completed(loop=client.loop), dict[Any, tuple[Run, ResultsFolder]]()
+    finished, busy = as_completed(loop=client.loop), dict[Any, tuple[Run, Any]]()
     while waiting or busy:
         if client.status != "running":
             raise ConnectionError("the connection was lost. Run the batch again to go on.")
@@ -47,7 +46,7 @@ def _outcomes(client: Any, waiting: deque[Task], jobs: int | None) -> Iterator[O
         while waiting and len(busy) < room:
             task = waiting.popleft()
             try:
-                results = ResultsFolder(task.folder, build(task.model), task.outputs)
+                results = results_folder(task.model, task.folder, task.outputs, task.work)
                 finished.add(future := _submit(client, task))
                 busy[future] = task.run, results
             except Exception as error:
@@ -60,7 +59,7 @@ def _outcomes(client: Any, waiting: deque[Task], jobs: int | None) -> Iterator[O
                 yield run.stopped(error)
 
 
-def solve_packed(files: Files, outputs: Outputs, mark: str, version: str) -> Files:
+def solve_packed(files: Files, outputs: Outputs, work: Work, mark: str, version: str) -> Files:
     """What a worker of the cluster does."""
     if version != code_version():
         raise RuntimeError(f"the cluster has Crust Studio {code_version()}, not {version}.")
@@ -70,7 +69,7 @@ def solve_packed(files: Files, outputs: Outputs, mark: str, version: str) -> Fil
             (folder / name).parent.mkdir(exist_ok=True)
             (folder / name).write_bytes(content)
         outputs = replace(outputs, at=folder / _POINTS if _POINTS in files else None)
-        solve_into(load(folder / _MODEL), folder / "results", outputs, mark)
+        solve_into(load(folder / _MODEL), folder / "results", outputs, work, mark)
         return _packed(folder / "results")
 
 
@@ -80,7 +79,7 @@ def _submit(client: Any, task: Task) -> Any:
         files = _packed(Path(scratch))
     if task.outputs.at:
         files[_POINTS] = task.outputs.at.read_bytes()
-    work = (files, replace(task.outputs, at=None), task.fingerprint, code_version())
+    work = (files, replace(task.outputs, at=None), task.work, task.fingerprint, code_version())
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")
         return client.submit(solve_packed, *work, pure=False)

@@ -28,7 +28,7 @@ def on_local_cores(tasks: Sequence[Task], jobs: int | None) -> Generator[Outcome
         while waiting or busy:
             while waiting and idle:
                 task, worker = waiting.popleft(), idle.pop()
-                work = (task.model, task.folder, task.outputs, task.fingerprint)
+                work = (task.model, task.folder, task.outputs, task.work, task.fingerprint)
                 busy[worker.submit(solve_into, *work)] = task, worker
             for future in wait(busy, return_when=FIRST_COMPLETED).done:
                 (task, worker), error = busy.pop(future), future.exception()

@@ -12,6 +12,7 @@ from typing import Any
 from solver.batch.runs import Run
 from solver.batch.sweep import MOST_RUNS
 from solver.errors import InputError
+from solver.fitting.free import held
 from solver.model import Model, load
 from solver.parameters import with_values
 from solver.solving import configured
@@ -24,6 +25,7 @@ def plan(
     sweep: Mapping[str, Sequence[float]],
     settings: Mapping[str, Any],
     reserved: Iterable[str] = (),
+    fit: bool = False,
 ) -> list[Run]:
     """The runs are named STEM, or STEM/VALUES in a sweep. A wrong model is a run without one."""
     models = [models] if isinstance(models, Model | str | PathLike) else list(models)
@@ -47,7 +49,7 @@ def plan(
         for values, label in zip(combinations, labels, strict=True):
             name = f"{stem}/{label}" if values else stem
             try:
-                runs.append(Run(name, file, values, with_values(model, values)))
+                runs.append(Run(name, file, values, (held if fit else with_values)(model, values)))
             except InputError as error:
                 runs.append(Run(name, file, values, None, str(error)))
     return runs

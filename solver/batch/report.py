@@ -1,9 +1,9 @@
 """The table and the overlay figure of a whole batch."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +21,7 @@ from solver.files import reported
 from solver.model import Units
 from solver.model.methods import METHODS
 from solver.parameters import KINDS
-from solver.plots.chart import Axis, Chart, Line, Style
+from solver.plots.chart import Axis, Chart, Line, Points, Style
 from solver.plots.family import family_chart
 from solver.plots.pages import Page, Row
 
@@ -82,8 +82,8 @@ def write(outcomes: Sequence[Outcome], folder: Path, outputs: Outputs) -> None:
             drawn.append(profiles[-1])
     rows.sort(key=lambda row: row["time"] or 0)
     timed = any(row["time"] is not None for row in rows)
-    keys = [key for key in rows[0] if timed or key != "time"]
-    write_table({key: [row[key] for row in rows] for key in keys}, folder / TABLE)
+    keys = [key for key in dict.fromkeys(chain(*rows)) if timed or key != "time"]
+    write_table({key: [row.get(key) for row in rows] for key in keys}, folder / TABLE)
     paths = [folder / f"overlay.{kind}" for kind in outputs.figures or ["png"]]
     if drawn:
         page = _overlay(drawn, stride, far=outputs.view is None)
@@ -114,7 +114,19 @@ def _row(
         "message": outcome.message,
         **_extremes(profile, *_IN_PLANE * in_plane),
         "time": profile and profile.time,
+        **_fitted(summary),
     }
+
+
+def _fitted(summary: Mapping[str, Any]) -> dict[str, Any]:
+    """A fit's criterion, and each parameter's best value, error, median and 95% interval."""
+    row = {key: summary[key] for key in ("dic",) if key in summary}
+    for name, found in summary.get("parameters", {}).items():
+        row |= {name: found["value"], f"{name}.sigma": found["sigma"]}
+        if "median" in found:
+            keys = (f"{name}.{key}" for key in ("median", "low95", "high95"))
+            row |= zip(keys, (found["median"], *found["interval95"]), strict=True)
+    return row
 
 
 def _extremes(profile: _Profile | None, *names: str) -> dict[str, float | None]:
@@ -139,6 +151,7 @@ def _overlay(profiles: Sequence[_Profile], stride: int, far: bool) -> Page:
         groups.setdefault(units, []).append(profile)
     charts = [chart for units, group in groups.items() for chart in _charts(group, units, far)]
     rows = [Row(3.2 if len(charts) == 1 else 2.2, [chart]) for chart in charts]
+    rows += _misfit_rows([profile.outcome for profile in profiles], profiles[0].units)
     summaries = [profile.outcome.summary for profile in profiles]
     names = {summary["model"] for summary in summaries}
     methods = dict.fromkeys(METHODS[summary["method"]].phrase for summary in summaries)
@@ -159,6 +172,23 @@ def _charts(group: Sequence[_Profile], units: Units | None, far: bool) -> list[C
     charts[:-1] = [replace(chart, x=replace(chart.x, label="")) for chart in charts[:-1]]
     charts[1:] = [chart.without_legend() for chart in charts[1:]]
     return charts
+
+
+def _misfit_rows(outcomes: Sequence[Outcome], units: Units | None) -> list[Row]:
+    """For one model that is refitted along one sweep, its misfit against the swept value."""
+    first = outcomes[0]
+    if "parameters" not in first.summary or len(first.values) != 1:
+        return []
+    if len({outcome.name.partition("/")[0] for outcome in outcomes}) > 1:
+        return []
+    (name,) = first.values
+    kind, key = KINDS[name.rpartition(".")[2]], "dic" if "dic" in first.summary else "chi2"
+    x, y = np.transpose(sorted((each.values[name], each.summary[key]) for each in outcomes))
+    axis = Axis(
+        quantities.with_unit(name, kind.unit(units)), log=kind.logarithmic and x[-1] > 30 * x[0]
+    )
+    label = {"dic": "DIC", "chi2": "χ²"}[key]
+    return [Row(1.4, [Chart([Line(x, y), Points(x, y)], axis, Axis(label), grid=True)])]
 
 
 def _chart(group: Sequence[_Profile], name: str, units: Units | None, far: bool) -> Chart:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -14,11 +14,16 @@ import solver
 from solver.errors import InputError
 from solver.export import Outputs, ResultsFolder
 from solver.export.bundle import essentials
+from solver.export.fit import FitFolder
 from solver.export.summary import read_summary, shortfall
 from solver.files import digest
+from solver.fitting import fit
 from solver.geometry import build
 from solver.model import Model
+from solver.solution import Solution
 from solver.solving import solve
+
+Work = Literal["solve", "least squares", "posterior"]
 
 
 @dataclass(frozen=True)
@@ -40,20 +45,22 @@ class Run:
     model: Model | None  # None if the input is wrong
     error: str = ""
 
-    def prepare(self, root: Path, outputs: Outputs, force: bool) -> "Outcome | Task":
+    def prepare(self, root: Path, outputs: Outputs, work: Work, force: bool) -> "Outcome | Task":
         """The outcome, if it is known without solving; else the work to be done."""
         if self.model is None:
             return self.stopped(InputError(self.error))
-        folder, mark = (root / self.name).absolute(), fingerprint(self.model, outputs)
+        folder, mark = (root / self.name).absolute(), fingerprint(self.model, outputs, work)
         earlier = {} if force else read_summary(folder)
         if earlier.get("fingerprint") == mark and all(
-            (folder / name).is_file() for name in earlier["files"]
+            (folder / name).is_file() for name in earlier["files"] + earlier.get("fit_files", [])
         ):
             return replace(self.finished(earlier), reused=True)
-        return Task(self, self.model, folder, outputs, mark)
+        return Task(self, self.model, folder, outputs, work, mark)
 
     def finished(self, summary: Mapping[str, Any]) -> Outcome:
         cause = shortfall(summary)
+        if cause and not summary["note"] and summary.get("warnings"):  # a fit fell short
+            cause = " ".join(summary["warnings"])
         status = "not converged" if cause else "solved"
         return Outcome(self.name, self.file, self.values, status, summary, cause)
 
@@ -70,25 +77,44 @@ class Task:
     model: Model
     folder: Path
     outputs: Outputs
+    work: Work
     fingerprint: str
 
 
-def solve_into(model: Model, folder: Path, outputs: Outputs, mark: str) -> dict[str, Any]:
+def results_folder(
+    model: Model, folder: Path, outputs: Outputs, work: Work
+) -> ResultsFolder | FitFolder:
+    if work == "solve":
+        return ResultsFolder(folder, build(model), outputs)
+    return FitFolder(folder, model, outputs, mapped=False, sampled=work == "posterior")
+
+
+def solve_into(
+    model: Model, folder: Path, outputs: Outputs, work: Work, mark: str
+) -> dict[str, Any]:
     """What a worker does. Returns the summary."""
-    results = ResultsFolder(folder, build(model), outputs)
+    results = results_folder(model, folder, outputs, work)
+    if isinstance(results, FitFolder):
+        result = fit(model, posterior=work == "posterior")
+        return results.write(result, None, **_marks(result.solution, outputs, mark))
     solution = solve(model)
+    return results.write(solution, summary=_marks(solution, outputs, mark))
+
+
+def _marks(solution: Solution, outputs: Outputs, mark: str) -> dict[str, Any]:
+    """What a batch adds to a run's summary."""
     # Profiles cover different ranges of x, so the overlay needs each one's far field as well.
     margins = 5 * 1.3 ** np.arange(1, 13)
     x = np.sort([solution.section_span(margin) for margin in margins], axis=None)
     far = solution.at_time(solution.times[-1], outputs.kind).at(x)  # the time that is drawn
-    far_field = {name: getattr(far, name) for name in ("x", "u", *model.motions)}
-    return results.write(solution, summary={"fingerprint": mark, "far_field": far_field})
+    far_field = {name: getattr(far, name) for name in ("x", "u", *solution.model.motions)}
+    return {"fingerprint": mark, "far_field": far_field}
 
 
-def fingerprint(model: Model, outputs: Outputs) -> str:
+def fingerprint(model: Model, outputs: Outputs, work: Work) -> str:
     """A digest of all that the results depend on. A linked file counts by its content."""
     content = json.dumps(
-        [code_version(), essentials(model).model_dump(), vars(outputs)], default=_stand_in
+        [code_version(), essentials(model).model_dump(), vars(outputs), work], default=_stand_in
     )
     return hashlib.sha256(content.encode()).hexdigest()
 

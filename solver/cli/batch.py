@@ -8,7 +8,7 @@ from pathlib import Path
 from time import perf_counter
 from typing import TYPE_CHECKING
 
-from solver.cli import NOT_CONVERGED, SOLVED, WRONG_INPUT, options, terminal
+from solver.cli import NOT_CONVERGED, SOLVED, WRONG_INPUT, fit, options, terminal
 
 if TYPE_CHECKING:
     from solver.batch import Outcome
@@ -32,6 +32,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--jobs", type=int, metavar="N", help="Runs at a time (default: one for each core)")
     add("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address")
     add("--force", action="store_true", help="Solve again even what is up to date")
+    add(
+        "--fit", action="store_true", help="Fit each run to its observations; swept values are held"
+    )
+    fit.add_options(parser)
     options.add_outputs(parser)
     options.add_settings(parser)
 
@@ -59,6 +63,8 @@ def run(args: argparse.Namespace) -> int:
             jobs=args.jobs,
             scheduler=args.scheduler,
             force=args.force,
+            fit=args.fit,
+            posterior=args.posterior,
             watch=watch,
             **vars(options.outputs(args)),
             **options.settings(args),
@@ -77,10 +83,13 @@ def run(args: argparse.Namespace) -> int:
 
 def _print_table(outcomes: list["Outcome"]) -> None:
     width = max(3, *(len(outcome.name) for outcome in outcomes))
-    print(f"{'run':{width}}  {'status':13}  {'method':7}  {'error':7}  seconds")
+    misfits = [key for key in ("chi2", "dic") if any(key in o.summary for o in outcomes)]
+    heading = "".join(f"  {key:>9}" for key in misfits)
+    print(f"{'run':{width}}  {'status':13}  {'method':7}  {'error':7}  seconds{heading}")
     for outcome in outcomes:
         line = f"{outcome.name:{width}}  {outcome.status:13}"
         if summary := outcome.summary:
             error = terminal.share(summary["error_estimate"])
             line += f"  {summary['method']:7}  {error:7}  {summary['solve_seconds']:7.2f}"
+            line += "".join(f"  {summary[key]:9.1f}" for key in misfits if key in summary)
         print(line.rstrip())

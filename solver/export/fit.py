@@ -1,6 +1,6 @@
 """A fit as files: the model, the residuals, the slip, the summary and the figures."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,10 +8,10 @@ import numpy as np
 
 from solver.csv_files import write_table
 from solver.errors import InputError
-from solver.export.bundle import write_bundle
+from solver.export.bundle import essentials, write_bundle
 from solver.export.figure import write_page
 from solver.export.results import Outputs, ResultsFolder
-from solver.files import Destination
+from solver.files import Destination, write_bytes
 from solver.fitting.free import free_parameters
 from solver.fitting.likelihood import DataMisfit
 from solver.fitting.misfit import MisfitMap
@@ -19,8 +19,8 @@ from solver.fitting.outcome import is_current
 from solver.fitting.posterior.summary import Posterior
 from solver.fitting.result import FitResult, SlipDistribution
 from solver.geometry import build
-from solver.model import Model
-from solver.model.links import input_files
+from solver.model import Model, loads
+from solver.model.links import input_files, linked_files, relinked
 from solver.plots.fit_pages import corner_sheet, fit_page, table_sheet
 from solver.plots.pages import Overlay
 from solver.plots.profile import Profile
@@ -103,10 +103,10 @@ def write_parameters(model: Model, path: Destination) -> None:
         write_page(table_sheet(model, outcome, is_current(model)), path, input_files(model))
         return
     stale = [] if is_current(model) else ["stale"]
-    headings = "parameter unit median low68 high68 low95 high95 value sigma note"
+    headings = "parameter unit median low68 high68 low95 high95 value sigma scaled_sigma note"
     rows = [
         (p.name, p.unit, p.median, *(p.interval68 or _NONE), *(p.interval95 or _NONE))
-        + (p.value, p.sigma, ", ".join(filter(None, [*stale, p.note])))
+        + (p.value, p.sigma, p.scaled_sigma, ", ".join(filter(None, [*stale, p.note])))
         for p in outcome.parameters
     ]
     columns = {key: [row[i] for row in rows] for i, key in enumerate(headings.split())}
@@ -176,6 +176,7 @@ class FitFolder:
         self._corners = outputs.figure_names("corner") if sampled and not all(distributed) else []
         figures = [*outputs.figure_names("fit"), *self._corners]
         self._names = [FITTED, *tables, *[DRAWS] * sampled, *figures]
+        self._model = model
         self._results = ResultsFolder(path, build(model), outputs, self._names)
 
     def write(self, result: FitResult, misfit: MisfitMap | None, **more: Any) -> dict[str, Any]:
@@ -199,6 +200,17 @@ class FitFolder:
                 write_fit_figure(result, draft / name, misfit, overlays)
             summary = summarise_fit(result) | {"fit_files": self._names} | more
             return self._results.fill(draft, result.solution, check, summary)
+
+    def receive(self, files: Mapping[str, bytes]) -> dict[str, Any]:
+        """Take the files that `write` made on another machine, and return their summary."""
+        folder, fitted = self._results.folder, loads(files[FITTED].decode())
+        ours = dict(zip(linked_files(fitted), linked_files(essentials(self._model)), strict=True))
+        fitted = relinked(fitted, ours.__getitem__)
+        with folder.draft() as draft:
+            write_bundle(fitted, folder.path / FITTED, draft)
+            for name in self._names[1:]:
+                write_bytes(files[name], draft / name)
+            return self._results.fill_from(draft, files, fitted)
 
 
 def write_fit(

@@ -155,15 +155,17 @@ class ResultsFolder:
 
     def receive(self, files: Mapping[str, bytes]) -> dict[str, Any]:
         """Take the files that `write` made on another machine, and return their summary."""
-        summary = json.loads(files[SUMMARY])
         with self.folder.draft() as draft:
-            # The copy of the model is made here, beside those of the links that this folder has.
-            names = [self._write_model(draft, self._model)]
-            for name in (*self._names, *self._losses, WEIGHTS):
-                if name in files:
-                    names.append(self.folder.free_name(name) if name == WEIGHTS else name)
-                    write_bytes(files[name], draft / names[-1])
-            return write_summary(summary | {"files": names} | self.folder.inventory(draft), draft)
+            return self.fill_from(draft, files, self._model)
+
+    def fill_from(self, draft: Path, files: Mapping[str, bytes], model: Model) -> dict[str, Any]:
+        # The copy of the model is made here, beside those of the links that this folder has.
+        summary, names = json.loads(files[SUMMARY]), [self._write_model(draft, model)]
+        for name in (*self._names, *self._losses, WEIGHTS):
+            if name in files:
+                names.append(self.folder.free_name(name) if name == WEIGHTS else name)
+                write_bytes(files[name], draft / names[-1])
+        return write_summary(summary | {"files": names} | self.folder.inventory(draft), draft)
 
     def _write_field(
         self, draft: Path, solution: Solution, check: Verification | None, data: DataMisfit

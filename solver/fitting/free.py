@@ -10,7 +10,14 @@ from math import inf
 from solver.editing.attachment import attached
 from solver.errors import InputError
 from solver.model import Fit, Model
-from solver.parameters import Parameter, alternatives, check_settable, parameter, value_of
+from solver.parameters import (
+    Parameter,
+    alternatives,
+    check_settable,
+    parameter,
+    value_of,
+    with_values,
+)
 
 Bounds = tuple[float, float]
 
@@ -66,12 +73,26 @@ def priors(model: Model) -> list[GaussianPrior]:
             terms = [parameter(model, name) for name in prior.terms]
             _check_alike(terms, "be summed")
             if free := Counter(first[which] for which in terms if which in first):
-                held = [which for which in terms if which not in first]
-                for which in held:
+                fixed = [which for which in terms if which not in first]
+                for which in fixed:
                     check_settable(model, which)
-                mean = prior.mean - sum(value_of(model, which) for which in held)
+                mean = prior.mean - sum(value_of(model, which) for which in fixed)
                 found.append(GaussianPrior(" + ".join(prior.terms), free, mean, prior.sigma))
     return found
+
+
+def held(model: Model, values: Mapping[str, float]) -> Model:
+    """The model with some parameters set and no longer free, and so any that share their values."""
+    table = model.fit or Fit()
+    values = dict(values) | {
+        other: values[name]
+        for group in table.shared
+        for name in values
+        if name in group
+        for other in group
+    }
+    free = tuple(name for name in table.free if name not in values)
+    return with_values(model, values).replace(fit=table.replace(free=free))
 
 
 def undetermined_dips(model: Model, free: Collection[Parameter]) -> list[Parameter]:

@@ -98,7 +98,8 @@ def _parameter(result: FitResult, name: str) -> FittedParameter:
         name=name,
         unit=estimate.parameter.unit,
         value=_short(estimate.value, 8),
-        sigma=_short(estimate.sigma) if np.isfinite(estimate.sigma) else None,
+        sigma=_short(estimate.sigma),
+        scaled_sigma=_short(np.fmax(estimate.sigma, estimate.scaled_sigma)),
         note="at its bound" if estimate.at_bound else "" if estimate.resolved else "not resolved",
     )
     if not result.posterior:
@@ -115,7 +116,7 @@ def _parameter(result: FitResult, name: str) -> FittedParameter:
 
 
 def _short(value: Any, digits: int = 6) -> Any:
-    return None if value is None else float(f"{value:.{digits}g}")
+    return None if value is None or np.isinf(value) else float(f"{value:.{digits}g}")
 
 
 def _data_fingerprint(model: Model) -> str:

@@ -211,7 +211,7 @@ def _about_data(result: FitResult, problem: Inversion) -> Iterator[str]:
     """Each data set is judged by itself, so that many pixels cannot hide a few sites."""
     from scipy.special import chdtrc
 
-    remedy = "quote the scaled errors, not the formal"
+    remedy = "the errors are widened to match, but the posterior's are safer"
     if result.posterior and (problem.model.fit or Fit()).noise == "estimated":
         remedy = "the intervals allow for this scatter"
     elif result.posterior:

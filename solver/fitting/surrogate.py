@@ -74,7 +74,8 @@ class _Response:
         count, dimensions = len(trials), len(self._places)
         if count <= dimensions + 1 and self._closed:  # one place says nothing of another
             return
-        if count <= dimensions + 1 or np.ptp(excess, axis=0).max() <= _NEGLIGIBLE * np.ptp(solved):
+        level = np.ptp(excess, axis=0).max() <= _NEGLIGIBLE * np.ptp(solved)
+        if level or not 0 < dimensions < count - 1:
             mean = excess.mean(axis=0)
             self._correction = lambda _: mean
             return

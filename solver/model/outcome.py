@@ -12,6 +12,7 @@ class FittedParameter(Table):
     unit: str = ""
     value: Number  # by least squares
     sigma: Number | None = None  # its formal error; none if the data put no limit on it
+    scaled_sigma: Number | None = None  # that, widened if the fit is worse than the sigmas allow
     median: Number | None = None  # of the posterior, as are the intervals
     interval68: Interval | None = None
     interval95: Interval | None = None

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 _SECTION = 1.25  # inches
 _MOST_VALUES = 4  # that are listed among the data; more would hide them, and go in the caption
 MOST_IN_CORNER = 12
+_LINEARISED = "Errors are linearised, 1σ, and widened by the misfit where that is over the sigmas."
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +101,7 @@ def corner_sheet(result: "FitResult") -> Sheet:
 def table_sheet(model: Model, outcome: Outcome, current: bool) -> Sheet:
     said = ["STALE: the model has been edited since this fit."] * (not current)
     if outcome.criterion is None:
-        said.append("Errors are formal, 1σ.")
+        said.append(_LINEARISED)
     else:
         said += [f"Intervals have equal tails. DIC = {outcome.criterion:.1f}.", _noise(model)]
     tables = [table for table in (parameter_table(outcome), data_table(outcome)) if table.rows]
@@ -140,8 +141,7 @@ def _line_of_sight_chart(misfit: "DataMisfit", index: int, model: Model) -> Char
 def _errors(result: "FitResult") -> str:
     if result.posterior:
         return f"Values are the posterior's medians, and bands hold 95%. {_noise(result.model)}"
-    scaled = f"; the misfit scales them, and any band, by {result.reduced_chi2**0.5:.2g}"
-    return f"Errors are formal, 1σ{scaled * (result.reduced_chi2 > 1)}."
+    return _LINEARISED
 
 
 def _noise(model: Model) -> str:

@@ -70,9 +70,9 @@ def data_table(outcome: Outcome) -> TextTable:
 def figures(row: FittedParameter) -> tuple[str, str, str, str]:
     """The median, the two intervals and the best value, to two digits of the uncertainty."""
     if not (row.interval68 and row.interval95 and row.median is not None):
-        if not row.sigma:
+        if not (sigma := row.scaled_sigma or row.sigma):
             return "", "", "", f"{row.value:.4g} ± ∞"
-        return "", "", "", " ± ".join(_rounded(row.sigma, row.value, row.sigma))
+        return "", "", "", " ± ".join(_rounded(sigma, row.value, sigma))
     half = (row.interval68[1] - row.interval68[0]) / 2
     if row.interval95[0] > 0:  # a wide posterior of a modulus has a small lower end
         half = min(half, row.interval95[0])
@@ -82,7 +82,7 @@ def figures(row: FittedParameter) -> tuple[str, str, str, str]:
 
 
 def value_lines(outcome: Outcome) -> list[str]:
-    """For each parameter, a line with its median and 95% interval, or else its formal error."""
+    """For each parameter, a line with its median and 95% interval, or else its error."""
     lines = []
     for row in outcome.parameters:
         median, _, wide, best = figures(row)

@@ -99,26 +99,31 @@ def distribution(random):
 MAKERS = (three_faults, one_sided, correlated, small_sigmas, turning, basin, distribution)
 
 
-def coverage(maker, draws, folder):
-    held, formal, widths, seconds, converged = [], [], [], [], 0
-    for draw in draws:
-        guess, x, u, sigma, truth = maker(np.random.default_rng([MAKERS.index(maker), draw]))
-        model = observing(guess, folder / f"{maker.__name__}{draw}.csv", x, u + 4, sigma, truth)
-        start = time.process_time()
-        result = fit(model)
-        seconds.append(time.process_time() - start)
-        converged += result.converged
-        true, low, high, value, error = intervals(result, truth)
-        held.append((low <= true) & (true <= high))
-        formal.append(np.abs(value - true) < 1.96 * error)
-        widths.append(high - low)
-    print(
-        f"{maker.__name__}: {np.mean(held):.1%} of {np.size(held)} intervals in {len(draws)} draws "
-        f"hold the truth (each: {np.sum(held, axis=0)}; formal errors: {np.mean(formal):.1%}). "
-        f"Median widths {np.median(widths, axis=0).round(1)}; {converged} converged; median "
-        f"{np.median(seconds):.1f} s, longest {max(seconds):.1f} s, in all {sum(seconds):.0f} s",
-        flush=True,
-    )
+def one_draw(maker, draw, folder):
+    guess, x, u, sigma, truth = maker(np.random.default_rng([MAKERS.index(maker), draw]))
+    model = observing(guess, folder / f"{maker.__name__}{draw}.csv", x, u + 4, sigma, truth)
+    start = time.process_time()
+    result = fit(model)
+    seconds = time.process_time() - start
+    true, low, high, value, error = intervals(result, truth)
+    held, formal = (low <= true) & (true <= high), np.abs(value - true) < 1.96 * error
+    return held, formal, high - low, seconds, result.converged
+
+
+def coverage(makers, draws, folder):
+    """The cases take turns, and report after every ten draws, so a run can be cut short."""
+    found = {maker: [] for maker in makers}
+    for first in range(0, len(draws), 10):
+        for maker, rows in found.items():
+            rows += [one_draw(maker, draw, folder) for draw in draws[first : first + 10]]
+            held, formal, widths, seconds, converged = map(np.array, zip(*rows, strict=True))
+            print(
+                f"{maker.__name__}: {held.mean():.1%} of {held.size} intervals in {len(rows)} draws "
+                f"hold the truth (each: {held.sum(axis=0)}; formal errors: {formal.mean():.1%}). "
+                f"Median widths {np.median(widths, axis=0).round(1)}; {converged.sum()} converged; "
+                f"median {np.median(seconds):.1f} s, longest {seconds.max():.1f} s",
+                flush=True,
+            )
 
 
 def intervals(result, truth):
@@ -162,7 +167,6 @@ def speed(models):
         return rows
 
     Density.__call__ = counted
-    fit(solver.load(CASES / "carrizo.toml"))  # loads the libraries
     for title, model in models:
         tried.clear()
         start, first = time.process_time(), None
@@ -179,6 +183,7 @@ def speed(models):
             f"{1e3 * each:.1f} ms a solve would take {sum(tried) * each:,.0f} s",
             flush=True,
         )
+    Density.__call__ = call
 
 
 if __name__ == "__main__":
@@ -188,11 +193,10 @@ if __name__ == "__main__":
     parser.add_argument("--draws", type=int, default=100)
     parser.add_argument("--first", type=int, default=0)
     args = parser.parse_args()
+    fit(solver.load(CASES / "carrizo.toml"))  # loads the libraries
     with tempfile.TemporaryDirectory() as scratch:
-        for case in args.cases:
-            if case == "speed":
-                speed(timed_models(Path(scratch)))
-            elif case.endswith(".toml"):
-                speed([(case, solver.load(case))])
-            else:
-                coverage(makers[case], range(args.first, args.first + args.draws), Path(scratch))
+        speed([(case, solver.load(case)) for case in args.cases if case.endswith(".toml")])
+        if "speed" in args.cases:
+            speed(timed_models(Path(scratch)))
+        chosen = [makers[case] for case in args.cases if case in makers]
+        coverage(chosen, range(args.first, args.first + args.draws), Path(scratch))

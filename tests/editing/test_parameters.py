@@ -3,11 +3,10 @@
 import numpy as np
 import pytest
 
-import resources
 import solver
 from solver.batch.plan import plan
-from solver.fitting import check, fit
-from solver.model import Fault, Fit
+from solver.fitting import fit
+from solver.model import Fault
 from solver.parameters import KINDS, Kind, parameter, value_of, with_values
 from tests.fitting.synthetic import observing, realistic, uniform
 
@@ -34,12 +33,6 @@ def test_a_fault_and_a_material_may_share_a_name_and_order_does_not_matter():
     model = uniform(RUPTURE).replace(materials=[solver.Material(name="Main", modulus=30)])
     changed = with_values(model, {"Main.slip_scale": 2, "Main.modulus": 9, "Main.slip": 4})
     assert (changed.faults[0].slip, changed.materials[0].modulus) == (8, 9)
-
-
-def test_a_modulus_is_refused_in_a_fit():
-    model = solver.load(resources.example("basin")).replace(fit=Fit(free=["Basin.modulus"]))
-    with pytest.raises(solver.InputError, match="a batch can sweep it"):
-        check(model)
 
 
 def test_a_new_declaration_can_be_swept_and_fitted(monkeypatch, tmp_path):

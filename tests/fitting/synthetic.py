@@ -6,6 +6,7 @@ import solver
 from solver.csv_files import write_table
 from solver.fitting import fit
 from solver.model import Boundary, Fault, Fit, Ground, Material, Model, Observations, Units
+from solver.model.observations import LOOK
 
 UNITS = Units(length="km", slip="mm/yr")
 
@@ -46,9 +47,12 @@ def by_elements(model, x):
     return solver.solve(model, method="fem", tolerance=1e-4).at(x).u
 
 
-def observing(model, path, x, u, sigma, free=(), fit=None, **keys):
+def observing(model, path, x, u, sigma, free=(), fit=None, look=None, **keys):
     """The model with one more data set, and these free parameters of the fault Main."""
-    write_table({"x": x, "u": u, "sigma": np.broadcast_to(sigma, len(x))}, path)
+    looks = (
+        {} if look is None else dict(zip(LOOK, np.broadcast_to(look, (len(x), 3)).T, strict=True))
+    )
+    write_table({"x": x, "u": u, "sigma": np.broadcast_to(sigma, len(x)), **looks}, path)
     names = tuple(name if "." in name else f"Main.{name}" for name in free)
     return model.replace(
         observations=(*model.observations, Observations(file=path, **keys)),

@@ -69,7 +69,9 @@ class Inference:
         density.learn_noise(sampler.best)
         error = 0.0
         for done in range(_ROUNDS):
-            yield from _staged(sampler.refresh(10 + 3 * count), "Checking by real solves", 0.3 + done / 40)
+            yield from _staged(
+                sampler.refresh(10 + 3 * count), "Checking by real solves", 0.3 + done / 40
+            )
             density.balance(sampler.current.points[:24])
             if not count or (error := self._test(sampler.current)) < _FAITHFUL:
                 break

@@ -19,6 +19,7 @@ _CHAINS, _SETTLING, _KEPT = 32, 12, 8  # of Gibbs's sampler: its sweeps before a
 DRAWS = _CHAINS * _KEPT  # of the noise, among which the posterior is shared evenly
 _RATIOS = np.append(0, np.geomspace(0.1, 300, 25))  # r
 _RATIO_PRIOR = np.log(np.append(1, np.full(len(_RATIOS) - 1, 1 / (len(_RATIOS) - 1))))
+_HANDFUL = 10  # of rows
 _FEW = 64  # rows, up to which each draw has a matrix of its own
 
 
@@ -67,6 +68,8 @@ class NoiseModel:
         self._lengths, self._bases = np.outer(lengths, (1, 0.5)).ravel(), vectors.mT / sigma
         # By kernel, ratio and eigenvector: C / s^2.
         self._shapes = 1 + _RATIOS[:, None] ** 2 * values.clip(min=0)[:, None]
+        # A handful of sites may say nothing of s, so they count one more that is within its sigma.
+        self._count, self._least = (len(x) + 1, 0.3) if len(x) < _HANDFUL else (len(x), 1e-4)
         self._log_volume = np.log(self._shapes).sum(axis=2)
 
     def given(self) -> NoiseDraws:
@@ -76,7 +79,7 @@ class NoiseModel:
 
     def draw(self, residuals: Real, random: np.random.Generator) -> NoiseDraws:
         """One draw for each row of residuals. Its eigenvalues have not been raised."""
-        count, squares = len(self._sigma), self._squares(residuals)
+        count, squares = self._count, self._squares(residuals)
         chance = _RATIO_PRIOR - (self._log_volume + count * np.log(squares)) / 2
         chosen = (chance + random.gumbel(size=chance.shape)).reshape(len(residuals), -1).argmax(1)
         kernel, ratio = np.unravel_index(chosen, self._log_volume.shape)
@@ -90,7 +93,7 @@ class NoiseModel:
         """-2 ln L for each row of residuals, with s at its best and the rest integrated out."""
         from scipy.special import logsumexp
 
-        constant, count = np.log(2 * np.pi * self._sigma**2).sum(), len(self._sigma)
+        constant, count = np.log(2 * np.pi * self._sigma**2).sum(), self._count
         if not self._estimated:
             return constant + ((residuals / self._sigma) ** 2).sum(axis=1)
         squares = self._squares(residuals)
@@ -103,7 +106,7 @@ class NoiseModel:
     def _squares(self, residuals: Real) -> Real:
         """r' C^-1 r for s = 1, by row of residuals, kernel and ratio."""
         squares = (residuals @ self._bases.mT) ** 2 @ (1 / self._shapes).mT
-        return squares.transpose(1, 0, 2) + 1e-4  # data without any noise leave s above zero
+        return squares.transpose(1, 0, 2) + self._least  # data without any noise leave s above zero
 
 
 def _lengths(x: Real) -> Real:
