@@ -118,8 +118,8 @@ def coverage(makers, draws, folder):
             rows += [one_draw(maker, draw, folder) for draw in draws[first : first + 10]]
             held, formal, widths, seconds, converged = map(np.array, zip(*rows, strict=True))
             print(
-                f"{maker.__name__}: {held.mean():.1%} of {held.size} intervals in {len(rows)} draws "
-                f"hold the truth (each: {held.sum(axis=0)}; formal errors: {formal.mean():.1%}). "
+                f"{maker.__name__}: {held.mean():.1%} of {held.size} intervals in {len(rows)} "
+                f"draws hold the truth (each: {held.sum(axis=0)}; formal: {formal.mean():.1%}). "
                 f"Median widths {np.median(widths, axis=0).round(1)}; {converged.sum()} converged; "
                 f"median {np.median(seconds):.1f} s, longest {seconds.max():.1f} s",
                 flush=True,

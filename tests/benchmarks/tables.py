@@ -60,7 +60,7 @@ def imports(options):
 
 
 def fits(options):
-    """`fit` of slip rate and locking depth from a poor guess, without its figure"""
+    """`fit --no-posterior` of slip rate and locking depth from a poor guess, without its figure"""
     rng, to = np.random.default_rng(0), options.scratch
     uniform, layers = (solver.load(resources.example(key)) for key in ("locked-fault", "layers"))
     layered = uniform.replace(boundaries=layers.boundaries, materials=layers.materials)
@@ -78,6 +78,7 @@ def fits(options):
             )
             solver.save(model, to / "model.toml")
             command = ["fit", to / "model.toml", "--out", to / "out", "--figure", "none"]
+            command.append("--no-posterior")
             row(rock, f"{sites:,}", best(partial(_run, command), options.repeats))
 
 

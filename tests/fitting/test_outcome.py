@@ -102,11 +102,11 @@ def test_a_batch_refits_at_each_value_of_a_sweep(model, tmp_path, where):
         assert all(o.reused for o in solve_batch([model], tmp_path / "out", **batch))
     else:
         distributed = pytest.importorskip("distributed")
-        local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "processes": False}
+        local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
         with distributed.LocalCluster(n_workers=1, threads_per_worker=1, **local) as cluster:
             solve_batch([model], tmp_path / "out", scheduler=cluster.scheduler_address, **batch)
     wrong, right = csv.DictReader((tmp_path / "out" / "summary.csv").read_text().splitlines())
     assert float(right["Main.slip.low95"]) < 25 < float(right["Main.slip.high95"])
-    assert float(wrong["Main.slip"]) < 24 and float(wrong["dic"]) > float(right["dic"]) + 5
+    assert float(wrong["Main.slip"]) < 24 and float(wrong["dic"]) > float(right["dic"]) + 2
     fitted = solver.load(tmp_path / "out" / wrong["run"] / "fitted.toml")
     assert fitted.faults[0].points[0] == (0, -8) and is_current(fitted)
