@@ -15,8 +15,10 @@ sys.path.insert(0, str(DOCS.parent))
 import numpy as np  # noqa: E402
 from PySide6.QtTest import QTest  # noqa: E402
 
+from solver import maps  # noqa: E402
 from solver.editing import Ref  # noqa: E402
 from studio import theme  # noqa: E402
+from studio.data.swath import SwathDialog  # noqa: E402
 from tests.studio import driving as user  # noqa: E402
 
 
@@ -97,12 +99,25 @@ def tutorial(window):
     save(window, "drawing-stress")
 
 
+def swath(window):
+    """The first step of tutorial-insar.md."""
+    model = maps.place(window.document.model, maps.Swath(-119.827, 35.271, 319, 25, 100))
+    track = maps.insar(DOCS.parent / "resources/examples/ascending/vel.geo.tif")
+    dialog = SwathDialog(window, model, track, back=False)
+    dialog.show()
+    user.wait_until(lambda: dialog.map.chart.scale)
+    save(dialog, "swath")
+    dialog.close()
+    dialog.dispose()
+
+
 def main():
     with tempfile.TemporaryDirectory() as home:
         os.environ["CRUST_STUDIO_HOME"] = home
         with user.own_window(1280, 760, prepare=lambda: theme.apply("Light")) as window:
             window.results.verifier.set_automatic(False)
             QTest.qWait(100)
+            swath(window)
             overview(window)
             tutorial(window)
 

@@ -4,7 +4,7 @@ import os
 import sys
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_data_files
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules
 
 ROOT = Path(SPECPATH).parent
 sys.path.insert(0, str(ROOT))
@@ -24,9 +24,10 @@ analysis = Analysis(
     datas=[
         *(entry for package in PACKAGES for entry in collect_data_files(package)),
         *collect_data_files("cmcrameri", includes=["cmaps/*.txt"]),
+        *collect_data_files("rasterio"),
         (str(ROOT / "LICENSE"), "."),
     ],
-    hiddenimports=[*modules, "cmcrameri"],
+    hiddenimports=[*modules, "cmcrameri", *collect_submodules("rasterio")],
     hooksconfig={"matplotlib": {"backends": ["Agg", "PDF", "SVG"]}},
     excludes=["PyQt5", "PyQt6", "PySide2", "tkinter", "dask", "distributed", "mypy", "pytest"],
 )

@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from solver import maps
     from solver.csv_files import write_table
-    from solver.export import prepare_folder
+    from solver.files import check_replaceable, reported
     from solver.maps.projecting import is_insar
 
     swath, keys = mapping.swath(args), mapping.source_keys(args)
@@ -33,11 +33,17 @@ def run(args: argparse.Namespace) -> int:
         insar = any(keys[key] is not None for key in mapping.INSAR_KEYS) or is_insar(source)
     if insar and (args.normal or args.component != "along"):
         raise InputError("InSAR has one motion, so --component and --normal are not for it.")
+    if args.normal and args.component == "up":
+        raise InputError(
+            "--normal needs the horizontal motion, which --component up does not read."
+        )
     source = source if insar else maps.velocities(args.file, **keys)
-    prepare_folder(args.out.parent, [args.out.name], source.files)
+    check_replaceable(args.out, source.files)
     found = mapping.projected(source, swath, args)
     wanted = ["name"] * (not insar) + ["x", "u", "sigma", *LOOK]
     wanted += ["normal", "normal_sigma"] * args.normal
+    with reported(args.out.parent):
+        args.out.parent.mkdir(parents=True, exist_ok=True)
     write_table(dict(found.rows.filter(wanted).items()), args.out)
     left, right = compass_ends(swath.strike)
     print(

@@ -23,10 +23,14 @@ class Picture(NamedTuple):
 
 
 def coverage(source: MapSource) -> Complex:
-    """Places that span a source, as longitude + i latitude."""
-    if raster_format(source.file):
-        return open_raster(source.file, source.layer, source.crs).footprint
-    return places_of(_table(source).rows)
+    """Places that span a source, as longitude + i latitude. A slab fills little of its grid."""
+    if not raster_format(source.file):
+        return places_of(_table(source).rows)
+    raster = open_raster(source.file, source.layer, source.crs)
+    if source.kind != "depths":
+        return raster.footprint
+    valued = raster.footprint[np.isfinite(raster.nearest(raster.footprint))]
+    return valued if len(valued) > 3 else raster.footprint
 
 
 def picture(source: MapSource, places: Complex, progress: Progress) -> Picture:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 from xml.etree import ElementTree
 
 import numpy as np
@@ -84,7 +85,7 @@ def _kml(content: bytes) -> Iterator[Any]:
 def _gmt(text: str) -> Iterator[Any]:
     """A row that begins with > starts a new line, as does one of NaN."""
     line: list[tuple[float, float]] = []
-    for number, row in enumerate(text.splitlines(), 1):
+    for number, row in enumerate(normalize("NFKC", text).replace("−", "-").splitlines(), 1):
         row = row.replace('"', "").strip()
         if row.startswith(">"):
             yield line
@@ -96,8 +97,10 @@ def _gmt(text: str) -> Iterator[Any]:
             try:
                 line.append((float(cells[0]), float(cells[1])))
             except (ValueError, IndexError):
-                if line or re.match(r"lat", row, re.IGNORECASE):  # else it is a header
-                    raise ValueError(f"line {number} is not a longitude and a latitude") from None
+                # Words may head a line, unless they put the latitude first.
+                if line or re.search(r"(?i)^lat|[\s,;][-+(]?\d+[.,]\d", row):
+                    cause = f"line {number} does not begin with a longitude and then a latitude"
+                    raise ValueError(cause) from None
     yield line
 
 

@@ -106,7 +106,7 @@ def inset_chart(model: Model) -> Chart:
     assert content.swath
     bounds = Bounds.around(surroundings(content.swath, 1.9)).filling(1)
     items = [*background(content, bounds.wider(0.01)).items, *site_items(content, bounds, 0.45)]
-    items += [*swath_items(content.swath, bounds, 0.1), *scale_bar(bounds, 0.08)]
+    items += [*swath_items(content.swath, bounds, 0.1), *scale_bar(bounds, 0.095)]
     items = [replace(i, width=0.55 * i.width) if isinstance(i, Line) else i for i in items]
     items = [replace(item, label="") for item in items]
     return Chart(items, Axis(limits=bounds[:2]), Axis(limits=bounds[2:]))
@@ -145,7 +145,9 @@ def _colour_scale(kind: str, values: Real, title: str) -> ColourScale:
         shares = np.where(
             heights < 0, 127 - 90 * heights / min(low, -1), 160 + 95 * heights / max(high, 1)
         )
-        return ColourScale(scales.colour_table("oleron")[shares.astype(int)], (low, high), title)
+        return ColourScale(
+            0.35 + 0.65 * scales.colour_table("oleron")[shares.astype(int)], (low, high), title
+        )
     table = (
         scales.colour_table("vik")[58:-58]
         if kind == "insar"
@@ -218,7 +220,7 @@ def swath_items(swath: Swath, bounds: Bounds, gap: float = 0.055) -> list[Item]:
 
 def scale_bar(bounds: Bounds, gap: float = 0.04) -> list[Item]:
     """It is true at its own latitude."""
-    start = complex(bounds.west, bounds.south) + bounds.step(gap + 0.04j + 0.02)
+    start = complex(bounds.west, bounds.south) + bounds.step(0.06 + gap / 2 + 0.04j)
     km = _round(0.3 * bounds.size * _KM)
     end, tick = start + km / _KM / _shortening(start.imag), bounds.step(0.012j)
     middle = (start + end) / 2 + bounds.step(1j * gap)

@@ -40,6 +40,7 @@ class VelocityDialog(SourceDialog):
     def __init__(self, parent: QWidget, path: Path) -> None:
         super().__init__(parent, path, "Import GNSS or levelling", "Next: the Swath")
         self.add_choice("component", "Motion", _MOTIONS, _MOTION_TIP)
+        self.put_first("Motion")
         self.add_number("sigma", "One sigma (mm/yr)", "From the file", _SIGMA_TIP)
 
     def interpret(self, file: DataFile, **options: Any) -> Imported:

@@ -14,7 +14,7 @@ from solver.budget import Budget
 from solver.data.projection import Swath, to_plane
 from solver.errors import InputError
 from solver.plots import map as maps
-from solver.plots.chart import Axis, Chart, Item
+from solver.plots.chart import Chart, Item
 from solver.plots.map import Bounds
 from solver.plots.map_content import MapContent
 from studio import theme
@@ -61,6 +61,8 @@ class MapView(ChartView):
         self.box.sigRangeChanged.connect(self._follow_view)
         self.box.sigRangeChangedManually.connect(self._keep_view)
         self.box.sigResized.connect(self._fit)
+        theme.notifier().changed.connect(self._draw_all)
+        theme.notifier().changed.connect(self._draw_items)  # the raster's colours have changed
         self._rest.timeout.connect(self._read_background)
 
     @property
@@ -130,7 +132,10 @@ class MapView(ChartView):
             *maps.scale_bar(bounds),
             *(maps.swath_items(content.swath, bounds, 0.07) if content.swath else ()),
         ]
-        self.draw(replace(self._under, items=items, x=Axis(), y=Axis()))
+        scale = self._under.scale
+        if scale and QColor(theme.colours().base).lightness() < 128:  # the ink over it is light
+            scale = replace(scale, colours=0.58 * scale.colours)
+        self.draw(Chart(items, scale=scale))
         z = bounds.near(np.concatenate([[], *(sites.places for sites in content.sites)]))
         self.pointer.set_sites(
             z.real, z.imag, np.concatenate([[], *(s.names for s in content.sites)])

@@ -12,7 +12,7 @@ from solver.budget import Budget
 from solver.data import Swath
 from solver.data.line_of_sight import UNITS
 from solver.data.roles import LENGTHS
-from solver.errors import InputError, Question
+from solver.errors import Question
 from solver.maps.formats import raster_format
 from solver.maps.raster import Progress
 from solver.maps.surfaces import MEASURES
@@ -104,14 +104,13 @@ class SourceOptions(Form):
         self._look.setText(", ".join(file.name for file in source.look) or "None")
         self._look.set_colour("text" if source.look else "muted")
 
-    def point_at(self, error: InputError) -> str:
+    def point_at(self, asked: Question) -> str:
         """Show the row that answers a question, and return the words that lead to it."""
-        option = error.option if isinstance(error, Question) else ""
-        if option in _ASKED:
+        if (option := asked.option) in _ASKED:
             self.show_row(option, True)
         titles = {"units": "Unit", "positive": "Positive is", "crs": "Coordinates"}
-        if isinstance(error, Question) and option == "layer":
-            return f' Type one under "Layer": {", ".join(error.answers)}.'
+        if option == "layer":
+            return f' Type one under "Layer": {", ".join(asked.answers)}.'
         return f' Answer under "{titles[option]}".' if option in titles else ""
 
     def _set_unit(self, unit: str | None) -> None:

@@ -101,6 +101,12 @@ class SourceDialog(QDialog):
         self.options[key] = next(iter(titles))
         self._add(title, widgets.Choice(titles, partial(self._set, key)), tip)
 
+    def put_first(self, title: str) -> None:
+        """For an option that decides which columns are needed."""
+        label = self.form.labelForField(editor := self.editor(title))
+        self.form.takeRow(editor)
+        self.form.insertRow(0, label, editor)
+
     def idle_roles(self, file: DataFile) -> Collection[str]:
         """Those that the options make needless, whose rows are hidden."""
         return ()

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -106,6 +107,16 @@ class SwathDialog(QDialog):
         horizontal = kind == "velocities" and self.source.component != "up"
         self.relative.setVisible(horizontal)
         self.show_normal.setVisible(horizontal and self.source.component == "along")
+        editors: list[QWidget] = [
+            self.map,
+            *self.fields.boxes.values(),
+            self.becomes,
+            self.options.unit,
+        ]
+        editors += self.options.editors.values()
+        for first, second in pairwise(editors):
+            self.setTabOrder(first, second)
+        self.map.setFocus()
         self.resize(1180, 630)
 
     def accept(self) -> None:
@@ -189,10 +200,10 @@ class SwathDialog(QDialog):
             f"{error.source.name}: " if error.source and error.source != self.source.file else ""
         )
         text = other + text if other else text[0].upper() + text[1:]
-        self._say(
-            text + self.options.point_at(error),
-            "warning" if isinstance(error, Question) else "error",
-        )
+        if isinstance(error, Question):
+            self._say(text + self.options.point_at(error), "warning")
+        else:
+            self._say(text + f"\n{HINT}" * ("swath" in text), "error")
         self.facts.clear()
         self._draw(None)
 
@@ -220,7 +231,8 @@ def _first_swath(covered: Complex, source: MapSource) -> Swath:
     middle = z[np.abs(z - complex(np.median(z.real), np.median(z.imag))).argmin()]
     lon, lat = round((middle.real + 180) % 360 - 180, 3), round(np.clip(middle.imag, -89, 89), 3)
     reach = np.abs(Swath(lon, lat, 0, 1, 1).locate(covered)[0]).max() / 2
-    length = 100.0 if source.kind == "velocities" else min(float(f"{reach:.1g}"), 100.0) or 100.0
+    most = 300.0 if source.kind == "depths" else 100.0
+    length = most if source.kind == "velocities" else min(float(f"{reach:.1g}"), most) or most
     return Swath(float(lon), float(lat), 0, length / 4, length)
 
 

@@ -1,3 +1,4 @@
+import time
 from dataclasses import asdict
 
 import numpy as np
@@ -191,3 +192,20 @@ def test_a_section_without_a_place_is_put_on_the_map_by_a_double_click(window):
     settle(window)
     place = window.document.model.place
     assert (place.lon, place.lat) == pytest.approx((85, 28), abs=2) and panel.map.bounds.size < 5
+
+
+def test_stop_ends_a_slow_move_and_leaves_the_section_where_it_was(window, monkeypatch):
+    def endless(source, swath, progress):
+        while True:
+            progress(0.5)
+            time.sleep(0.01)
+
+    load(window, "carrizo")
+    panel, before = open_map(window), window.document.model
+    monkeypatch.setattr("solver.maps.placing.project", endless)
+    type_into(panel.fields.boxes["strike"], "300")
+    wait_until(panel.reading.isVisible)
+    push(panel.reading.stop)
+    settle(window)
+    assert window.document.model == before and panel.fields.boxes["strike"].value() == 319
+    assert not panel.reading.isVisible()
