@@ -12,7 +12,7 @@ from solver.arrays import Complex, as_complex
 from solver.data import Swath
 from solver.data.profiles import add_observations, units_of
 from solver.data.relief import with_ground
-from solver.editing import GROUND, Ref
+from solver.editing import GROUND, Ref, variants
 from solver.editing.objects import as_points, rounded
 from solver.editing.outlines import relief_of
 from solver.errors import InputError
@@ -64,25 +64,38 @@ def _title(model: Model, ref: Ref) -> str:
 
 
 def place(model: Model, swath: Swath, folder: File = ".", progress: Progress = unreported) -> Model:
-    """The model in this swath, with all that it took from the map projected again.
+    """The model in this swath, with all that it and its variants took from the map projected again.
 
     The new tables of its data sets are written into `folder`, and the old ones are left alone.
     Nothing is written unless every source can be read.
     """
     if model.place and Swath.of(model.place) == swath:
         return model
-    refs, found = sourced(model), []
-    for index, ref in enumerate(refs):
-        source = editing.get(model, ref).source
+    kept = {
+        v.name: variants.model_of(model, v.name).replace(observations=()) for v in model.variants
+    }
+    titles = {
+        editing.get(drawing, ref).source: _title(drawing, ref)
+        for drawing in (*kept.values(), model)
+        for ref in sourced(drawing)
+    }
+    found = {}
+    for index, (source, title) in enumerate(titles.items()):
         try:
-            found.append(project(source, swath, part(progress, index, len(refs))))
+            found[source] = project(source, swath, part(progress, index, len(titles)))
         except InputError as error:
-            raise InputError(f"{_title(model, ref)} cannot be projected again: {error}") from None
+            raise InputError(f"{title} cannot be projected again: {error}") from None
+
+    def renewed(drawing: Model) -> Model:
+        for ref in sourced(drawing):
+            drawing = _renewed(drawing, ref, found[editing.get(drawing, ref).source], Path(folder))
+        return drawing
+
+    for name, drawing in kept.items():
+        model = variants.update(model, name, renewed(drawing))
     keys = {key: float(value) for key, value in asdict(swath).items()}
     model = model.replace(place=model.place.replace(**keys) if model.place else Place(**keys))  # type: ignore[arg-type]
-    for ref, each in zip(refs, found, strict=True):
-        model = _renewed(model, ref, each, Path(folder))
-    return model
+    return renewed(model)
 
 
 def _renewed(model: Model, ref: Ref, found: Projection, folder: Path) -> Model:

@@ -9,6 +9,7 @@ import pytest
 import resources
 import solver
 from solver import editing, maps
+from solver.editing import variants
 from solver.editing.outlines import outline
 from solver.errors import InputError, Question
 from solver.export import save_with_links
@@ -104,6 +105,12 @@ def test_a_moved_section_is_what_a_fresh_import_gives_after_reopening(command, t
     assert (
         moved.observations[0].sigma_floor == 0.2 and len(read_sites(solver.load(path))[0].x) == 40
     )
+
+
+def test_variants_move_with_the_section(tmp_path):
+    model = variants.keep(built(tmp_path, SWATH), "First")
+    moved = maps.place(model, MOVED, tmp_path)
+    assert moved.ground != model.ground and variants.as_drawn(moved).name == "First"
 
 
 def test_a_curve_that_was_edited_by_hand_stays_when_the_section_moves(tmp_path):
