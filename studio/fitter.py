@@ -32,6 +32,7 @@ class Fitter(QObject):
         self._verdict: tuple[Model, bool] | None = None  # a model, and whether its outcome holds
         self._worker.changed.connect(self.changed)
         document.opened.connect(self._forget)
+        document.opened.connect(lambda: self._results.clear())
         document.links_changed.connect(self._forget)
         document.changed.connect(self._follow)
 
@@ -40,16 +41,24 @@ class Fitter(QObject):
         return self._worker.pending
 
     @property
+    def holds(self) -> bool:
+        """Whether the model's outcome is known to be that of the model as it stands."""
+        if not self._verdict:
+            return False
+        (judged, holds), model = self._verdict, self._document.committed
+        return holds and _key(judged.outcome) == _key(model.outcome) and _alike(judged, model)
+
+    @property
     def stale(self) -> bool:
         """Whether the model has an outcome that an edit has overtaken."""
-        return bool(self._document.committed.outcome and self._verdict and not self._holds())
+        return bool(self._document.committed.outcome and self._verdict and not self.holds)
 
     @property
     def current(self) -> FitResult | None:
         """The whole result behind the model's outcome, if that holds and was found in this run."""
         model = self._document.committed
         found = [each for each in self._results if _key(each.model.outcome) == _key(model.outcome)]
-        return replace(found[-1], model=model) if found and self._holds() else None
+        return replace(found[-1], model=model) if found and self.holds else None
 
     @property
     def table(self) -> Fit:
@@ -91,15 +100,9 @@ class Fitter(QObject):
     def remember(self, result: FitResult) -> None:
         self._results = [*self._results, result][-_REMEMBERED:]
 
-    def _holds(self) -> bool:
-        if not self._verdict:
-            return False
-        (judged, holds), model = self._verdict, self._document.committed
-        return holds and _key(judged.outcome) == _key(model.outcome) and _alike(judged, model)
-
     def _forget(self) -> None:
         self._judge.drop()
-        self._results, self._verdict, self.status, self.refused = [], None, "", False
+        self._verdict, self.status, self.refused = None, "", False
         self.stop()
 
     def _follow(self) -> None:

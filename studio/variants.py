@@ -33,10 +33,6 @@ class Variants(QObject):
             signal.connect(self._forget)
         results.changed.connect(self._follow)  # which follows each change of the document too
 
-    @property
-    def busy(self) -> bool:
-        return self._worker.pending
-
     def profiles(self, shown: Solution | None) -> list[Profile]:
         """Those that are drawn, among data that have lost the offsets of the `shown` solution."""
         model = self._document.committed
@@ -60,16 +56,17 @@ class Variants(QObject):
 
     def _follow(self) -> None:
         model, results = self._document.committed, self._results
+        # The model's own drawing waits for the preview, rather than be solved twice.
+        waiting = results.preview.running or not model.observations
         own = None if results.preview.running else results.preview.current
-        followed = model, own and own.progress
+        followed = model, waiting
         if self._document.previewing or followed == self._followed:
             return
         self._followed, known = followed, [*filter(None, [own]), *self._solutions()]
         named = candidates(model) if model.variants else []
         if named or self.compared:
             self._show([self._known(name, each) for name, each in named], known)
-            # The model's own drawing waits for the preview, rather than be solved twice.
-            work = partial(_assess, named if own else named[: len(model.variants)], known)
+            work = partial(_assess, named[: len(model.variants)] if waiting else named, known)
             self._worker.submit(work, interrupt=False, done=self._receive)
 
     def _solutions(self) -> list[Solution]:

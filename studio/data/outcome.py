@@ -11,7 +11,8 @@ from solver.plots.tables import TextTable, parameter_table
 from studio import theme, widgets
 from studio.fitter import Fitter
 
-STALE = "Stale: the model has changed since it was fitted."
+_IN_VIEW = 3  # rows, under which the Fit panel still has the warnings in view
+_STALE = "Stale: the model has changed since it was fitted."
 
 
 class TableLabel(QLabel):
@@ -23,7 +24,7 @@ class TableLabel(QLabel):
         self.setTextFormat(Qt.TextFormat.RichText)
         self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
 
-    def show_table(self, table: TextTable, stale: bool = False, gap: int = 18) -> None:
+    def show_table(self, table: TextTable, faint: bool = False, gap: int = 18) -> None:
         self.table, colours = table, theme.colours()
 
         def cell(text: str, colour: str) -> str:
@@ -31,7 +32,7 @@ class TableLabel(QLabel):
             return f'<td style="{style}">{escape(shortened(text, 48))}</td>'
 
         inks = [
-            colours.muted if stale else colours.warning if heading == "Note" else colours.text
+            colours.muted if faint else colours.warning if heading == "Note" else colours.text
             for heading in table.headings
         ]
         rows = [f"<tr>{''.join(cell(text, colours.muted) for text in table.headings)}</tr>"]
@@ -64,11 +65,13 @@ def show_state(
     if fitter.running or fitter.refused:
         text, colour = fitter.status, "muted" if fitter.running else "error"
     elif fitter.stale:
-        text = STALE
+        text = _STALE
     elif of and not of.converged:
         text, colour = "This fit has not converged, so do not quote it.", "error"
     elif of and not sampled:
         text = "Least squares only, with no intervals. Fit again, and let the sampler finish."
+    elif of and of.warnings and len(of.parameters) > _IN_VIEW:
+        text = "Read the warnings under the table before you quote it."
     status.setText(text)
     status.set_colour(colour)
     warnings.setText("\n".join(of.warnings) if of and sampled and not fitter.stale else "")

@@ -82,7 +82,9 @@ class FitPanel(QWidget):
         self.progress.setRange(0, 100 * bool(fitter.share >= 0))
         self.progress.setValue(round(100 * np.nan_to_num(fitter.share)))
         show_state(self.status, self.warnings, fitter, outcome)
-        self.values.show_table(_brief(outcome) if outcome else TextTable((), ()), fitter.stale, 8)
+        self.values.show_table(
+            _brief(outcome) if outcome else TextTable((), ()), not fitter.holds, 8
+        )
         sets = outcome.data_sets if outcome else ()
         lines = [f"{each.name}: χ² = {each.chi2:,.1f} from {each.sites:,} sites" for each in sets]
         self.misfits.setText("\n".join(lines))

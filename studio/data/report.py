@@ -111,8 +111,8 @@ class Report(QWidget):
         self._result = result = fitter.current
         posterior = result and result.posterior
         show_state(self.status, self.warnings, fitter, outcome)
-        self.values.show_table(quotable(outcome), fitter.stale)
-        self.data.show_table(data_table(outcome), fitter.stale)
+        self.values.show_table(quotable(outcome), not fitter.holds)
+        self.data.show_table(data_table(outcome), not fitter.holds)
         self.summary.setText(_summary(outcome, posterior))
         self.run.setText("Stop" if fitter.running else "Fit Again")
         self._absent.setText(

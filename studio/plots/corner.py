@@ -14,10 +14,9 @@ from studio import theme
 from studio.plots.chart import colour_of
 
 _Align = Qt.AlignmentFlag
-_LEFT, _BELOW, _GAP, _TICK = 52, 24, 5, 4  # pixels
-_TITLE = 190  # pixels that the last title may take, where the cells are narrower
+_LEFT, _BELOW, _TOP, _GAP, _TICK = 48, 22, 10, 5, 4  # pixels
 _WIDEST = 1.5  # a cell's width over its height
-_ROOMY = 150  # the height of a cell from which the outer axes are named too
+_ROOMY = 170  # the height of a cell from which the outer axes are named too
 
 
 class CornerPlot(QWidget):
@@ -28,7 +27,7 @@ class CornerPlot(QWidget):
         theme.notifier().changed.connect(self.update)
 
     def draw(self, rows: Sequence[Sequence[Chart]], titles: Sequence[str]) -> None:
-        """The titles stand over the diagonal, in the half that is empty."""
+        """The titles stand beside the diagonal, in the half that is empty."""
         self.rows, self._titles = rows, titles
         self.update()
 
@@ -40,61 +39,59 @@ class CornerPlot(QWidget):
 
     def _paint(self, painter: QPainter) -> None:
         count, line = len(self.rows), self.fontMetrics().height()
-        top = 2 * line + 8
-        named = (self.height() - top - _BELOW) / count >= _ROOMY
+        named = self.height() / count >= _ROOMY
         left, below = _LEFT + line * named, _BELOW + line * named
-        height, room = (self.height() - top - below) / count, self.width() - left - _GAP
-        width = min(_WIDEST * height, room / count, (room - _TITLE) / max(count - 1, 1))
-        left += max(0, (room - count * width - max(0, _TITLE - width)) / 2) * (count < 5)
+        title = self.fontMetrics().size(0, self._titles[-1]).width() + 2 * _GAP
+        height, room = (self.height() - _TOP - below) / count, self.width() - left - title
+        width = min(_WIDEST * height, room / count)
+        left += int(room - count * width) // 2
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for row, charts in enumerate(self.rows):
             for column, chart in enumerate(charts):
-                cell = QRectF(left + column * width, top + row * height, width, height)
+                cell = QRectF(left + column * width, _TOP + row * height, width, height)
                 cell -= QMarginsF(0, 0, _GAP, _GAP)
                 _paint_items(painter, cell, chart)
-                self._paint_x(painter, cell, chart.x, row == count - 1, named)
+                _paint_x(painter, cell, chart.x, row == count - 1, named)
                 if column < row:
-                    self._paint_y(painter, cell, chart.y, column == 0, named)
+                    _paint_y(painter, cell, chart.y, column == 0, named)
             painter.setPen(QColor(theme.colours().text))
-            box = QRectF(cell.left() + 2, 0, self.width() - cell.left() - 4, cell.top() - 2)
-            painter.drawText(box, _Align.AlignBottom | Qt.TextFlag.TextWordWrap, self._titles[row])
+            beside = QRectF(cell.right() + _GAP + 2, cell.top(), self.width(), cell.height())
+            painter.drawText(beside, _Align.AlignVCenter, self._titles[row])
 
-    def _paint_x(
-        self, painter: QPainter, cell: QRectF, axis: Axis, outer: bool, named: bool
-    ) -> None:
-        free, line = cell.left() - _GAP, self.fontMetrics().height()
-        for value in _ticks(axis, cell.width() / 45):
-            x, text = cell.left() + cell.width() * _share(value, axis), f"{value:zg}"
-            painter.setPen(QColor(theme.colours().muted))
-            painter.drawLine(QPointF(x, cell.bottom()), QPointF(x, cell.bottom() - _TICK))
-            half = self.fontMetrics().horizontalAdvance(text) / 2 + 3
-            if outer and free <= x - half and x + half <= cell.right() + _GAP:  # none may touch
-                _write(painter, QRectF(x - half, cell.bottom() + 2, 2 * half, line), text)
-                free = x + half
-        if outer and named:
-            _write(
-                painter,
-                QRectF(cell.left(), cell.bottom() + line + 4, cell.width(), line),
-                axis.label,
-            )
 
-    def _paint_y(
-        self, painter: QPainter, cell: QRectF, axis: Axis, outer: bool, named: bool
-    ) -> None:
-        line = self.fontMetrics().height()
-        for value in _ticks(axis, cell.height() / 28):
-            y = cell.bottom() - cell.height() * _share(value, axis)
-            painter.setPen(QColor(theme.colours().muted))
-            painter.drawLine(QPointF(cell.left(), y), QPointF(cell.left() + _TICK, y))
-            if outer and cell.top() + 3 <= y <= cell.bottom() - 3:
-                box = QRectF(cell.left() - _LEFT, y - line / 2, _LEFT - 4, line)
-                _write(painter, box, f"{value:zg}", _Align.AlignRight)
-        if outer and named:
-            painter.save()
-            painter.translate(cell.left() - _LEFT - line + 4, cell.bottom())
-            painter.rotate(-90)
-            _write(painter, QRectF(0, 0, cell.height(), line), axis.label)
-            painter.restore()
+def _paint_x(painter: QPainter, cell: QRectF, axis: Axis, outer: bool, named: bool) -> None:
+    metrics, free = painter.fontMetrics(), cell.left()
+    line = QRectF(cell.left(), cell.bottom() + 2, cell.width(), metrics.height())
+    for value in _ticks(axis, 2 + named):
+        x, text = cell.left() + cell.width() * _share(value, axis), f"{value:zg}"
+        painter.setPen(QColor(theme.colours().muted))
+        painter.drawLine(QPointF(x, cell.bottom()), QPointF(x, cell.bottom() - _TICK))
+        width = metrics.horizontalAdvance(text) + 2
+        start = min(max(x - width / 2, cell.left()), cell.right() - width)
+        if outer and free <= start:  # no number may touch the last
+            _write(painter, QRectF(start, line.top(), width, line.height()), text)
+            free = start + width + _GAP
+    if outer and named:
+        _write(painter, line.translated(0, line.height() + 2), axis.label)
+
+
+def _paint_y(painter: QPainter, cell: QRectF, axis: Axis, outer: bool, named: bool) -> None:
+    line, free = painter.fontMetrics().height(), cell.bottom() + _GAP
+    for value in _ticks(axis, 2 + named):
+        y = cell.bottom() - cell.height() * _share(value, axis)
+        painter.setPen(QColor(theme.colours().muted))
+        painter.drawLine(QPointF(cell.left(), y), QPointF(cell.left() + _TICK, y))
+        top = min(max(y - line / 2, cell.top() - _GAP), cell.bottom() + _GAP - line)
+        if outer and top + line <= free:
+            box = QRectF(cell.left() - _LEFT, top, _LEFT - 4, line)
+            _write(painter, box, f"{value:zg}", _Align.AlignRight)
+            free = top + 2
+    if outer and named:
+        painter.save()
+        painter.translate(cell.left() - _LEFT - line + 4, cell.bottom())
+        painter.rotate(-90)
+        _write(painter, QRectF(0, 0, cell.height(), line), axis.label)
+        painter.restore()
 
 
 def _paint_items(painter: QPainter, cell: QRectF, chart: Chart) -> None:
@@ -132,12 +129,11 @@ def _share(values: Real, axis: Axis) -> Real:
     return (scale(values) - low) / ((high - low) or 1)
 
 
-def _ticks(axis: Axis, room: float) -> Real:
-    """Round values: at least two, and not many more than there is `room` for."""
+def _ticks(axis: Axis, fewest: int) -> Real:
+    """The roundest values of which so many lie on the axis."""
     low, high = axis.limits or (0, 1)
     if axis.log:
         return 10 ** np.arange(np.ceil(np.log10(low)), np.log10(high))
-    wanted = ((high - low) or 1) / np.clip(room, 2, 6)
-    steps = 10 ** np.floor(np.log10(wanted)) * np.array([1, 2, 5, 10])
-    step = steps[np.abs(np.log(steps / wanted)).argmin()]
-    return step * np.arange(np.ceil(low / step), np.floor(high / step) + 1)
+    steps = 10 ** np.floor(np.log10((high - low) or 1)) * np.array([5, 2, 1, 0.5, 0.2])
+    sets = [step * np.arange(np.ceil(low / step), np.floor(high / step) + 1) for step in steps]
+    return next((ticks for ticks in sets if len(ticks) >= fewest), sets[-1])
