@@ -5,6 +5,7 @@ from math import nan
 
 from PySide6.QtCore import QObject, Signal
 
+from solver.editing import variants
 from solver.errors import InputError
 from solver.fitting import FitResult, Step, is_current, steps
 from solver.model import Fit, Model, Outcome, same_physics
@@ -137,13 +138,10 @@ class Fitter(QObject):
         for table in _MOVED:  # their names may have changed meanwhile
             pairs = zip(getattr(model, table), getattr(result.model, table), strict=True)
             fitted = fitted.replace(**{table: [new.replace(name=old.name) for old, new in pairs]})
-        if first:
-            self._results = [each for each in self._results if each is not first]
-            pinned = [  # a variant that was pinned meanwhile is of this fit too
-                each.replace(outcome=fitted.outcome) if each.outcome is model.outcome else each
-                for each in model.variants
-            ]
-            fitted = fitted.replace(variants=pinned)
+        # A variant that is this very fit, pinned meanwhile or being sampled again, goes with it.
+        if (drawn := variants.as_drawn(model)) and self.holds and model.fit == fitted.fit:
+            fitted = variants.update(fitted, drawn.name, fitted)
+        self._results = [each for each in self._results if each is not first]
         self.remember(result)
         self._judge.drop()
         self._asked, self._verdict = fitted, (fitted, True)

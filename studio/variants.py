@@ -1,7 +1,7 @@
 """The model's variants, solved and held against the data in the background."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, partial
 
@@ -13,7 +13,7 @@ from solver.fitting import Candidate, compare
 from solver.fitting.variants import assess, candidates
 from solver.model import Model, same_physics
 from solver.plots.profile import Profile
-from solver.plots.variants import with_own_offsets
+from solver.plots.variants import own_offsets
 from solver.solution import Samples, Solution
 from solver.solving import rounds
 from studio.document import Document
@@ -38,14 +38,18 @@ class Variants(QObject):
         model = self._document.committed
         plotted = cache(partial(compare, shown, model))
 
-        def offsets(each: Candidate, samples: Samples) -> Samples:
+        @cache
+        def offsets(each: Candidate) -> Callable[[Samples], Samples] | None:
             try:
-                return with_own_offsets(samples, each.misfit, plotted()) if each.misfit else samples
+                return each.misfit and own_offsets(each.misfit, plotted())
             except InputError:  # the data are gone, and are not drawn
-                return samples
+                return None
+
+        def moved(each: Candidate, samples: Samples) -> Samples:
+            return move(samples) if (move := offsets(each)) else samples
 
         return [
-            Profile(variant.name, each.solution, "pin", partial(offsets, each))
+            Profile(variant.name, each.solution, "pin", partial(moved, each))
             for variant, each in zip(model.variants, self.compared, strict=False)
             if each.solution and not variant.hidden
         ]

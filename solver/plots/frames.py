@@ -5,11 +5,9 @@ from contextlib import suppress
 
 import numpy as np
 
-from solver.arrays import Real
 from solver.errors import InputError
 from solver.plots.chart import Range
 from solver.plots.profile import Profile
-from solver.quantities import MOTIONS
 from solver.solution import Samples, Solution
 
 _FAMILY = 8  # curves that a legend has room for
@@ -36,7 +34,7 @@ class ProfileFrames:
             source.by_term().profile(*span) if isinstance(source, Solution) else source
             for _, source, *_ in profiles
         ]
-        self._offsets = list(map(_offsets, profiles[1:], self._terms[1:]))
+        self.at(self.solution)  # a variant finds its offsets at first use, which takes time
 
     def at(
         self, now: Solution, family: Sequence[float] = (), stops: Sequence[Solution] = ()
@@ -46,25 +44,17 @@ class ProfileFrames:
         Those are taken at the same time, and are left out if they do not reach it.
         """
         terms, first = self._terms[0], self._profiles[0]
-        profiles = [first._replace(label="" if family else first.label, source=now.summed(terms))]
+        samples = first.shifted(now.summed(terms)) if now.kind == "total" else now.summed(terms)
+        profiles = [Profile("" if family else first.label, samples, first.role)]
         for time in family:
             profiles.append(Profile(curve_label(time), now.at_time(time).summed(terms), "time"))
         profiles += [Profile("", stop.summed(terms), "range") for stop in stops]
-        others = zip(self._profiles[1:], self._terms[1:], self._offsets, strict=True)
-        for (label, source, role, _), own, offsets in others:
+        for other, own in zip(self._profiles[1:], self._terms[1:], strict=True):
             with suppress(InputError):
-                samples = _at_same_time(source, own, now)
-                moved = {name: getattr(samples, name) + by for name, by in offsets.items()}
-                samples = samples.replace(**moved) if now.kind == "total" else samples
-                profiles.append(Profile(label, samples, role))
+                samples = _at_same_time(other.source, own, now)
+                samples = other.shifted(samples) if now.kind == "total" else samples
+                profiles.append(Profile(other.label, samples, other.role))
         return profiles
-
-
-def _offsets(profile: Profile, terms: Samples) -> dict[str, Real]:
-    """What a profile adds to each motion, which is the same at any time."""
-    plain = terms if isinstance(profile.source, Samples) else profile.source.summed(terms)
-    shifted = profile.shifted(plain)
-    return {n: getattr(shifted, n) - getattr(plain, n) for n in MOTIONS if n in vars(plain)}
 
 
 def _at_same_time(source: Solution | Samples, terms: Samples, now: Solution) -> Samples:

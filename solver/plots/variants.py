@@ -1,6 +1,6 @@
 """Variants side by side: their table, and their profiles among the data."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -64,29 +64,31 @@ def remark(candidate: "Candidate") -> str:
     return "stale fit" if candidate.model.outcome else "not fitted" if candidate.misfit else ""
 
 
-def with_own_offsets(samples: Samples, own: "DataMisfit", plotted: "DataMisfit") -> Samples:
-    """A variant's profile, moved so that the data as `plotted` miss it by its `own` residuals.
+def own_offsets(own: "DataMisfit", plotted: "DataMisfit") -> Callable[[Samples], Samples]:
+    """What moves a variant's profile, so that the data as `plotted` miss it by its `own` residuals.
 
     The data are drawn less the offsets that suit another model. The widest data set moves the
     whole curve, and any other that needs another offset gets a piece of curve along its sites.
     """
-    whole, pieces = {}, []
+    widest, pieces = dict[str, Polynomial](), []
     for name in COMPONENTS:
-        shifts = sorted(_shifts(own, plotted, name), key=lambda shift: -np.ptp(shift[0]))
-        for x, shift, unseen in shifts:
-            moved, first = getattr(samples, name) + shift(samples.x), shifts[0][1]
-            if shift is first:
-                whole[name] = moved
-            elif np.abs(shift(x) - first(x)).max() > unseen:
-                along = (samples.x >= x.min()) & (samples.x <= x.max())
-                pieces.append({"x": samples.x, name: np.where(along, moved, np.nan)})
-    gap = np.full(len(samples.x), np.nan)
-    for piece in pieces:  # a row without values parts each from the one before
-        whole = {
-            key: np.concatenate([old, [old[-1] if key == "x" else np.nan], piece.get(key, gap)])
-            for key, old in (vars(samples) | whole).items()
-        }
-    return samples.replace(**whole)
+        for x, shift, unseen in sorted(_shifts(own, plotted, name), key=lambda s: -np.ptp(s[0])):
+            if np.abs(shift(x) - widest.setdefault(name, shift)(x)).max() > unseen:
+                pieces.append((name, shift, x.min(), x.max()))
+
+    def moved(samples: Samples) -> Samples:
+        x, gap = samples.x, np.full(len(samples.x), np.nan)
+        columns = {name: getattr(samples, name) + shift(x) for name, shift in widest.items()}
+        for name, shift, left, right in pieces:  # a row without values parts each from the last
+            along = np.where((x >= left) & (x <= right), getattr(samples, name) + shift(x), np.nan)
+            piece = {"x": x, name: along}
+            columns = {
+                key: np.concatenate([old, [x[-1] if key == "x" else np.nan], piece.get(key, gap)])
+                for key, old in (vars(samples) | columns).items()
+            }
+        return samples.replace(**columns)
+
+    return moved
 
 
 def _shifts(

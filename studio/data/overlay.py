@@ -65,6 +65,8 @@ class Overlay(QObject):
             return ""
         fitted = self._fitter.current
         freedom = fitted.freedom if fitted else found.count - found.offsets
+        if self._fitter.holds and not fitted:  # a saved fit does not say how much it took up
+            freedom = 0
         each = f", {found.chi2 / freedom:.3g} per degree of freedom" if freedom >= 0.5 else ""
         return f"{found.count:,} sites: χ² = {found.chi2:.4g}{each}"
 

@@ -161,6 +161,10 @@ def test_variants_are_named_compared_brought_back_and_deleted(window, answers, m
     settle(window)
     assert document.model.faults[0].points[0][0] == 0 and bands(window)
     assert column(panel.grid, "Variant") == ["At zero", "Variant 1"]
+    push(window, "Fit")  # as for the draws of a reopened model, which must not make a third row
+    settle(window)
+    assert variants.as_drawn(document.model).name == "At zero"
+    window.raise_panel("Variants")
     panel.grid.item(1, 0).setCheckState(Qt.CheckState.Unchecked)
     settle(window)
     assert list(window.profile.lines) == ["Trefftz", "At zero"]

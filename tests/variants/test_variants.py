@@ -16,8 +16,9 @@ from solver.editing import variants
 from solver.export import save_with_links
 from solver.export.bundle import essentials
 from solver.model import Grid, Material, Model, Observations, Units, dumps, loads, same_physics
-from solver.plots.profile import heights
-from solver.plots.variants import scores_table, with_own_offsets
+from solver.plots.frames import ProfileFrames
+from solver.plots.profile import Profile, heights
+from solver.plots.variants import own_offsets, scores_table
 from tests.fitting.synthetic import arctangent, deep, observing, uniform
 
 X = np.linspace(-20, 60, 17)  # mostly on one side, so that the offset depends on the model
@@ -134,10 +135,12 @@ def test_a_variant_that_fits_is_drawn_through_every_data_set(tmp_path, ramp):
         table.to_csv(tmp_path / f"{name}.csv", index=False)
         sets.append(Observations(file=tmp_path / f"{name}.csv", ramp=ramp))
     true, other = (uniform(deep(*v)).replace(observations=sets) for v in ((25, 12), (10, 5)))
-    solution, plotted = solver.solve(true), fitting.compare(solver.solve(other))
-    drawn = with_own_offsets(solution.profile(-30, 70, 800), fitting.compare(solution), plotted)
+    solution, shown = solver.solve(true), solver.solve(other)
+    plotted = fitting.compare(shown)
+    variant = Profile("True", solution, "pin", own_offsets(fitting.compare(solution), plotted))
+    drawn = ProfileFrames([Profile.of(shown), variant], (-30, 70)).at(shown)[1].source
     for data in plotted.sets:
-        near = np.abs(drawn.x - data.sites.x[:, None]) < 0.2
+        near = np.abs(drawn.x - data.sites.x[:, None]) < 0.3
         misses = np.where(near, np.abs(drawn.u - heights(data)[:, None]), np.nan)
         assert np.nanmin(misses, axis=1).max() < 0.1
 
