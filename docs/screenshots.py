@@ -111,6 +111,18 @@ def swath(window):
     dialog.dispose()
 
 
+def relaxation(window):
+    theme.apply("Light")
+    user.load(window, "relaxing-lower-crust")
+    user.choose(window.views.field, "Displacement u")
+    user.type_into(window.times.bar.years, "13")
+    window.tabs.open("Series")
+    user.click(window, -40 + 6j)
+    user.push(window, "Select")
+    window.document.select(Ref("materials", 1))
+    save(window, "time")
+
+
 def main():
     with tempfile.TemporaryDirectory() as home:
         os.environ["CRUST_STUDIO_HOME"] = home
@@ -120,6 +132,7 @@ def main():
             swath(window)
             overview(window)
             tutorial(window)
+            relaxation(window)
 
 
 if __name__ == "__main__":

@@ -34,6 +34,7 @@ class ProfileFrames:
             source.by_term().profile(*span) if isinstance(source, Solution) else source
             for _, source, *_ in profiles
         ]
+        self._still: tuple[object, list[Profile]] = None, []  # those that all frames share
         self.at(self.solution)  # a variant finds its offsets at first use, which takes time
 
     def at(
@@ -45,10 +46,10 @@ class ProfileFrames:
         """
         terms, first = self._terms[0], self._profiles[0]
         samples = first.shifted(now.summed(terms)) if now.kind == "total" else now.summed(terms)
-        profiles = [Profile("" if family else first.label, samples, first.role)]
-        for time in family:
-            profiles.append(Profile(curve_label(time), now.at_time(time).summed(terms), "time"))
-        profiles += [Profile("", stop.summed(terms), "range") for stop in stops]
+        if self._still[0] != (subject := (now.kind, family, stops)):
+            times = [Profile(curve_label(t), now.at_time(t).summed(terms), "time") for t in family]
+            self._still = subject, times + [Profile("", s.summed(terms), "range") for s in stops]
+        profiles = [Profile("" if family else first.label, samples, first.role), *self._still[1]]
         for other, own in zip(self._profiles[1:], self._terms[1:], strict=True):
             with suppress(InputError):
                 samples = _at_same_time(other.source, own, now)

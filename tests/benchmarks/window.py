@@ -1,6 +1,7 @@
 """Time the window, with real mouse events, and print a Markdown table.
 
 python -m tests.benchmarks.window
+python -m tests.benchmarks.window time   # only the slider, and viscous rock
 
 It uses the display if there is one, and otherwise paints off the screen.
 """
@@ -259,6 +260,37 @@ def gestures(window, name, model):
     push(window, "Select")
 
 
+def slider_cost(window):
+    """The processor's time for a frame, in all threads, as the mouse drags the slider."""
+    slider, costs = window.times.bar.slider, []
+    section, profile = Paints(), Paints()
+    window.section.viewport().installEventFilter(section)
+    window.profile.viewport().installEventFilter(profile)
+    for share in np.linspace(0.02, 1, 60):
+        began, seen = time.process_time(), (section.count, profile.count)
+        move(slider, QPoint(round(slider.place(share)), 8))
+        while section.count == seen[0] or profile.count == seen[1]:
+            QApplication.processEvents()
+        costs.append(time.process_time() - began)
+    settle(window)
+    median, worst = np.median(costs), np.percentile(costs, 95)
+    return f"median {ms(median)} ({1 / median:.0f} frames/s), 95% within {ms(worst)}"
+
+
+def through_time(window):
+    for key in ("relaxing-cycle", "relaxing-lower-crust", "relaxing-megathrust"):
+        window.tabs.open(None)
+        load(window, key)
+        row(f"CPU time for a frame of the slider, {key}", slider_cost(window), "33 ms")
+        window.tabs.open("Stress")
+        settle(window)
+        row("The same with the stress along a fault", slider_cost(window), "33 ms")
+    window.tabs.open(None)
+    load(window, "relaxing-lower-crust")
+    window.document.select(Ref("faults", 0))
+    row("Drag a fault's tip over viscous rock", frame_rate(window, -3 - 16j, 3), "30 frames/s")
+
+
 def measure(window, answers, folder):
     rng, basin = np.random.default_rng(0), solver.load(resources.example("basin"))
     began = time.perf_counter()
@@ -302,21 +334,28 @@ def measure(window, answers, folder):
     row("Ten soft strokes, by the Trefftz method", f"{result.seconds:.2f} s, {state}", "3 s")
 
 
+def starting():
+    visible, previewed, training, trained = np.median([launch() for _ in range(3)], axis=0)
+    row("Window visible", f"{visible:.2f} s", "1.5 s")
+    row("First example: preview", f"{previewed:.2f} s")
+    row("First example: the network's first field", f"{training:.2f} s")
+    row("First example: trained", f"{trained:.2f} s")
+
+
 def main():
     with tempfile.TemporaryDirectory() as folder:
         os.environ["CRUST_STUDIO_HOME"] = folder
         print("| What | Measured | Aim |\n| --- | --- | --- |")
-        visible, previewed, training, trained = np.median([launch() for _ in range(3)], axis=0)
-        row("Window visible", f"{visible:.2f} s", "1.5 s")
-        row("First example: preview", f"{previewed:.2f} s")
-        row("First example: the network's first field", f"{training:.2f} s")
-        row("First example: trained", f"{trained:.2f} s")
+        if not (only_time := sys.argv[1:] == ["time"]):
+            starting()
         with own_window(1280, 720) as window:
             answers = Answers()
             window.results.verifier.set_automatic(False)
             settle(window)
-            measure(window, answers, Path(folder))
-            thrust_lag(window)
+            if not only_time:
+                measure(window, answers, Path(folder))
+                thrust_lag(window)
+            through_time(window)
 
 
 if __name__ == "__main__":
