@@ -3,7 +3,9 @@
 import io
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from solver.budget import Cancelled
 from solver.editing.timing import evolves
@@ -11,11 +13,13 @@ from solver.errors import InputError
 from solver.files import Destination, write_bytes
 from solver.model import Model
 from solver.model.links import input_files
-from solver.plots.pages import Overlay, solution_pages
+from solver.plots.pages import Overlay, Page, solution_pages
 from solver.plots.timeline import Timeline
 from solver.solution import Solution
 
 if TYPE_CHECKING:
+    from PIL.Image import Image
+
     from solver.fitting.likelihood import DataMisfit
 
 _MOST_FRAMES = 500
@@ -51,8 +55,6 @@ def write_animation(
     The time is logarithmic after an earthquake and even through a cycle, unless `log` says
     otherwise. The other options are those of `write_figure`.
     """
-    from PIL import Image
-
     from solver.export.page import pixels
 
     check_animated(solution.model, solution.horizon)
@@ -63,11 +65,23 @@ def write_animation(
     timeline = Timeline.of(solution.model, solution.horizon, log)
     stops = timeline.stops(solution)
     page = solution_pages(solution, quantity, view, overlays, observations, motion, stops)
-    images: list[Image.Image] = []
+    images = []
     for time in timeline.times(frames):
         if cancelled():
             raise Cancelled
-        images.append(Image.fromarray(pixels(page(solution.at_time(time)), _DPI)).quantize())
+        frame = page(solution.at_time(time))
+        images.append(_with_palette(pixels(frame, _DPI), frame))
     content, durations = io.BytesIO(), [_FRAME] * (frames - 1) + [_LAST_FRAME]
     images[0].save(content, "GIF", append_images=images[1:], duration=durations, loop=0)
     write_bytes(content.getvalue(), path, input_files(solution.model))
+
+
+def _with_palette(rgb: Any, page: Page) -> "Image":
+    """The whole colour scale has a say in a frame's 256 colours, or its bar would flicker."""
+    from PIL.Image import fromarray
+
+    (height, width), scale = rgb.shape[:2], page.rows[-1].charts[0].scale
+    assert scale
+    ramp = (255 * scale.colours[np.linspace(0, 255, width).astype(int)]).astype(np.uint8)
+    weighted = np.vstack([rgb, np.tile(ramp, (height // 3, 1, 1))])
+    return fromarray(weighted).quantize().crop((0, 0, width, height))

@@ -130,7 +130,7 @@ class TimeBar(QWidget):
         self._note.setVisible(not moves)
         if not moves:
             listed = Timeline.of(self._document.model).end
-            stuck = "This method solves time 0 only. Press Solve for later times."
+            stuck = "This method solves time 0 only. Solve by another for later times."
             self._note.setText(stuck if listed else "Click Time, at the left, to add later times.")
         self.years.show_value(clock.time)
         self.kind.offer(clock.kinds)
