@@ -3,6 +3,7 @@
 Beyond a length L the disturbance of u is that of a dipole, which falls off as L / r. A box at
 distance R therefore moves u by about L / R. Usually L is the size of the drawing. But an endless
 plate of thickness H, on rock that is c times softer, carries the motion out to L = c H.
+And where rock differs from side to side all the way down, it may fall off as slowly as sqrt(L / r).
 """
 
 from collections.abc import Callable, Sequence
@@ -18,14 +19,25 @@ _NEAREST, _FARTHEST = 1e5, 1e12  # in fault depths; beyond the second, rounding 
 _OFFSETS = np.geomspace(1e-3, 1e3, 60)  # at which a side of the box is sampled
 
 
-def reach_for(length: float, tolerance: float) -> float:
-    """The distance R to a box that is far enough for a disturbance of this length."""
-    return float(np.ceil(np.clip(_DIPOLE * length / (_SHARE * tolerance), _NEAREST, _FARTHEST)))
+def reach_for(length: float, tolerance: float, decay: float = 1.0) -> float:
+    """The distance R to a box that is far enough for a disturbance of (length / r)**decay."""
+    reach = length * (_DIPOLE / (_SHARE * tolerance)) ** (1 / decay)
+    return float(np.ceil(np.clip(reach, _NEAREST, _FARTHEST)))
 
 
-def truncation_error(length: float, reach: float) -> float:
+def truncation_error(length: float, reach: float, decay: float = 1.0) -> float:
     """What the box may add to the error in u, as a share of the largest slip."""
-    return min(_DIPOLE * length / reach, 1.0)
+    return min(_DIPOLE * (length / reach) ** decay, 1.0)
+
+
+def wedge_decay(modulus: Callable[[Complex], Real], reach: float) -> float:
+    """The power of 1 / r at which a disturbance falls off between endless wedges of rock.
+
+    From afar they are a corner, whose exponent is 1 without contrast, and no less than 1/2 for a
+    soft wedge that is held on one side and free on the other.
+    """
+    mu = modulus(reach * (np.linspace(-1, 1, 6) - 1j * np.array([[0.01], [0.1], [1]])))
+    return 1 - float((np.ptp(mu, axis=1) / (mu.max(axis=1) + mu.min(axis=1))).max()) / 2
 
 
 def elastic_length(

@@ -20,6 +20,7 @@ class Frame:
     reach: float  # scaled; endless things are drawn this far left, right and down
     extent: float  # scaled; how far the drawing disturbs u: see `far_box`
     plate_length: float = 0.0  # scaled; that of endless stiff layers, over their thickness
+    wedge_error: float = 0.0  # what the far box does to u by cutting off endless wedges of rock
 
     def scaled(self, z: Complex) -> Complex:
         return (z - self.origin) / self.length

@@ -104,7 +104,9 @@ class Section:
     def far_box_error(self) -> float:
         """What cutting the half-plane off at the far box may add to the error in u."""
         extent = np.abs(self.fault_ends).max(initial=self.frame.extent)
-        return far_box.truncation_error(float(extent), self.frame.reach)
+        return max(
+            far_box.truncation_error(float(extent), self.frame.reach), self.frame.wedge_error
+        )
 
     @cached_property
     def datum_points(self) -> Complex:
@@ -225,10 +227,17 @@ def build(
     levels = [mu for r in section.regions if isinstance(r.base, FormulaLaw) for mu in r.base.limits]
     modulus = partial((softest(section) if softest else section).modulus, check=check)
     length, plate = far_box.elastic_length(modulus, section.ground, vertices, frame.reach, levels)
-    if far_box.reach_for(length, tolerance) > frame.reach:
-        section = assemble(model, tolerance, findings, length, check)
+    length = max(length, frame.extent)
+    # Along the strike, an upright contact slows nothing. A slanting one is no plate of one length.
+    slanting = any("straight" in (line.start, line.end) for line in model.boundaries)
+    decay = far_box.wedge_decay(modulus, frame.reach) if model.has_dip_slip or slanting else 1.0
+    core = frame.extent if slanting else length
+    reach = max(far_box.reach_for(length, tolerance), far_box.reach_for(core, tolerance, decay))
+    if reach > frame.reach:
+        section = assemble(model, tolerance, findings, reach, check)
         findings.raise_any()
-    frame = replace(section.frame, extent=max(length, frame.extent), plate_length=plate)
+    error = far_box.truncation_error(core, section.frame.reach, decay)
+    frame = replace(section.frame, extent=length, plate_length=plate, wedge_error=error)
     return replace(section, frame=frame)
 
 
@@ -245,16 +254,13 @@ def assemble(
     model: Model,
     tolerance: float,
     findings: Findings,
-    extent: float = 1.0,
+    least_reach: float = 0.0,
     check: Check = never_stop,
 ) -> Section:
-    """Put together objects that are each sound, noting what is wrong between them.
-
-    The far box suits a disturbance of at least `extent` fault depths.
-    """
+    """Put together objects that are each sound, noting what is wrong between them."""
     relief = Relief(model.ground)
     fault_curves = [Curve.of(fault) for fault in model.faults]
-    frame, span = _frame(model, fault_curves, relief, tolerance, extent)
+    frame, span = _frame(model, fault_curves, relief, tolerance, least_reach)
     sampler = Sampler(model, relief, frame, tolerance)
     allowance = sampler.allowance(model.faults, check)
     ground = ground_line(model, relief, allowance, frame)
@@ -280,7 +286,7 @@ def assemble(
 
 
 def _frame(
-    model: Model, curves: Sequence[Curve], relief: Relief, tolerance: float, extent: float
+    model: Model, curves: Sequence[Curve], relief: Relief, tolerance: float, least_reach: float
 ) -> tuple[Frame, Complex]:
     """The frame, and the scaled points of the faults that lie in the rock."""
     depths, buried = [], []
@@ -310,8 +316,8 @@ def _frame(
         raise InputError(
             Problem(cause, position=(float(far.real), float(far.imag))), source=model.source.path
         )
-    extent = max(extent, float(distance.max()))
-    frame = Frame(origin, length, far_box.reach_for(extent, tolerance), extent)
+    extent = max(1.0, float(distance.max()))
+    frame = Frame(origin, length, max(far_box.reach_for(extent, tolerance), least_reach), extent)
     return frame, frame.scaled(z)
 
 
