@@ -14,7 +14,7 @@ from solver.methods.contract import Job
 from solver.time.rock import at_laplace_variable
 from solver.verification import verify
 from tests.time.test_time_physics import layer_on_fluid, upright
-from tests.trefftz.test_trefftz_dip_slip import X, freund_barnett, layered, model
+from tests.trefftz.test_trefftz_dip_slip import X, freund_barnett, layered, model, motion
 
 
 def job(section, seconds=np.inf, **keys):
@@ -66,3 +66,23 @@ def test_a_viscous_result_that_falls_short_says_why():
     assert not solution.converged
     assert solution.error_estimate > 2e-5
     assert "memory" in solution.progress.note
+
+
+def two_quarters(fault, end, left, right):
+    contact = {"points": [(3, 0), (13, -2)], "end": end}
+    return model(fault, boundaries=[contact], materials=[left, {"at": (40, -1), **right}])
+
+
+def test_the_far_box_suits_the_slow_decay_beside_an_endless_contact():
+    thrust = {"points": [(0, 0), (8, -8)], "dip_slip": [(0, 1), (1, 0)]}
+    rock = two_quarters(thrust, "down", {"modulus": 30}, {"modulus": 0.3, "poisson": 0.49})
+    solution = solve(rock, method="fem", tolerance=3e-3)
+    frame = solution.section.frame
+    remote = motion(solution.at(frame.length * frame.reach * np.array([-0.25, -0.03, 0.03, 0.25])))
+    assert np.abs(remote).max() <= solution.section.far_box_error <= 0.05 * 3e-3
+
+
+def test_the_rock_beside_a_slanting_endless_boundary_keeps_its_modulus():
+    fault = {"points": [(0, 0), (0, -8)], "slip": "1 - t**2"}
+    rock = two_quarters(fault, "straight", {"modulus": 1}, {"modulus": 100})
+    assert verify(solve(rock, method="fem")).agrees

@@ -75,7 +75,7 @@ def _rounds(first: Section, skeleton: Skeleton, ordering: Ordering, job: Job) ->
 def _finer_mesh(
     job: Job, skeleton: Skeleton, errors: ErrorEstimate, seconds: float
 ) -> Ordering | str:
-    """The next mesh with its ordering, or why there is none. The last one's solves take `seconds`."""
+    """The next mesh with its ordering, or why there is none. The last one costs `seconds`."""
     last, megabytes, check = errors.solved.mesh, job.settings.max_megabytes, job.budget.check
     too_slow = f"A finer mesh would pass the time budget of {job.settings.time_limit:g} s."
     too_large = f"A finer mesh would pass the memory budget of {megabytes:g} MB."

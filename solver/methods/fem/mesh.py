@@ -167,6 +167,8 @@ def _regions(section: Section, points: Complex, topology: MeshTri, walls: Index)
     patch = groups(topology.nelements, *topology.f2t[:, open_])
     z = points[topology.t]
     thickness = np.abs(((z[1] - z[0]).conj() * (z[2] - z[0])).imag) / np.abs(z - z[0]).max(axis=0)
-    order = np.argsort(-thickness)
+    centre = z.mean(axis=0)
+    # The mesh reaches farther than the section, which knows nothing of the rock out there.
+    order = np.argsort(-thickness * (np.abs(as_rows(centre)).max(axis=1) < section.frame.reach))
     thickest = order[np.unique(patch[order], return_index=True)[1]]
-    return section.region_of(z[:, thickest].mean(axis=0))[patch]
+    return section.region_of(centre[thickest])[patch]
