@@ -1,4 +1,4 @@
-"""Antiplane elastic deformation of a cross-section of the crust.
+"""The deformation of a cross-section of the crust by slip on its faults.
 
 >>> solution = solver.solve(solver.load("model.toml"))
 >>> solution.at([-10, 5]).u
@@ -7,7 +7,7 @@
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.1.1"
+__version__ = "0.2.0"
 
 # Imported on first use, so that `--help` and the first window do not wait for SciPy.
 _HOMES = {
