@@ -124,9 +124,13 @@ def _at_time_zero(model: Model) -> Model:
         _refuse(model, "a slip rate that changes or acts on viscous rock", _ELASTIC, "relaxes")
     if model.is_viscous and model.has_dip_slip and model.times.density:
         _refuse(model, "gravity", f"{_ELASTIC}, without it (density = 0)", "relaxes")
-    still = {"slip": 0.0, "dip_slip": 0.0, "afterslip": None}
+    # A table of zeros still counts as dip-slip, so that the field keeps all its components.
+    still = {"slip": 0.0, "dip_slip": [(0, 0), (1, 0)] if model.has_dip_slip else 0.0}
     return model.replace(
-        faults=[fault.replace(**still) if fault.afterslip else fault for fault in model.faults],
+        faults=[
+            fault.replace(**still, afterslip=None) if fault.afterslip else fault
+            for fault in model.faults
+        ],
         materials=[m.replace(viscosity=None, transient=None) for m in model.materials],
     )
 

@@ -13,6 +13,7 @@ from solver.quantities import State
 from solver.time.field import TimeField
 
 _KEPT = 2 * 10**7  # numbers that are kept for each field, so that another time costs one product
+_MOST_ROWS = 14  # components of displacement, strain and stress
 _terms_at: WeakKeyDictionary[TimeField, dict[bytes, Real]] = WeakKeyDictionary()
 
 
@@ -28,9 +29,9 @@ def state_at(section: Section, field: Field, z: Complex, weights: Real | None) -
         rows = rows[:, None] if weights is None else rows
     elif weights is None:
         rows = np.stack([_elastic(s, f, z, s.modulus(z)) for s, f in field.terms], axis=1)
-    elif len(field.terms) * len(z) * 14 > _KEPT:
+    elif len(field.terms) * len(z) * _MOST_ROWS > _KEPT:
         pairs = zip(weights, field.terms, strict=True)
-        rows = np.asarray(sum(w * _elastic(s, f, z, s.modulus(z)) for w, (s, f) in pairs if w))
+        rows = np.asarray(sum(w * _elastic(s, f, z, s.modulus(z)) for w, (s, f) in pairs))
     else:
         rows = np.tensordot(weights, _each_term(field, z), 1)
     components, strains = (3, 5) if section.model.has_dip_slip else (1, 2)

@@ -57,13 +57,15 @@ class Field(ABC):
 
 @dataclass(frozen=True, eq=False)
 class Progress:
-    """The state after one round or step. The last record says whether the method converged."""
+    """The state after one round or step. Only a method's last record may be converged."""
 
     method: str  # a key of solver.model.methods.METHODS, but never "auto"
     step: int  # from 1
     field: Field
-    losses: Mapping[str, float]  # by the paper's names: PDE, FS, MB-u, MB-T, DS-u, DS-T, ...
-    error_estimate: float  # of u along the ground, as a share of the largest slip
+    # By the names of Okazaki et al. (2022): PDE, FS (free surface), and the conditions on u and on
+    # the traction T at an MB (material boundary) and at a DS (dislocation surface).
+    losses: Mapping[str, float]
+    error_estimate: float  # on the ground, as a share of the largest slip; see also `solver.time`
     converged: bool = False
     note: str = ""  # on a last record that has not converged, why
     details: Mapping[str, Any] = dataclasses.field(

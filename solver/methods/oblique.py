@@ -1,4 +1,4 @@
-"""A model with dip-slip, by any method.
+"""A model's one or two elastic problems, by any method.
 
 Motion along the strike (antiplane strain) and within the section (plane strain) do not touch, so
 oblique slip is two problems side by side. A method is given one of them at a time.
@@ -13,6 +13,8 @@ import numpy as np
 from solver.arrays import Complex, Real
 from solver.geometry import Section
 from solver.methods.contract import Field, Job, Motion, Progress
+
+_ANTIPLANE, _PLANE = False, True  # the two problems, by their sections' `in_plane`
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +50,8 @@ def run(method: Callable[[Job], Iterator[Progress]], job: Job) -> Iterator[Progr
         in_plane: method(replace(job, section=section, previous=previous[in_plane]))
         for in_plane, section in _problems(job.section).items()
     }
-    if True not in running:
-        yield from running[False]
+    if _PLANE not in running:
+        yield from running[_ANTIPLANE]
         return
     latest: dict[bool, Progress] = {}
     while running:
@@ -71,25 +73,24 @@ def respond(field: Field, section: Section) -> Progress | None:
         if not (answer := known and known.respond(part)):
             return None
         answers[in_plane] = answer
-    return _combined(answers) if True in answers else answers[False]
+    return _combined(answers) if _PLANE in answers else answers[_ANTIPLANE]
 
 
 def _problems(section: Section) -> dict[bool, Section]:
-    """By whether it is in the plane."""
     if not section.model.has_dip_slip:
-        return {False: section}
-    along = {False: section} if any(line.slip.any() for line in section.faults) else {}
-    return along | {True: replace(section, in_plane=True)}
+        return {_ANTIPLANE: section}
+    along = {_ANTIPLANE: section} if any(line.slip.any() for line in section.faults) else {}
+    return along | {_PLANE: replace(section, in_plane=True)}
 
 
 def _parts(field: Field | None) -> dict[bool, Field | None]:
     if isinstance(field, ObliqueField):
-        return {False: field.antiplane, True: field.plane}
-    return {False: field, True: None}
+        return {_ANTIPLANE: field.antiplane, _PLANE: field.plane}
+    return {_ANTIPLANE: field, _PLANE: None}
 
 
 def _combined(records: dict[bool, Progress]) -> Progress:
-    along, plane = records.get(False), records[True]
+    along, plane = records.get(_ANTIPLANE), records[_PLANE]
     if not along:
         return replace(plane, field=ObliqueField(None, plane.field))
     losses = Counter(plane.losses)

@@ -125,10 +125,12 @@ class _Integrals(PolylineSum):
         slope = (end - start) / chord
         step, bend = start - np.roll(end, 1, axis=1), slope - np.roll(slope, 1, axis=1)
         pole, zero = np.outer([0, 2j], w.imag * step[0]), np.zeros_like(step)  # from a step in b
+        # Each line holds the factors of one kind of term: in the functions, in their first
+        # derivatives, and in their second. Each entry has a row for P and one for H.
         terms = [
             [start - slope * w, slope, zero],  # times the logarithm
             [slope, zero, zero],  # times z and the logarithm
-            [end - start, zero, zero],
+            [end - start, zero, zero],  # constant
             [pole, step, bend],  # over (w - z)
             [zero, pole, step],  # over its square
             [zero, zero, 2 * pole],  # over its cube
@@ -137,11 +139,11 @@ class _Integrals(PolylineSum):
 
     def direct(self, stretch: Stretch, z: Complex, rows: slice, precision: type) -> Complex:
         first, last = stretch
-        level, linear, constant, *poles = self._factors[:, rows, first:last]
+        on_logarithm, linear, constant, *poles = self._factors[:, rows, first:last]
         poles = poles[: (rows.stop + 1) // 2]
-        steps = np.flatnonzero(self._factors[4, :, first:last].any(axis=0))
+        steps = np.flatnonzero(self._factors[-2, :, first:last].any(axis=0))  # double poles
         result, size = (
-            np.empty((len(level), len(z)), complex),
+            np.empty((len(on_logarithm), len(z)), complex),
             BLOCK_PAIRS // (last - first + 1) + 1,
         )
         for start in range(0, len(z), size):
@@ -151,7 +153,7 @@ class _Integrals(PolylineSum):
             logarithm, inverse = np.empty((2, *parts.shape[1:]), complex)
             logarithm.real, logarithm.imag = parts[0] / 2, parts[1]
             inverse.real, inverse.imag = x[:-1] / square[:-1], -y[:-1] / square[:-1]
-            total = level @ logarithm + poles[0] @ inverse
+            total = on_logarithm @ logarithm + poles[0] @ inverse
             total[:2] += block * (linear[:2] @ logarithm) + constant[:2].sum(axis=1)[:, None]
             for order, pole in enumerate(poles[1:], 2):
                 total += pole[:, steps] @ inverse[steps] ** order

@@ -30,7 +30,9 @@ from solver.time.rock import at_laplace_variable, rate_range
 _ELASTIC_SHARE = 0.75  # of the tolerance, for the elastic solves
 _INVERSION_SHARE = 0.2  # and for the inversion
 _ATTEMPTS = 3  # each with tighter shares than the last
-_STEADY = 1e-8, 1e-10  # s that stands for 0: over the slowest rate, and at least over the fastest
+_STEADY = 1e-8  # this share of the slowest rate of relaxation stands for s = 0
+_SOFTEST = 1e-10  # but no rock is made softer than this share of itself, for the sake of rounding
+_EARLIEST = 1e-4, 0.05  # the least share of the last time, or of a cycle, that is always covered
 _NEAR_ZERO = 3.0  # a solve at this many times that s shows how far it is from the limit
 _JUDGED = 100.0  # fault depths beyond the faults; farther out the motion takes ever longer to come
 _RATE_DATUM = 20.0  # times that distance, where a velocity has reached its remote values
@@ -46,51 +48,62 @@ class _Solved:
     limit_error: float = 0.0  # of steady slip, for stopping short of s = 0
 
     def error(self, time: float) -> float:
-        """As a share of the largest slip, but for the error of the polylines."""
-        polylines = self.group.terms[0].section.sampling_error
-        errors = np.array([record.error_estimate - polylines for record in self.records])
+        """As a share of the largest slip, without the share that is due to the polylines.
+
+        For a history of slip it is the sum of four parts: the error of the elastic response, that
+        of the modes, the inversion's miss times the size of the modes, and magnified rounding.
+        """
+        sampling = self.group.terms[0].section.sampling_error
+        elastic, *relaxed = (record.error_estimate - sampling for record in self.records)
         history, inversion = self.group.history, self.group.inversion
         if history is None:
-            return float(errors[0] + self.limit_error)
-        first, modes = history.factors(inversion.rates if inversion else np.zeros(0), time)
-        error = abs(first) * errors[0]
-        if inversion:
-            # The error in the modes near a rate is no more than that of the solve near that s.
-            by_rate = np.interp(np.log(inversion.rates), np.log(inversion.variables), errors[1:])
-            error += (np.abs(modes) * by_rate).max()
-            # The modes' sizes add up to about the distance that the ground moves as s falls.
-            path = np.abs(np.diff(np.roll(self.on_ground, -1, axis=0), axis=0)).sum(axis=0).max()
-            error += inversion.miss(modes) * path
-            error += inversion.noise(modes, self.on_ground[1:] - self.on_ground[0])
-        return float(error)
+            return elastic + self.limit_error
+        on_elastic, on_modes = history.factors(inversion.rates if inversion else np.zeros(0), time)
+        if not inversion:
+            return abs(on_elastic) * elastic
+        # The error in the modes near a rate is no more than that of the solve near that s.
+        of_modes = np.interp(np.log(inversion.rates), np.log(inversion.variables), relaxed)
+        # The modes' sizes add up to about the distance that the ground moves as s goes to infinity.
+        changes = self.on_ground[1:] - self.on_ground[0]
+        size = np.abs(np.diff(changes, axis=0, append=0)).sum(axis=0).max()
+        return float(
+            abs(on_elastic) * elastic
+            + (np.abs(on_modes) * of_modes).max()
+            + inversion.miss(on_modes) * size
+            + inversion.noise(on_modes, changes)
+        )
 
 
 def run(method: Method, job: Job) -> Iterator[Progress]:
-    """One record for each attempt. Its error is the largest at any of the model's times."""
-    tolerance, share = job.section.tolerance, 1.0
+    """The best result after each attempt. Its error is the largest at any of the model's times."""
+    tolerance, share, best = job.section.tolerance, 1.0, None
     for attempt in range(1, _ATTEMPTS + 1):
-        solved = list(_groups(method, job, share * tolerance))
-        used = solved[0].group.terms[0].section
-        section = replace(build(used.model, used.tolerance, job.checkpoint), judged=used.judged)
-        error = max(_relative_error(solved, time) for time in job.section.model.times.years)
-        records = [record for part in solved for record in part.records]
-        note = next((record.note for record in records if record.note), "")
-        final = error <= tolerance or bool(note) or attempt == _ATTEMPTS
-        if final and error > tolerance:
-            note = note or "The motion at some time could not be found to the tolerance."
-        worst = max(records, key=lambda record: record.error_estimate)
-        yield replace(
-            worst,
-            step=attempt,
-            field=TimeField(section, [part.group for part in solved], _horizon(job.section)),
-            error_estimate=error,
-            converged=error <= tolerance,
-            note=note * (error > tolerance),
-            details={**worst.details, "elastic_solves": len(records)},
-        )
-        if final:
+        latest = _attempt(method, job, share * tolerance)
+        best = best if best and not latest.error_estimate < best.error_estimate else latest
+        if best.converged or latest.note or attempt == _ATTEMPTS:
+            note = latest.note or "The motion at some time could not be found to the tolerance."
+            yield replace(best, step=attempt, note="" if best.converged else note)
             return
-        share *= float(np.clip(0.8 * tolerance / error, 0.1, 0.7))
+        yield replace(best, step=attempt)
+        share *= float(np.clip(0.8 * tolerance / latest.error_estimate, 0.1, 0.7))
+
+
+def _attempt(method: Method, job: Job, aim: float) -> Progress:
+    """Its note is that of any elastic solve that fell short."""
+    solved = list(_groups(method, job, aim))
+    used = solved[0].group.terms[0].section
+    section = replace(build(used.model, used.tolerance, job.checkpoint), judged=used.judged)
+    error = max(_relative_error(solved, time) for time in section.model.times.years)
+    records = [record for part in solved for record in part.records]
+    worst = max(records, key=lambda record: record.error_estimate)
+    return replace(
+        worst,
+        field=TimeField(section, [part.group for part in solved], _horizon(section)),
+        error_estimate=error,
+        converged=error <= job.section.tolerance,
+        note=next((record.note for record in records if record.note), ""),
+        details={**worst.details, "elastic_solves": len(records)},
+    )
 
 
 def _relative_error(solved: Sequence[_Solved], time: float) -> float:
@@ -114,7 +127,7 @@ def _groups(method: Method, job: Job, tolerance: float) -> Iterator[_Solved]:
     section, faults = job.section, job.section.model.faults
     histories = [SlipHistory.of(fault, _per_year(section)) for fault in faults]
     moving = {line.index for line in section.faults if line.slip.any() or line.dip_slip.any()}
-    groups: dict[SlipHistory | None, set[int]] = {}
+    groups: dict[SlipHistory | None, set[int]] = {}  # under None are those that slip steadily
     for index in sorted(moving) or [0]:
         if histories[index].steady and not faults[index].back_slip:
             groups.setdefault(None, set()).add(index)
@@ -138,7 +151,7 @@ class _GroupSolver:
     tolerance: float
 
     def elastic(self, history: SlipHistory | None) -> _Solved:
-        job = self._job(None)
+        job = self._job()
         record = deque(oblique.run(self.method, job), maxlen=1)[0]
         return self._solved(history, [(job.section, record)], None)
 
@@ -146,15 +159,18 @@ class _GroupSolver:
         times = self.job.section.model.times.years
         longest = history.recurrence or max(times)
         if not longest:
-            return self._solved(history, solve_all(self.method, self._job(inf), [inf]), None)
+            return self._solved(history, solve_all(self.method, self._job(), [inf]), None)
         # The times between those asked for are covered too, so that a slider can show them.
-        shortest = min([longest, *(history.phase(t) if history.recurrence else t for t in times)])
-        between = np.geomspace(max(shortest, 1e-4 * longest), 0.999 * longest, 12)
-        between = between - history.elapsed
+        earliest = _EARLIEST[bool(history.recurrence)]
+        between = longest * np.geomspace(earliest, 0.999, 12) - history.elapsed
 
         def miss(inversion: Inversion) -> float:
             # Where the factors are large the motion is too, though less so.
-            factors = (history.factors(inversion.rates, t)[1] for t in (*times, *between))
+            factors = [history.factors(inversion.rates, t)[1] for t in (*times, *between)]
+            if not history.steady:  # and the velocity, times the time, to ten times the error
+                factors += [
+                    t / 10 * history.velocity_factors(inversion.rates, t)[1] for t in between
+                ]
             return max(inversion.miss(f) / max(np.abs(f).max(), 1) ** 0.5 for f in factors)
 
         inversion = fewest_variables(longest, fastest, miss, _INVERSION_SHARE * self.tolerance)
@@ -163,18 +179,18 @@ class _GroupSolver:
         return self._solved(history, [elastic, *relaxed], inversion)
 
     def steady(self, slowest: float, fastest: float) -> _Solved:
-        s = max(_STEADY[0] * slowest, _STEADY[1] * fastest)
+        s = max(_STEADY * slowest, _SOFTEST * fastest)
         # With the usual box a plate's ends are free, as they are in the limit.
-        solutions = solve_all(self.method, self._job(None), [s, _NEAR_ZERO * s])
+        solutions = solve_all(self.method, self._job(), [s, _NEAR_ZERO * s])
         both = self._solved(None, solutions, None)
         limit_error = float(np.abs(np.diff(both.on_ground, axis=0)).max()) / (_NEAR_ZERO - 1)
         group = replace(both.group, terms=both.group.terms[:1])
         return _Solved(group, both.records[:1], both.on_ground[:1], 1.5 * limit_error)
 
-    def _job(self, softest: float | None) -> Job:
-        """Its far box suits the rock at the least s, and only this group's faults slip."""
+    def _job(self, least_s: float = inf) -> Job:
+        """Its far box suits the rock at that value of s, and only this group's faults slip."""
         job = self.job
-        soften = partial(at_laplace_variable, s=softest) if softest else None
+        soften = partial(at_laplace_variable, s=least_s) if least_s < inf else None
         section = build(job.section.model, _ELASTIC_SHARE * self.tolerance, job.checkpoint, soften)
         faults = tuple(
             line

@@ -7,7 +7,9 @@ smoothly with s, and so cancels as the solutions do. On separate meshes it would
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
+from solver.errors import InputError
 from solver.geometry import Section
 from solver.methods import oblique
 from solver.methods.contract import Job, Progress
@@ -15,33 +17,37 @@ from solver.time.rock import at_laplace_variable
 
 Method = Callable[[Job], Iterator[Progress]]
 
-_SHAPING = 3  # so many values of s, far apart, refine the mesh in full
-_SLACK = 1.3  # any other may pass the tolerance by this much before all is solved again
-_RESTARTS = 6
+_SLACK = 1.3  # times the tolerance, which a solve may reach before the mesh is refined for it
+_MOST_MESHES = 7
 
 
 def solve_all(
     method: Method, job: Job, variables: Sequence[float]
 ) -> list[tuple[Section, Progress]]:
-    """For each s, which must rise, the section and its solution."""
+    """For each s, which must rise, the section and its solution.
+
+    The mesh is refined in full for the softest rock, then for the stiffest, and then for one in
+    between. Any other s refines it only if its error is too large. `solved` holds only solutions on
+    the latest mesh, so it is emptied whenever that changes.
+    """
     sections = [at_laplace_variable(job.section, s) for s in variables]
     job = replace(job, solves=len(sections))
-    order = list(dict.fromkeys([0, len(sections) - 1, len(sections) // 2, *range(len(sections))]))
     latest = deque(oblique.run(method, replace(job, section=sections[0])), maxlen=1)[0]
-    solved, shaping, restarts = {0: _compact(latest)}, set(order[1:_SHAPING]), 0
-    refining = latest.converged  # if that fell short, a finer mesh is past the budget
-    while pending := [k for k in order if k not in solved]:
-        k = pending[0]
+    if latest.error_estimate >= 1 and latest.note:  # there is no mesh at all
+        job.checkpoint()
+        raise InputError(latest.note, source=job.section.model.source.path)
+    solved, meshes = {0: _compact(latest)}, 1
+    unshaped = sorted({len(sections) - 1, len(sections) // 2} - {0})
+    affordable = latest.converged  # if that fell short, a finer mesh is past the budget
+    while pending := unshaped or [k for k in range(len(sections)) if k not in solved]:
+        in_full, k = bool(unshaped), pending.pop()
         records = oblique.run(_again, replace(job, section=sections[k], previous=latest.field))
-        first = latest = next(records)
-        poor = k in shaping or not first.error_estimate <= _SLACK * job.section.tolerance
-        if refining and poor and not first.converged and restarts < _RESTARTS:
-            latest = deque(records, maxlen=1)[0]
-            solved, restarts, refining = {}, restarts + 1, latest.converged
-        shaping.discard(k)
+        latest = next(records)
+        poor = in_full or not latest.error_estimate <= _SLACK * job.section.tolerance
+        if poor and not latest.converged and affordable and meshes < _MOST_MESHES:
+            latest = deque(chain([latest], records), maxlen=1)[0]
+            solved, meshes, affordable = {}, meshes + 1, latest.converged
         solved[k] = _compact(latest)
-        if shaping:  # the mesh may still change, so solve nothing else yet
-            order.sort(key=lambda j: j not in shaping)
     return [(section, solved[k]) for k, section in enumerate(sections)]
 
 

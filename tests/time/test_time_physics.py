@@ -1,6 +1,7 @@
 """Viscous rock against series solutions, limits, and independent finite-element solutions."""
 
 from itertools import product
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ from scipy.special import gammainc
 
 import solver
 from solver import Model, solve
+from solver.budget import Budget
 
 CASES = Path(__file__).parents[1] / "time-cases"
 X = np.array([-700, -90, -20, -3, 1, 8, 35, 200])
@@ -134,6 +136,31 @@ def test_the_default_tolerance_is_truly_met_at_every_time(name, method):
         assert np.abs(error[:, ~ground]).max() <= 3e-3 * scale
         gap = (found[strain] - known[strain])[ground]
         assert np.linalg.norm(gap) <= 0.05 * np.linalg.norm(known[strain][ground])
+
+
+def test_no_change_on_a_large_grid_is_zero():
+    solution = solve(layer_on_fluid(upright(), years=[0, 100])).at_time(0, "change")
+    assert not solution.grid(np.linspace(1, 50, 400), np.linspace(-40, -1, 400)).u.any()
+
+
+def test_running_out_of_time_at_any_point_is_said_plainly(monkeypatch):
+    def solve_until(looks):
+        calls = count()
+        monkeypatch.setattr(Budget, "spent", property(lambda _: 99.0 * (next(calls) > looks)))
+        assert solve(layer_on_fluid(upright(), years=[0, 30]), method="trefftz").converged
+        return next(calls)
+
+    whole = solve_until(np.inf)
+    for share in (0, 0.05, 0.3, 0.6, 0.9):
+        with pytest.raises(solver.InputError, match="time budget"):
+            solve_until(share * whole)
+
+
+def test_a_network_keeps_the_components_of_afterslip_that_has_not_begun():
+    later = {"points": [(5, 0), (9, -9)], "dip_slip": 1, "afterslip": 1}
+    found = solve(layer_on_fluid(upright(), later, viscosity=None), method="network").at(X)
+    assert found.u == pytest.approx(nur_mavko(0), abs=1e-3)
+    assert not found.uy.any()
 
 
 def test_a_network_solves_time_zero_and_says_that_it_goes_no_further():

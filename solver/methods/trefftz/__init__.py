@@ -10,10 +10,14 @@ The polynomials are joined weakly, by Nitsche's method: w is the one for which
     a(w, v) = sum over patches of the integral of  stress(w) . strain(v)
             + sum over faces of the integral of    penalty [w] [v] - {T(w)} [v] - {T(v)} [w]
 
-A face is the side that two patches share, and [w] is the jump across it. T is the traction, which
+A face is the border that two patches share, and [w] is the jump across it. T is the traction, which
 in antiplane strain is mu dw/dn, and {T} is a weighted mean of its two sides. The slip itself does
 not count in [u_slip]. The ground needs no term, since zero traction is the form's natural
-condition. Stocker (2022, doi:10.21105/joss.04135) introduces this family of methods.
+condition. Stocker (2022, doi:10.21105/joss.04135) introduces this family of methods. `operator`
+gives the penalty, and the small terms for gravity and for incompressible rock.
+
+Lengths are in fault depths, and the half-plane is cut off at a far box (see `solver.geometry`).
+`layout.quadrature` explains the rows and sides by which nearly every array here is indexed.
 
 A round has these steps. Other faults need only the last two again, and other moduli the last four.
 
@@ -33,7 +37,7 @@ from itertools import count
 from typing import NamedTuple
 
 from solver.arrays import Complex
-from solver.budget import OutOfTime
+from solver.budget import OutOfTime, never_stop
 from solver.geometry.corners import Corners
 from solver.methods.contract import Job, Progress
 from solver.methods.trefftz.adaptivity.guess import first_boxes
@@ -67,14 +71,17 @@ class _Start(NamedTuple):
 
 def run(job: Job, start: _Start | None = None) -> Iterator[Progress]:
     load = PlaneLoad(job.section) if job.section.in_plane else AntiplaneLoad(job.section)
-    progress = HalfSpaceField(load, run).progress()
+    # Until a round has ended, u_slip alone stands in. In a uniform half-space it is the answer.
+    progress = stand_in = HalfSpaceField(load, run).progress()
     try:
         if start or not progress.converged:
             for progress, final in _rounds(job, load, start):
                 if final:
                     break
-                yield replace(progress, converged=False)
+                yield replace(progress, converged=False)  # which only the last record may be
     except OutOfTime:
+        if start and progress is stand_in:  # only an answer on that layout would do
+            raise
         progress = _stopped(progress, f"its time budget of {job.budget.seconds:.3g} s")
     except _Limit as limit:
         progress = _stopped(progress, str(limit))
@@ -96,7 +103,7 @@ def _rounds(job: Job, load: Load, start: _Start | None) -> Iterator[tuple[Progre
     space, corners = PlaneSpace if section.in_plane else AntiplaneSpace, Corners(section)
     megabytes /= _PLANE_MEGABYTES if section.in_plane else 1
     if start:
-        boxes, singular_points = start.boxes.copy(), start.singular_points
+        boxes, singular_points = start.boxes.copy(job.checkpoint), start.singular_points
     else:
         with one_blas_thread():
             most = int(megabytes / _PATCH_MEGABYTES)
@@ -115,7 +122,7 @@ def _rounds(job: Job, load: Load, start: _Start | None) -> Iterator[tuple[Progre
             raise OutOfTime
         with one_blas_thread():
             operator = Operator(space(layout, section, job.checkpoint))
-            resume = partial(run, start=_Start(layout, boxes.copy(), singular_points))
+            resume = partial(run, start=_Start(layout, boxes.copy(never_stop), singular_points))
             field = TrefftzField(Estimator(operator, corners), load, load, resume)
             excess = field.excess()
         progress = replace(field.progress(), step=step)

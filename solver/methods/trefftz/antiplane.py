@@ -97,21 +97,21 @@ class AntiplaneSpace(Space):
         flux = faces.sides(-load.along_faces(faces, self._loaded_rows())[1], -1)
         traction = flux * self.modulus
         if varying := self.varying:
-            work, level = self._work_inside(load)
-            by_side = level[np.searchsorted(varying.patch, faces.patch[varying.side]), None]
+            work, reference = self._work_inside(load)
+            by_side = reference[np.searchsorted(varying.patch, faces.patch[varying.side]), None]
             work += varying.work_on_sides(by_side * flux[varying.side])
-            error = self._quadrature_error(load, level)
+            error = self._quadrature_error(load, reference)
             particular = varying.particular_solution(work, traction[varying.side], error)
         return Source(np.zeros_like(flux), traction, particular, lambda z, _: load.motion(z))
 
     def _work_inside(self, load: AntiplaneLoad) -> tuple[Real, Real]:
-        """The integral of (mu - level) grad u_slip . grad of each monomial, and the levels."""
+        """The integral of (mu - reference) grad u_slip . grad monomial, and the reference mu."""
         points, rows = self.layout.interior, self._uneven
         gradient = load.rough.gradient(points.z[rows].ravel()).reshape(points.z[rows].shape)
-        level = self._at_steepest(self._inside, rows, np.abs(gradient))
-        stress = antiplane.stress(self._inside[rows] - level[self._owner[rows], None], gradient)
+        reference = self._at_steepest(self._inside, rows, np.abs(gradient))
+        stress = antiplane.stress(self._inside[rows] - reference[self._owner[rows], None], gradient)
         parts = self.layout.patches.local(stress, points.patch[rows])
-        return monomials.work(*(self._moments(part, rows, DEGREE - 1) for part in parts)), level
+        return monomials.work(*(self._moments(part, rows, DEGREE - 1) for part in parts)), reference
 
 
 def _harmonics(frames: Real, aspect: Real) -> Real:

@@ -44,7 +44,8 @@ class Cholesky:
         for own, rest in nodes:
             checkpoint()
             p, q = len(own), len(rest)
-            rows = blocks[start : (start := start + p * (p + q))].reshape(p, p + q, size, size)
+            rows = blocks[start : start + p * (p + q)].reshape(p, p + q, size, size)
+            start += p * (p + q)
             root, below = cholesky(_dense(rows[:, :p]).T), _dense(rows[:, p:]).T
             if q:
                 below = blas.dtrsm(1.0, root, below, side=1, lower=1, trans_a=1, overwrite_b=1)
@@ -116,7 +117,14 @@ def _minimum_degree(count: int, left: Index, right: Index) -> tuple[Index, list[
     values = np.where(rows == columns, np.bincount(rows)[rows] - 1 + 1e-8, -1.0)
     starts = columns[order].searchsorted(np.arange(count + 1))
     graph = csc_array((values[order], rows[order], starts), shape=(count, count))
-    factors = splu(graph, "MMD_AT_PLUS_A", 0, 1, 1, options={"SymmetricMode": True})
+    factors = splu(
+        graph,
+        "MMD_AT_PLUS_A",
+        diag_pivot_thresh=0,
+        relax=1,
+        panel_size=1,
+        options={"SymmetricMode": True},
+    )
     lower = factors.L
     lower.sort_indices()
     starts, later = lower.indptr.tolist(), lower.indices.tolist()

@@ -17,7 +17,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from solver.arrays import Index, Real
+from solver.geometry import Section
 from solver.geometry.corners import Corners
+from solver.methods.trefftz.layout import Layout
 from solver.methods.trefftz.load import Load
 from solver.methods.trefftz.operator import Operator
 from solver.methods.trefftz.residuals import ResidualNorms, Residuals
@@ -85,18 +87,13 @@ class Estimator:
         attenuation = size / (size + _DECAY * ground.depth(faces.z).clip(0)) * layout.in_section
         self._face_weights = _NEAR_SAFETY * safety[:, None] * attenuation
         section = operator.space.section
-        # An error beyond the judged ground reaches it in proportion to the two distances.
-        self.judged_points = layout.in_section / np.maximum(np.abs(faces.z) / section.judged, 1)
-        self.judged_patches = 1 / np.maximum(np.abs(patches.centre) / section.judged, 1)
+        # In viscous rock the tolerance holds out to `section.judged`. An error beyond that reaches
+        # it in proportion to the two distances. In elastic rock these factors are 1.
+        self.point_relevance = layout.in_section / np.maximum(np.abs(faces.z) / section.judged, 1)
+        self.patch_relevance = 1 / np.maximum(np.abs(patches.centre) / section.judged, 1)
         width = 2 * patches.half_width
         self._patch_weights = width / (width + (2 * ground.depth(patches.centre) - width).clip(0))
-        # The faces on the ground, from left to right.
-        self._first_rows, x = faces.first_rows, np.where(layout.on_ground, faces.z.real, -np.inf)
-        x = np.maximum.reduceat(x.max(axis=1), faces.first_rows)
-        self._ground = np.argsort(x)[np.isinf(x).sum() :]
-        ends = np.searchsorted(x[self._ground], section.datum_points.real)
-        self._ends = self._ground[ends.clip(max=len(self._ground) - 1)]
-        self._ground = self._ground[np.abs(x[self._ground]) < section.judged]
+        self._ground, self._ends = _ground_faces(layout, section)
         adjoint = self.norms.residuals(solve_adjoint(operator, self._unit_forces()))
         self._adjoint = _REMOTE_SAFETY * self.norms.energy_norms(adjoint)
         by_face = np.maximum.reduceat(safety, faces.first_rows)
@@ -105,10 +102,11 @@ class Estimator:
     def __call__(self, response: Response, load: Load) -> Estimate:
         section, residuals = load.section, self.norms.residuals(response)
         local = residuals.force[:, 0] + residuals.jump[:, 0]
+        first_rows = self.operator.layout.faces.first_rows
         on_faces = local * self._face_weights
-        at_ends = np.maximum.reduceat(on_faces.max(axis=1), self._first_rows)[self._ends]
-        on_faces = (on_faces * self.judged_points).max(axis=1)
-        in_patches = residuals.interior[:, 0] * self._patch_weights * self.judged_patches
+        at_ends = np.maximum.reduceat(on_faces.max(axis=1), first_rows)[self._ends]
+        on_faces = (on_faces * self.point_relevance).max(axis=1)
+        in_patches = residuals.interior[:, 0] * self._patch_weights * self.patch_relevance
         in_patches *= np.linalg.norm(in_patches) / (in_patches.max() + 1e-300)  # they add at random
         products = self.norms.energy_norms(residuals) * self._adjoint
         fixed = section.sampling_error + section.far_box_error
@@ -132,3 +130,13 @@ class Estimator:
         force /= length[:, None] + 1e-300
         traction = faces.sides(force[faces.face, :, None] * on_ground[:, None])
         return np.kron(np.eye(self.operator.space.components), traction)  # along each component
+
+
+def _ground_faces(layout: Layout, section: Section) -> tuple[Index, Index]:
+    """Those on which the tolerance holds, from left to right, and the two that set the constant."""
+    faces = layout.faces
+    right_ends = np.where(layout.on_ground, faces.z.real, -np.inf).max(axis=1)
+    x = np.maximum.reduceat(right_ends, faces.first_rows)
+    ground = np.argsort(x)[np.isinf(x).sum() :]
+    ends = np.searchsorted(x[ground], section.datum_points.real).clip(max=len(ground) - 1)
+    return ground[np.abs(x[ground]) < section.judged], ground[ends]

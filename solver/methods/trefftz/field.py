@@ -41,7 +41,7 @@ class HalfSpaceField(Field):
         error = self._section.sampling_error + SERIES_ERROR / 2 if exact else 1.0
         return Progress("trefftz", 1, self, {"PDE": 0.0, "FS": 0.0}, error, converged=exact)
 
-    def respond(self, section: Section) -> Progress:
+    def respond(self, section: Section) -> Progress | None:
         return HalfSpaceField(type(self._load)(section)).progress()
 
     @one_blas_thread()
@@ -70,6 +70,9 @@ class PatchField(HalfSpaceField):
     ) -> None:
         super().__init__(load)
         self._layout, self._slip_motion, self._coefficients = layout, slip_motion, coefficients
+
+    def respond(self, section: Section) -> Progress | None:
+        return None
 
     def _motion(self, z: Complex, patch: Index | None = None) -> Motion:
         patch = self._layout.patches.locate(z) if patch is None else patch

@@ -36,7 +36,7 @@ class VaryingPatches:
     """
 
     def __init__(self, layout: Layout, value: Real, traction: Real, stiffness: Real) -> None:
-        """`value` and `traction` are of shape (monomials, varying sides, points)."""
+        """`value` and `traction` are of shape (components x COUNT, sides, components x points)."""
         self.patch, self.side = layout.varying_patches, layout.varying_sides
         components = len(value) // COUNT
         weight = np.tile(layout.faces.side_weight[self.side], components)

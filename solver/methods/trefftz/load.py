@@ -124,7 +124,8 @@ class Load(ABC):
         length = np.abs(faces.end - faces.start)[segment]
         vertices, ends = np.unique([faces.start[segment], faces.end[segment]], return_inverse=True)
         ends = ends.reshape(2, -1)
-        # The function is infinite at a tip. Any value there conserves force, if all share it.
+        # The function is infinite at a tip, so a vertex there is read a little way off. The force
+        # on a closed border still sums to zero, since all segments there take that value.
         core = np.full(len(vertices), np.inf)
         np.minimum.at(core, ends.ravel(), 0.01 * np.tile(length, 2))
         for tip in self.tips:

@@ -34,12 +34,18 @@ class Operator:
     def _nitsche_weights(self) -> tuple[Real, Real]:
         """Each side's share in the mean traction on its face, and the penalty on a jump there.
 
-        The basis has unit energy, so the size of its tractions bounds how far the terms in the mean
-        traction can lower the energy. The penalty makes up for that. The softer or thicker side
-        sets it, so contrasts and slivers do no harm.
+        The basis has unit energy. So with |T| the length of the vector of its tractions at a point,
+        the Cauchy-Schwarz inequality shows that the matrix is positive definite if
+
+            penalty >= sum over the two sides of share^2 needed
+            needed = |T| times the integral of |T| around the patch
+
+        The least such penalty comes from share = other side's needed / sum of the two. The softer
+        or thicker side then sets it, so contrasts and slivers do no harm.
         """
         space, faces = self.space, self.layout.faces
-        others = self.traction[:, (space.pressure or 0) + 1 :]  # rigid motions have no traction
+        # Rigid motions have no traction, and the pressure after them has a penalty of its own.
+        others = self.traction[:, space.rigid + (space.pressure is not None) :]
         size = np.sqrt(np.einsum("sfp,sfp->sp", others, others)) + 1e-150
         size[faces.inner : len(faces.z)] = 0
         needed = size * space.by_patch((size * space.weight).sum(axis=1))[faces.patch, None]

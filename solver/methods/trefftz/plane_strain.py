@@ -144,19 +144,22 @@ class PlaneSpace(Space):
         assert isinstance(load, PlaneLoad)
         faces, poisson, particular = self.layout.faces, self._mean_poisson.copy(), None
         if varying := self.varying:
-            work, level, poisson[varying.patch] = self._work_inside(load)
+            work, reference, reference_poisson = self._work_inside(load)
+            poisson[varying.patch] = reference_poisson
+        # With c = 1 / (2 (kappa + 1)), u_slip = Phi / 2 - c f, and its traction is -2 i c mu df/ds.
+        # Phi is the same for both patches of a face, so only -c f can jump there.
         f, slope = load.along_faces(faces, self._loaded_rows())
-        share = share_of_f(poisson)[faces.patch, None]
-        for_unit_modulus = faces.sides(slope, -1) * (-2j * share)
+        c = share_of_f(poisson)[faces.patch, None]
+        for_unit_modulus = faces.sides(slope, -1) * (-2j * c)
         traction = for_unit_modulus * self.modulus
         if varying:
             side = varying.side
             traction[side] += self._traction_of_poisson(load, poisson)
-            by_side = level[np.searchsorted(varying.patch, faces.patch[side]), None]
+            by_side = reference[np.searchsorted(varying.patch, faces.patch[side]), None]
             work += varying.work_on_sides(_parts(by_side * for_unit_modulus[side]))
-            error = self._quadrature_error(load, level)
+            error = self._quadrature_error(load, reference)
             particular = varying.particular_solution(work, _parts(traction[side]), error)
-        value = -share * faces.sides(f)
+        value = -c * faces.sides(f)
         if self.section.buoyancy:  # gravity acts on the whole of uy
             ground = slice(faces.inner, len(faces.z))
             z = self.section.in_rock(faces.z[ground])
@@ -181,24 +184,26 @@ class PlaneSpace(Space):
         return excess * used * normal
 
     def _work_inside(self, load: PlaneLoad) -> tuple[Real, Real, Real]:
-        """That of u_slip's stress, less its stress in level rock; and the levels of mu and nu."""
+        """The work of u_slip's stress, less that in the reference rock; and its mu and nu."""
         points, rows, patches = self.layout.interior, self._uneven, self.layout.patches
         potentials, shape = load.rough(points.z[rows].ravel()), points.z[rows].shape
         steepness = (np.abs(potentials.phi_slope.real) + np.abs(potentials.f_slope)).reshape(shape)
         rock = self._inside, self._poisson_inside
-        levels = [self._at_steepest(values, rows, steepness) for values in rock]
-        level = [np.broadcast_to(values[self._owner[rows], None], shape) for values in levels]
-        gradient = potentials.gradient(level[1].ravel()).reshape(2, 2, *shape)
+        references = [self._at_steepest(values, rows, steepness) for values in rock]
+        reference = [
+            np.broadcast_to(values[self._owner[rows], None], shape) for values in references
+        ]
+        gradient = potentials.gradient(reference[1].ravel()).reshape(2, 2, *shape)
         stress = np.subtract(
             plane_strain.stress(self._inside[rows], self._poisson_inside[rows], gradient),
-            plane_strain.stress(level[0], level[1], gradient),
+            plane_strain.stress(reference[0], reference[1], gradient),
         )
         work, heading = [], patches.heading[points.patch[rows], None]
         for axis in (heading, 1j * heading):
             x, y = plane_strain.traction(stress, (axis.real, axis.imag))
             parts = patches.local(x + 1j * y, points.patch[rows])
             work.append(monomials.work(*(self._moments(part, rows, DEGREE - 1) for part in parts)))
-        return np.concatenate(work, axis=1), levels[0], levels[1]
+        return np.concatenate(work, axis=1), references[0], references[1]
 
 
 def _parts(vectors: Complex) -> Real:

@@ -24,8 +24,8 @@ class Residuals:
     """Their sizes, of shape (rows, loads, points), but `interior` is (patches, loads)."""
 
     jump: Real
-    strain: Real  # the unbalanced traction over the stiffness
-    force: Real  # the running integral of that along each face
+    strain: Real  # the unbalanced traction over the stiffness, which is a strain
+    force: Real  # its running integral along each face: the displacement that it can cause
     interior: Real
 
 
@@ -116,7 +116,11 @@ def _effective_share(operator: Operator) -> Real:
     """The share of its modulus with which each patch resists a force that varies along it.
 
     A slender patch resists little by itself, and otherwise by what lies behind its long sides.
-    So a stiff plate on soft rock gives way, however many layers it has.
+    So a stiff plate on soft rock gives way, however many layers it has. For a patch i and each
+    neighbour j, these are repeated until they settle:
+
+        total_i = own_i + sum over j of support_ij
+        support_ij = (share of i's length that touches j) min(mu_j, total_j - support_ji)
     """
     patches, faces, modulus = (
         operator.layout.patches,

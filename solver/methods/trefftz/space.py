@@ -113,27 +113,27 @@ class Space(ABC):
         return np.flatnonzero(np.bincount(self._owner, change)[self._owner] > _EVEN)
 
     def _at_steepest(self, values: Real, rows: Index, steepness: Real) -> Real:
-        """Each varying patch's *level*: the rock's property where u_slip is steepest.
+        """Each varying patch's reference value of a property: that where u_slip is steepest.
 
-        u_slip is in equilibrium in uniform rock of that level, so only the difference from it does
+        u_slip is in equilibrium in uniform rock of that value, so only the difference from it does
         work inside the patch. That takes the pole of a fault's tip out of the integrand.
         """
         order = np.argsort(steepness.max(axis=1))
-        level = values[self._first, 0]
-        level[self._owner[rows[order]]] = values[rows[order], steepness.argmax(axis=1)[order]]
-        return level
+        reference = values[self._first, 0]
+        reference[self._owner[rows[order]]] = values[rows[order], steepness.argmax(axis=1)[order]]
+        return reference
 
-    def _quadrature_error(self, load: Load, level: Real) -> Real:
+    def _quadrature_error(self, load: Load, reference: Real) -> Real:
         """The error in u, times the modulus, where a fault runs between the Gauss points.
 
-        Across a fault, grad u_slip jumps by the slope of the slip. And the level takes out the pole
-        of only one tip in a patch.
+        Across a fault, grad u_slip jumps by the slope of the slip. And the reference value takes
+        out the pole of only one tip in a patch.
         """
         patches, (z, change) = self.layout.patches, load.slip_changes
-        levels = np.zeros(len(patches))
-        levels[self.layout.varying_patches] = level
+        references = np.zeros(len(patches))
+        references[self.layout.varying_patches] = reference
         patch = patches.locate(z)
-        excess = self.section.modulus(z, patches.region[patch]) / self.unit - levels[patch]
+        excess = self.section.modulus(z, patches.region[patch]) / self.unit - references[patch]
         error: np.ndarray = np.bincount(
             patch, _SLIP_QUADRATURE * change * np.abs(excess), len(patches)
         )

@@ -1,4 +1,4 @@
-"""Cutting boxes until the modulus in each is smooth enough for its neurons."""
+"""Cutting boxes until the modulus in each is smooth enough for its polynomials."""
 
 from functools import partial
 
@@ -28,7 +28,7 @@ _TAIL = _BASIS[:, DEGREE - 2 :] @ _FIT[DEGREE - 2 :]  # what a polynomial of low
 
 def resolve_modulus(boxes: Boxes, region: Region, load: Load, checkpoint: Check) -> None:
     allowed = 3 * load.section.tolerance
-    marks = np.log(region.modulus(region.landmarks, checkpoint))
+    at_landmarks = np.log(region.modulus(region.landmarks, checkpoint))
     corners = np.reshape(region.polygon.bounds, (2, 2))
     pending = boxes.leaves()
     while len(pending) and not boxes.full:
@@ -40,9 +40,8 @@ def resolve_modulus(boxes: Boxes, region: Region, load: Load, checkpoint: Check)
         if not met.any():
             pending = waiting
             continue
-        errors = _Samples(bounds[met].reshape(-1, 4).T, region, load, checkpoint).errors(
-            marks, allowed
-        )
+        samples = _Samples(bounds[met].reshape(-1, 4).T, region, load, checkpoint)
+        errors = samples.errors(at_landmarks, allowed)
         rough = errors.max(axis=0) > allowed
         cuts = zip(pending[met][rough].tolist(), errors.argmax(axis=0)[rough].tolist(), strict=True)
         halves = [half for box, axis in cuts for half in boxes.halve(box, axis)]
@@ -65,12 +64,16 @@ class _Samples:
         self._values = np.log(self._modulus(self._z))
         self._bounds, self._sizes = np.stack([x0, y0, x1, y1]), np.stack([x1 - x0, y1 - y0])
 
-    def errors(self, marks: Real, allowed: float) -> Real:
-        """For x and for y, the error in u that a polynomial ln(modulus) might cause in each box."""
+    def errors(self, at_landmarks: Real, allowed: float) -> Real:
+        """For x and for y, the error in u that a polynomial ln(modulus) might cause in each box.
+
+        It is what a polynomial of lower degree leaves of the samples, times |grad u|, times the
+        length over which that acts. `at_landmarks` is ln(modulus) where a grid or paint peaks.
+        """
         values, depth = self._values, self._depth
         tails = np.abs(np.stack([_TAIL @ values, values @ _TAIL.T]))
         contrast = np.ptp(values, axis=(1, 2))
-        caution = _caution(tails.max(axis=(2, 3)), contrast)
+        safety = _safety_factor(tails.max(axis=(2, 3)), contrast)
         tails *= self._load.steepness(self._z) * (depth > 0)
         # An error near the ground acts over a few fault depths at most, as along a stiff plate.
         errors = (tails * np.minimum(self._sizes[:, :, None, None], 3 + depth)).max(axis=(2, 3))
@@ -83,14 +86,14 @@ class _Samples:
         ]
         remote = self._load.distance(self._z[:, _SAMPLES // 2, _SAMPLES // 2]) > FORMULA_RANGE
         averaged = remote & (np.maximum(*turns) > _OSCILLATING)
-        errors *= np.where(averaged, 1, np.maximum(np.maximum(1, contrast - 1), slender) * caution)
+        errors *= np.where(averaged, 1, np.maximum(np.maximum(1, contrast - 1), slender) * safety)
         # However far out, no polynomial can follow a modulus that grows or decays too far in a box.
         corners = np.log(self._modulus(self._lattices[:, :: _SAMPLES + 1, :: _SAMPLES + 1]))
         trends = np.stack([np.ptp(corners, axis=axis).max(axis=1) for axis in (1, 2)])
         errors[(trends > _STEEPEST) & (trends[::-1] < 1) & ~averaged] = np.inf
 
-        box, at, true = self._witnesses(
-            np.flatnonzero((errors.max(axis=0) <= allowed) & ~averaged), marks
+        box, at, true = self._hidden_detail(
+            np.flatnonzero((errors.max(axis=0) <= allowed) & ~averaged), at_landmarks
         )
         if not len(box):
             return errors
@@ -102,16 +105,16 @@ class _Samples:
             errors[self._axis(box[worst], at[worst], true[worst]), box[worst]] = miss[worst]
         return errors
 
-    def _witnesses(self, boxes: Index, marks: Real) -> tuple[Index, Complex, Real]:
+    def _hidden_detail(self, boxes: Index, at_landmarks: Real) -> tuple[Index, Complex, Real]:
         """Where detail between the samples would show: the boxes, points and true values."""
         region = self._region
         box, mark = _within(region.landmarks, *self._bounds[:, boxes])
-        at, true = region.landmarks[mark], marks[mark]
+        at, true = region.landmarks[mark], at_landmarks[mark]
         if isinstance(law := region.base, FormulaLaw) and len(boxes):
-            bare = (
+            unpainted = (
                 law(self._z[boxes], self._check) if region.strokes else np.exp(self._values[boxes])
             )
-            low, high = cell_range(bare[:, _NEAREST[:, None], _NEAREST])
+            low, high = cell_range(unpainted[:, _NEAREST[:, None], _NEAREST])
             # The search takes the gradient to be that of a half-space, and in a plate it is more.
             middles = self._z[boxes, _SAMPLES // 2, _SAMPLES // 2]
             ratio = steepness(self._load.distance(middles)) / self._load.steepness(middles)
@@ -132,9 +135,9 @@ class _Samples:
         place = 2 * (np.stack([at.real, at.imag]) - self._bounds[:2, box]) / sizes - 1
         s, t = chebyshev.chebvander(place, _SAMPLES - 1)
         fitted = ((s[:, None] @ (_FIT @ self._values @ _FIT.T)[box])[:, 0] * t).sum(axis=1)
-        lever = np.minimum(sizes.max(axis=0), 1 + load.section.ground.depth(at))
+        length = np.minimum(sizes.max(axis=0), 1 + load.section.ground.depth(at))
         miss = np.abs(fitted - true)
-        return miss * load.steepness(at) * lever * _caution(miss, contrast)
+        return miss * load.steepness(at) * length * _safety_factor(miss, contrast)
 
     def _axis(self, box: Index, at: Complex, true: Real) -> Index:
         """The longer of the sides along which the modulus changes at each point."""
@@ -144,10 +147,10 @@ class _Samples:
         return np.where(change > 0.2 * change[::-1], self._sizes[:, box], 0).argmax(axis=0)
 
 
-def _caution(miss: Real, contrast: Real) -> Real:
+def _safety_factor(miss: Real, contrast: Real) -> Real:
     """A safety factor for a box in which the polynomial misses much of a strong contrast.
 
-    Such detail slips between the Gauss points too, so the assessment would not see its error.
+    Such detail slips between the Gauss points too, so the estimate would not see its error.
     """
     return 1 + 30 * np.minimum(miss / np.maximum(0.3 * contrast, 0.5), 1) ** 2
 

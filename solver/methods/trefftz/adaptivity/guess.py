@@ -21,6 +21,7 @@ from solver.methods.trefftz.load import CORNER_SIZE, Load, allowed_strain_error
 _LONG_EDGE = 0.3  # a level or upright side of a region from this length attracts the cuts
 _OVER_END = 1.5  # the box on the ground over a fault's end
 _UNDER_VARYING_SLIP = 0.03  # at a boundary that such slip crosses, where its stress is infinite
+_TAPERED = 0.3  # slip that changes by more than this share along a fault asks for boxes there
 _ON_FAULT = 0.45  # the largest box on a tip, or where a fault crosses a boundary
 _RELIEF_REACH, _RELIEF_BOX = 4.0, 5.0  # relief is felt this far beyond the faults
 _TIP_CLEARANCE = 2.5  # the box on a boundary, over its distance from a tip
@@ -111,8 +112,8 @@ def _sources(load: Load, tolerance: float) -> Iterator[Spot]:
     for line in load.lines:
         middle = complex(line.vertices[len(line.vertices) // 2 - 1 :][:2].mean())
         jumps = load.jumps(line)
-        varies = max(np.ptp(jumps.real), np.ptp(jumps.imag)) > 0.3
-        if varies and abs(middle) < 100 and not _uniform_at(middle, section):
+        change = max(np.ptp(jumps.real), np.ptp(jumps.imag))
+        if change > _TAPERED and abs(middle) < 100 and not _uniform_at(middle, section):
             yield Spot(middle.real, middle.imag, 0.4 * finer)
         for end, kind in zip((0, -1), line.ends, strict=True):
             if kind == "trace":
@@ -121,7 +122,7 @@ def _sources(load: Load, tolerance: float) -> Iterator[Spot]:
             met = shapely.get_parts(outline & shapely.linestrings(as_rows(line.vertices)))
             points = as_complex(shapely.get_coordinates(met[shapely.get_type_id(met) == 0]))
             depth = ground.depth(points)
-            tapered = np.ptp(line.slip) > 0.3 * np.abs(line.slip).max()
+            tapered = change > _TAPERED * np.abs(jumps).max()
             sizes = np.minimum(_UNDER_VARYING_SLIP if tapered else _ON_FAULT, 2 * depth) * finer
             yield from spots_at(points[depth > 1e-6], sizes[depth > 1e-6], corner=True)
 

@@ -19,10 +19,10 @@ _INSIDE = 1.8  # tolerances allowed for a residual inside the rock
 _CONFINED = 0.05  # the residual at a singular point never vanishes; it is let be within this size
 _SPREAD = 1.4  # a plate's slight strain is spread widely, so its mean square hides a local error
 _LEAST_STRAIN = 1e-7  # of u_slip's in the mean square; a plate has less past a contrast of 10,000
-_PLANE_STRAIN = 6.0  # in the plane, traction over mu is this many times the error in strain
+_TRACTION_OVER_STRAIN = 6.0  # in the plane, residual traction over mu, to the error in strain
 _SMALLER_SIDE = 0.3  # the share of a face's excess that falls on the much smaller of its patches
 _OVERSHOOT = 0.4  # a sum is cut to this share of its allowance, so that one round is enough
-_MOST_GAIN = 0.03  # but to no less than this share of itself
+_LEAST_LEFT = 0.03  # but to no less than this share of itself
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,9 +46,9 @@ def excess(estimator: Estimator, estimate: Estimate, load: Load, strain_share: f
     free = max(tolerance - estimate.fixed, tolerance / 4)
     near_allowed = max(free - estimate.remote, _NEAR_SHARE * free)
     remote_allowed = max(free - estimate.near, (1 - _NEAR_SHARE) * free)
-    inside = (local * estimator.judged_points).max(axis=1) * (size / (size + _CONFINED)) ** 2
+    inside = (local * estimator.point_relevance).max(axis=1) * (size / (size + _CONFINED)) ** 2
     by_row = np.maximum(estimate.on_faces / near_allowed, inside / (_INSIDE * tolerance))
-    interior = estimate.residuals.interior[:, 0] * estimator.judged_patches / (_INSIDE * tolerance)
+    interior = estimate.residuals.interior[:, 0] * estimator.patch_relevance / (_INSIDE * tolerance)
     by_patch = np.maximum(estimate.in_patches / near_allowed, interior)
     for face, residual in zip(estimate.ends, estimate.at_ends, strict=True):
         by_row[faces.face == face] += residual / near_allowed
@@ -64,7 +64,7 @@ def excess(estimator: Estimator, estimate: Estimate, load: Load, strain_share: f
     weight = faces.weight[outer] * load.strain_weight(faces.z[outer])
     strain[outer] = (weight * estimate.residuals.strain[outer, 0] ** 2).sum(axis=1)
     strain_share = max(min(strain_share, 1) ** _SPREAD, _LEAST_STRAIN)
-    strain /= _PLANE_STRAIN**2 if load.section.in_plane else 1
+    strain /= _TRACTION_OVER_STRAIN**2 if load.section.in_plane else 1
     strain *= (size > CORNER_SIZE) / (strain_share * allowed_strain_error(tolerance) ** 2)
     if strain.sum() > 1:
         by_row = np.maximum(by_row, _largest_terms(strain, 1 / strain.sum()))
@@ -85,8 +85,8 @@ def _worst_rows(layout: Layout, excess: Real, place: Complex) -> tuple[Real, Com
 def _largest_terms(terms: Real, share: float) -> Real:
     """Dörfler's marking: an excess for enough of the terms to cut their sum to `share` of it."""
     ranked = np.sort(terms)
-    kept = np.searchsorted(np.cumsum(ranked), ranked.sum() * max(_OVERSHOOT * share, _MOST_GAIN))
+    kept = np.searchsorted(np.cumsum(ranked), ranked.sum() * max(_OVERSHOOT * share, _LEAST_LEFT))
     first = ranked[min(kept, len(ranked) - 1)]
     least = min(first, ranked[-1] * _OVERSHOOT * share) + 1e-300
     # A term is the product of two residuals, so it falls faster than either.
-    return np.where(terms >= first, terms / least, 0) ** 0.7 * 1.001
+    return np.where(terms >= first, terms / least, 0) ** 0.7 * 1.001  # so that all exceed 1

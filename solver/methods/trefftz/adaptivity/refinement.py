@@ -11,22 +11,22 @@ from solver.methods.trefftz.layout.patches import Patches
 _NEARLY = 0.5  # patches with this excess are refined too, or they would cost another round
 
 
-def refine(boxes: Boxes, patches: Patches, verdict: Excess, kinks: Complex) -> None:
-    """Make the boxes smaller around poor patches. `kinks` are the known singular points."""
-    poor = np.flatnonzero(verdict.on_faces > _NEARLY)
-    excess, place = verdict.on_faces[poor], verdict.worst[poor]
+def refine(boxes: Boxes, patches: Patches, excesses: Excess, singular_points: Complex) -> None:
+    """Make the boxes smaller around poor patches."""
+    poor = np.flatnonzero(excesses.on_faces > _NEARLY)
+    excess, place = excesses.on_faces[poor], excesses.worst[poor]
     length = 2 * patches.half_length[poor]
     # Halving a patch cuts a smooth error tenfold, but one at a singular point only in proportion.
     spots = spots_at(place, length / np.clip(1.5 * excess**0.4, 1.3, 5), corner=False)
-    if len(kinks):
-        distance, nearest = KDTree(as_rows(kinks)).query(as_rows(place), k=[1, 2])
+    if len(singular_points):
+        distance, nearest = KDTree(as_rows(singular_points)).query(as_rows(place), k=[1, 2])
         alone = distance[:, 1] > 2 * distance[:, 0]
         size = length / np.where(alone, np.clip((1.5 * excess) ** 1.3, 2, 40), 2)
         singular = distance[:, 0] < 0.15 * length
-        spots += spots_at(kinks[nearest[singular, 0]], size[singular], corner=True)
+        spots += spots_at(singular_points[nearest[singular, 0]], size[singular], corner=True)
     boxes.refine(spots)
 
-    for box in patches.box[verdict.inside > _NEARLY].tolist():
+    for box in patches.box[excesses.inside > _NEARLY].tolist():
         if boxes.is_leaf(box) and not boxes.full:
             x0, y0, x1, y1 = boxes.bounds[box]
             short = int(y1 - y0 < x1 - x0)

@@ -104,6 +104,12 @@ class Boxes:
                 pending += [(first, active), (first + 1, active)]
 
     def _split_around(self, box: int, spots: list[Spot]) -> int:
+        """Cut a box across its long side, so that as few boxes as possible follow.
+
+        A box that is nearly small enough is cut through its corner spot. Otherwise the end that is
+        clear of all spots is cut off whole, if that is a fair part of the box. Failing that, the
+        box is halved. The shares were tuned for the fewest boxes, and do not affect accuracy.
+        """
         x0, y0, x1, y1 = self.bounds[box]
         axis = int(y1 - y0 > x1 - x0)
         low, high, across = (y0, y1, x1 - x0) if axis else (x0, x1, y1 - y0)
@@ -128,8 +134,9 @@ class Boxes:
     def leaves(self) -> Index:
         return np.flatnonzero(np.array(self._child) == 0)
 
-    def copy(self) -> "Boxes":
+    def copy(self, checkpoint: Check) -> "Boxes":
         other = copy(self)
+        other._checkpoint = checkpoint
         other.bounds, other._axis = list(self.bounds), list(self._axis)
         other._cut, other._child = list(self._cut), list(self._child)
         return other
@@ -139,7 +146,10 @@ class Boxes:
 
 
 def _clearance(size: float) -> float:
-    """How far a box must keep from a singular point. Far out the field is weak, so less."""
+    """How far a box must keep from a singular point. That is a third of its size.
+
+    Beyond 16 fault depths the field is weak, so boxes grow faster than their distance.
+    """
     distance = size / 3
     return min(distance, 16 * (distance / 16) ** 0.65)
 

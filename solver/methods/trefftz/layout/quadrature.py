@@ -52,13 +52,19 @@ def _gauss(share: Real) -> tuple[Index, Index, Real, Real]:
 
 @dataclass(frozen=True, eq=False)
 class Faces:
-    """A face is all that two patches share, or all of a patch's side on the ground or far box.
+    """The Gauss points on the borders of the patches.
 
-    Rows of inner faces come first. A `side` is a row seen from one patch: every row from its left
-    patch, then the inner rows from their right.
+    face       all the border that two patches share (an inner face), or all of one patch's border
+               on the ground and the far box. It is made of straight segments.
+    row        ORDER points of one face. A face has as many rows as its segments need.
+    side       a row as seen from one of its two patches, the left or the right.
+
+    An array by side holds the left sides of all rows, and then the right sides of the inner rows:
+
+        [:inner]  inner rows, left     [inner:rows]  outer rows     [rows:]  inner rows, right
     """
 
-    z: Complex
+    z: Complex  # (rows, ORDER), as are the next two
     weight: Real
     normal: Complex  # out of the left patch
     face: Index  # of each row
