@@ -3,7 +3,8 @@
     python -m tests.benchmarks [PART ...] [--peer COMMAND]
 
 The peer is run as `COMMAND MODEL.toml --points POINTS.csv --out FIELD.csv`. It writes the columns
-x,y,u, and prints a line of JSON whose "seconds" is its time from the parsed model to the field.
+x,y,u (and ux,uy with dip-slip), and prints a line of JSON whose "seconds" is its time from the
+parsed model to the field.
 """
 
 import argparse
@@ -34,6 +35,8 @@ PARTS = {
     "cases": solving.cases,
     "random": solving.random_sections,
     "awkward": solving.awkward,
+    "dip": solving.dip_slip,
+    "time": solving.viscous,
     "paper": solving.paper,
     "move": solving.moved_fault,
     "field": solving.field,

@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 import solver
+from solver.geometry import build
 from solver.geometry.curves import Curve
 from tests.benchmarks.timing import CASES, best, header, row
 from tests.random_sections import random_section
@@ -26,12 +27,43 @@ def awkward(options):
     _compare(sorted((CASES / "awkward").glob("*.toml")), options)
 
 
+def dip_slip(options):
+    """The cases with dip-slip, at a tolerance of 1e-3"""
+    _compare(sorted((CASES.parent / "dip-cases").glob("*.toml")), options)
+
+
+def viscous(options):
+    """The cases with viscous rock, at a tolerance of 1e-3"""
+    header("case", "auto", "elastic solves", "peer", "auto / peer", "estimate", "error of auto")
+    for path in sorted((CASES.parent / "time-cases").glob("*.toml")):
+        reference = np.genfromtxt(path.with_suffix(".reference.csv"), delimiter=",", names=True)
+        seconds, solution = _solve(solver.load(path), "auto", options)
+        peer, errors = _peer(path, path.with_suffix(".reference.csv"), options)[0], []
+        for time in solution.times:
+            known = reference[reference["time"] == time]
+            errors.append(_error(vars(solution.at(known["x"], known["y"], time)), known, solution))
+        shown = seconds if solution.converged else f"{seconds:.2f} (short)"
+        solves, estimate = solution.progress.details["elastic_solves"], solution.error_estimate
+        ratio = peer and seconds / peer
+        row(path.stem, shown, solves, peer, ratio, f"{estimate:.0e}", f"{max(errors):.0e}")
+
+
+def _error(found, reference, solution):
+    """The largest on the ground, as the tolerance measures it."""
+    ground, names = reference["on_ground"] == 1, {"u", "ux", "uy"} & set(reference.dtype.names)
+    true, ours = (np.array([table[name][ground] for name in names]) for table in (reference, found))
+    gap, scale = ours - true, solution.section.largest_slip
+    if any(fault.recurrence for fault in solution.model.faults):
+        gap -= (gap.max(axis=1) + gap.min(axis=1))[:, None] / 2
+    return np.abs(gap).max() / max(scale, np.abs(true).max() * solution.model.is_viscous)
+
+
 def random_sections(options):
     """Fresh random sections, at a tolerance of 1e-3"""
     times, peers, short, seed = {method: [] for method in METHODS}, [], [], options.seed - 1
     while len(peers) < options.sections:
         model = random_section(seed := seed + 1)
-        if model.strokes:  # the peer reads no brush strokes
+        if model.strokes or build(model).is_half_space:  # the peer reads no brush strokes
             continue
         path, points = options.scratch / "random.toml", options.scratch / "points.csv"
         solver.save(model, path)
@@ -52,7 +84,7 @@ def random_sections(options):
     if timed := list(filter(None, peers)):
         failed = f"{len(peers) - len(timed)} failed"
         row("peer", statistics.median(timed), max(timed), failed, "", "", "")
-    print(f"\n{len(peers)} sections without paint, from `--seed {options.seed}`.")
+    print(f"\n{len(peers)} sections without paint or a closed form, from `--seed {options.seed}`.")
 
 
 def paper(options):
@@ -110,21 +142,24 @@ def _compare(paths, options):
         points = path.with_suffix(".reference.csv")
         reference = np.genfromtxt(points, delimiter=",", names=True)
         runs = [_solve(solver.load(path), method, options) for method in METHODS]
-        (seconds, solution), (peer, peer_u) = runs[0], _peer(path, points, options)
-        errors = []
-        for u in (solution.at(reference["x"], reference["y"]).u, peer_u):
-            misfit = np.abs(u - reference["u"])[reference["on_ground"] == 1].max()
-            errors.append(f"{misfit / solution.section.largest_slip:.0e}".replace("nan", ""))
+        (seconds, solution), (peer, theirs) = runs[0], _peer(path, points, options)
+        tables = vars(solution.at(reference["x"], reference["y"])), theirs
+        errors = [f"{_error(t, reference, solution):.0e}" if t is not None else "" for t in tables]
         cells = [time if run.converged else f"{time:.2f} (short)" for time, run in runs]
         row(path.stem, *cells, peer, peer and seconds / peer, *errors)
-        if peer:
+        if peer and not _has_closed_form(solution):
             ratios[path.stem] = [time / peer for time, _ in runs]
     if ratios:
         means = zip(METHODS, map(_mean, zip(*ratios.values(), strict=True)), strict=True)
         listed = ", ".join(f"{method} {mean:.2f}" for method, mean in means)
         slower = [name for name, (auto, *_) in ratios.items() if auto > 1]
-        print(f"\nGeometric mean of the time over the peer's: {listed}.")
+        print(f"\nGeometric mean of the time over the peer's, without closed forms: {listed}.")
         print(f"The peer is faster than auto on: {', '.join(slower) or 'none'}.")
+
+
+def _has_closed_form(solution):
+    """Such a case needs no solve, so it would flatter a mean."""
+    return solution.method == "trefftz" and "patches" not in solution.progress.details
 
 
 def _solve(model, method, options):
@@ -149,18 +184,18 @@ def _solve_again(first, model):
 
 
 def _peer(path, points, options):
-    """Its best time, and u at the points. None and NaN if there is no peer or it fails."""
+    """Its best time, and its table. Both are None if there is no peer or it fails."""
     out, times = options.scratch / "peer.csv", []
     for _ in range(options.repeats if options.peer else 0):
         command = [*options.peer, path, "--points", points, "--out", out]
         try:
             done = subprocess.run(command, capture_output=True, check=True, timeout=PEER_SECONDS)
         except subprocess.SubprocessError:
-            return None, np.nan
+            return None, None
         times.append(json.loads(done.stdout.splitlines()[-1])["seconds"])
     if not times:
-        return None, np.nan
-    return min(times), np.genfromtxt(out, delimiter=",", names=True)["u"]
+        return None, None
+    return min(times), np.genfromtxt(out, delimiter=",", names=True)
 
 
 def _mean(ratios):
