@@ -109,6 +109,8 @@ def style_sheet() -> str:
         QMainWindow > QTabBar::tab {{ padding: 4px 7px; color: {c.muted};
                                      border-top: 2px solid transparent; }}
         QMainWindow > QTabBar::tab:selected {{ color: {c.text}; border-top-color: {c.accent}; }}
+        #Views::tab {{ padding: 4px 10px; color: {c.muted}; border-bottom: 2px solid {c.line}; }}
+        #Views::tab:selected {{ color: {c.text}; border-bottom-color: {c.accent}; }}
         QStatusBar {{ border-top: 1px solid {c.line}; }}
     """
 

@@ -41,7 +41,7 @@ class Variants(QObject):
         @cache
         def offsets(each: Candidate) -> Callable[[Samples], Samples] | None:
             try:
-                return each.misfit and own_offsets(each.misfit, plotted())
+                return own_offsets(each.misfit, plotted()) if each.misfit else None
             except InputError:  # the data are gone, and are not drawn
                 return None
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from solver.model.base import Table
 from solver.model.place import MapSource
-from solver.model.schema import Model
+from solver.model.schema import Model, Variant
 
 
 def linked_files(model: Model) -> list[Path]:
@@ -23,7 +23,8 @@ def input_files(model: Model) -> list[Path]:
 
 def source_files(model: Model) -> list[Path]:
     parts: list[Any] = [*model.observations]
-    for drawing in (model, *model.variants):
+    drawings: list[Model | Variant] = [model, *model.variants]
+    for drawing in drawings:
         parts += [drawing.ground, *drawing.faults, *drawing.boundaries]
     return [file for part in parts if part and part.source for file in part.source.files]
 

@@ -38,7 +38,7 @@ class PlotArea(QSplitter):
         ]
         for strip in (self.profile, self.strip):
             self.section.share_x(strip)
-        for plot, share in ((self.profile, 2), (self.strip, 1), (self.section, 4)):
+        for plot, share in ((self.profile, 2), (self.strip, 0), (self.section, 4)):
             self.addWidget(plot)
             self.setStretchFactor(self.indexOf(plot), share)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)

@@ -12,7 +12,7 @@ from solver.model import Fit, Model
 from solver.model.observations import Bound
 from solver.model.schema import describe
 from solver.parameters import KINDS, alternatives, offered
-from studio import widgets
+from studio import dialogs, widgets
 from studio.forms.editors import TextEditor, number
 
 _ROWS = {key: kind for key, kind in KINDS.items() if kind.dimension not in ("time", "viscosity")}
@@ -98,6 +98,12 @@ class FreeChoices(QWidget):
 
     def _toggle(self, key: str, *_: object) -> None:
         rivals = [f"{self._owner}.{other}" for other in (key, *alternatives(key))]
+        summed = {term for prior in self._table.priors for term in prior.terms}
+        if self.free[key].isChecked() and (tied := summed.intersection(rivals[1:])):
+            self.free[key].setChecked(False)
+            text = f'"{min(tied)}" has a prior. Remove that under Priors first.'
+            dialogs.tell(self, "It cannot be freed", text)
+            return
         rivals += [name for group in self._table.shared if rivals[0] in group for name in group]
         free = [name for name in self._table.free if name not in rivals]
         free += [f"{self._owner}.{key}"] * self.free[key].isChecked()

@@ -131,4 +131,5 @@ class FitCommands(Commands):
 
 def _mapped(result: FitResult, pair: tuple[str, ...]) -> MisfitMap | None:
     """The contours that the Posterior panel shows go into the figure too."""
-    return misfit_map(result, *pair) if pair and set(pair) <= set(mappable(result.start)) else None
+    known = pair and set(pair) <= set(mappable(result.start))
+    return misfit_map(result, pair[0], pair[1]) if known else None

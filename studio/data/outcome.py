@@ -64,6 +64,7 @@ def show_state(
     text, colour = "", "warning"
     if fitter.running or fitter.refused:
         text, colour = fitter.status, "muted" if fitter.running else "error"
+        text += f"\n{_STALE}" * (fitter.stale and not fitter.running)
     elif fitter.stale:
         text = _STALE
     elif of and not of.converged:

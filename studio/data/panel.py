@@ -45,7 +45,8 @@ class FitPanel(QWidget):
         self.details = widgets.button(
             "Posterior", lambda: workspace.reveal("Posterior"), "The whole table, and the plots"
         )
-        self.progress = QProgressBar(textVisible=False, maximumHeight=6)
+        self.progress = QProgressBar(textVisible=False)
+        self.progress.setMaximumHeight(6)
         self.status, self.warnings = widgets.Note(), widgets.Note(colour="warning")
         self.values, self.misfits = TableLabel(), widgets.Note()
         controls = widgets.column(self.objects, self.run, self.more, self.details, None, margin=8)
@@ -54,8 +55,8 @@ class FitPanel(QWidget):
         choices = widgets.scrolling(*parts, spacing=3)
         choices.setFixedWidth(_CHOICES_WIDTH)
         choices.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        parts = self.status, self.progress, self.values, self.misfits, self.warnings
-        outcome = widgets.scrolling(*parts, spacing=3)
+        found = self.status, self.progress, self.values, self.misfits, self.warnings
+        outcome = widgets.scrolling(*found, spacing=3)
         widgets.fill(QHBoxLayout(self), controls, choices, outcome, spacing=0)
         for signal in (fitter.changed, self._document.selected, theme.notifier().changed):
             signal.connect(self._refresh)
@@ -87,6 +88,8 @@ class FitPanel(QWidget):
         )
         sets = outcome.data_sets if outcome else ()
         lines = [f"{each.name}: χ² = {each.chi2:,.1f} from {each.sites:,} sites" for each in sets]
+        if (result := fitter.current) and result.distributions:
+            lines.append("The slip along each fault is plotted under Posterior.")
         self.misfits.setText("\n".join(lines))
         self.misfits.setVisible(bool(lines))
 

@@ -1,6 +1,7 @@
 """The Posterior panel: the tables, the contours of a pair, any slip, and the corner plot."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -20,7 +21,7 @@ from PySide6.QtWidgets import (
 from solver.fitting import FitResult, Posterior
 from solver.model import Fit, Outcome
 from solver.parameters import title_of
-from solver.plots.chart import Chart, shortened
+from solver.plots.chart import Chart, Line, shortened
 from solver.plots.fit import slip_chart
 from solver.plots.fit_pages import MOST_IN_CORNER
 from solver.plots.posterior import contour_chart, corner_charts, marginal_chart
@@ -57,6 +58,7 @@ class Report(QWidget):
         for title, view in (("Tables", tables), ("Corner Plot", self.corner)):
             self.views.addTab(title)
             self._stack.addWidget(view)
+        self.views.setObjectName("Views")
         self.views.currentChanged.connect(self._stack.setCurrentIndex)
         head = widgets.row(self.views, self.summary, self.run, self.export, spacing=10)
         widgets.stretch(self.summary)
@@ -109,7 +111,7 @@ class Report(QWidget):
             self._result = None
             return
         self._result = result = fitter.current
-        posterior = result and result.posterior
+        posterior = result.posterior if result else None
         show_state(self.status, self.warnings, fitter, outcome)
         self.values.show_table(quotable(outcome), not fitter.holds)
         self.data.show_table(data_table(outcome), not fitter.holds)
@@ -119,25 +121,29 @@ class Report(QWidget):
             "The plots need the draws, which are not saved. Fit again to see them."
         )
         self._absent.setVisible(not (posterior or self.status.text()))
-        self._plots.setEnabled(bool(posterior))
-        self._plots.setVisible(bool(posterior) or (fitter.running and self._plots.isVisible()))
-        if posterior is not self._drawn:
-            self._drawn = posterior
+        self._slip_part.setVisible(bool(result and result.distributions))
+        self._pair_part.setVisible(bool(posterior and posterior.names))
+        if (drawn := (result and result.comparison, posterior)) != self._drawn:
+            self._drawn = drawn
             self._cornering.drop()
             self.corner.draw((), ())
+            if result and result.smoothing:
+                self._draw_slip(result, result.smoothing)
             if result and posterior:
                 self._draw(result, posterior, outcome)
 
+    def _draw_slip(self, result: FitResult, smoothing: float) -> None:
+        """Least squares follows the slider at once, without its band of formal errors."""
+        chart = slip_chart(result)
+        lines = [item for item in chart.items if isinstance(item, Line)]
+        self.slip.draw(chart if result.posterior else replace(chart, items=lines))
+        self.automatic.setChecked(not (result.model.fit or Fit()).smoothing)
+        self.weight.blockSignals(True)
+        self.weight.setValue(round(_NOTCHES * np.log10(smoothing)))
+        self.weight.blockSignals(False)
+
     def _draw(self, result: FitResult, posterior: Posterior, outcome: Outcome) -> None:
-        self._slip_part.setVisible(bool(result.distributions))
-        if result.smoothing:
-            self.slip.draw(slip_chart(result))
-            self.automatic.setChecked(not (result.model.fit or Fit()).smoothing)
-            self.weight.blockSignals(True)
-            self.weight.setValue(round(_NOTCHES * np.log10(result.smoothing)))
-            self.weight.blockSignals(False)
         names = posterior.names
-        self._pair_part.setVisible(bool(names))
         self._choosers.setVisible(len(names) > 1)
         for place, box in enumerate(self.axes):
             chosen = box.currentData()

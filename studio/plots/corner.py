@@ -1,6 +1,7 @@
 """A corner plot. Its many small charts are painted in one widget, which is quick to make."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
@@ -122,7 +123,7 @@ def _write(painter: QPainter, box: QRectF, text: str, side: _Align = _Align.Alig
     painter.drawText(box, side | _Align.AlignVCenter, text)
 
 
-def _share(values: Real, axis: Axis) -> Real:
+def _share(values: Any, axis: Axis) -> Any:
     """How far along the axis they lie."""
     scale = np.log if axis.log else np.asarray
     low, high = scale(axis.limits or (0, 1))
@@ -133,7 +134,7 @@ def _ticks(axis: Axis, fewest: int) -> Real:
     """The roundest values of which so many lie on the axis."""
     low, high = axis.limits or (0, 1)
     if axis.log:
-        return 10 ** np.arange(np.ceil(np.log10(low)), np.log10(high))
+        return 10.0 ** np.arange(np.ceil(np.log10(low)), np.log10(high))
     steps = 10 ** np.floor(np.log10((high - low) or 1)) * np.array([5, 2, 1, 0.5, 0.2])
     sets = [step * np.arange(np.ceil(low / step), np.floor(high / step) + 1) for step in steps]
     return next((ticks for ticks in sets if len(ticks) >= fewest), sets[-1])

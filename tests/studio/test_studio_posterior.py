@@ -97,7 +97,7 @@ def test_stop_keeps_least_squares_and_quotes_no_error(window, model):
     assert window.report.values.isVisible() and "±" not in window.report.values.text()
 
 
-def test_rock_priors_shared_values_and_noise_are_set_by_hand(window, model):
+def test_rock_priors_shared_values_and_noise_are_set_by_hand(window, answers, model):
     other = model.faults[0].replace(name="Other", points=[(20, -9), (20, -20)])
     base = Boundary(points=[(-9, -3), (9, -3)], start="left", end="right")
     rock = *model.materials, Material(name="Cover", at=(0, -1), modulus=10)
@@ -124,6 +124,9 @@ def test_rock_priors_shared_values_and_noise_are_set_by_hand(window, model):
     assert table.shared == (("Main.locking_depth", "Other.locking_depth"),)
     window.document.select(Ref("faults", 1))
     assert panel.choices.free["locking_depth"].isChecked()
+    answers("OK")
+    tick(panel.choices.free["slip_distribution"])
+    assert "has a prior" in answers.seen[-1] and window.document.model.fit == table
 
 
 def test_a_variant_that_fits_passes_through_the_data(window, model):
