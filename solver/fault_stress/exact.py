@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from scipy.interpolate import CubicSpline, make_interp_spline
 
 from solver.arrays import Complex, Real, arc_lengths, subdivide
 from solver.geometry import Section
@@ -90,6 +89,8 @@ class ExactFault:
 
 def _by_arc_length(curve: Curve, section: Section) -> tuple[Any, float]:
     """The scaled curve as a function of the share of its length, and that length."""
+    from scipy.interpolate import CubicSpline, make_interp_spline  # slow to import
+
     if not curve.smooth:
         along = arc_lengths(z := section.frame.scaled(curve.points))
         return make_interp_spline(along / along[-1], z, k=1), along[-1]

@@ -5,7 +5,6 @@ and 1 (Williams 1952).
 """
 
 import numpy as np
-from scipy.linalg import eigh
 
 from solver.arrays import Complex, Mask, Real
 from solver.geometry import Section
@@ -34,6 +33,8 @@ def is_singular(section: Section, z: complex) -> bool:
 
 def _antiplane_exponent(rock: Mask, mu: Real) -> float:
     """The least k > 0 for which (mu f')' = -k^2 mu f round the point."""
+    from scipy.linalg import eigh  # slow to import
+
     links = 2 / (1 / mu + 1 / np.roll(mu, 1)) * (rock & np.roll(rock, 1))
     difference = (np.eye(len(mu)) - np.roll(np.eye(len(mu)), 1, axis=0))[:, rock]
     values = eigh(
