@@ -30,6 +30,7 @@ _REMOTE_SAFETY = 3.0  # it also covers the ground between the unit forces
 # Where the remote part is measured, as shares of the ground's faces. A plate moves far out too.
 _UNIT_FORCES, _UNIT_FORCES_ON_PLATE = np.linspace(0.25, 0.75, 5), np.linspace(0.02, 0.98, 13)
 _LONG_PLATE = 30.0  # fault depths
+_PLATE_SAFETY = 1.8  # far out on a plate the patches grow fastest, and their error peaks at one end
 _DECAY = 20.0  # a residual varies quickly, so it is halved at a depth of its patch's size over this
 _CORNER_SAFETY = 3.0  # for each radian of a corner's bend, since its error peaks between points
 _GENTLE_BEND = 0.3  # radians that need no such allowance
@@ -83,10 +84,12 @@ class Estimator:
         bend = corners.bend_near(faces.z[:, [0, -1]], _CORNER_REACH * size).max(axis=1)
         safety = 1 + _CORNER_SAFETY * (bend - _GENTLE_BEND).clip(0)
         safety += _VARYING_SAFETY * patches.varying[faces.patch[: len(faces.z)]]
+        section = operator.space.section
+        self._on_plate = _LONG_PLATE < section.frame.plate_length and section.judged == np.inf
+        safety *= np.where(np.abs(faces.z[:, 0]) > _LONG_PLATE, _PLATE_SAFETY, 1) ** self._on_plate
         # The share of a residual that reaches the ground: from the faces, and from inside.
         attenuation = size / (size + _DECAY * ground.depth(faces.z).clip(0)) * layout.in_section
         self._face_weights = _NEAR_SAFETY * safety[:, None] * attenuation
-        section = operator.space.section
         # In viscous rock the tolerance holds out to `section.judged`. An error beyond that reaches
         # it in proportion to the two distances. In elastic rock these factors are 1.
         self.point_relevance = layout.in_section / np.maximum(np.abs(faces.z) / section.judged, 1)
