@@ -1,5 +1,7 @@
 """The mesh's nodes along the ground, and the rigid motion that they fix."""
 
+from typing import Any
+
 import numpy as np
 
 from solver.arrays import Real
@@ -19,7 +21,7 @@ class GroundNodes:
         x = z.real[triangle[:, None], _SIDE_NODES[side]]
         order = np.argsort(x.sum(axis=1))
         self.triangle, self.side, self._x = triangle[order], side[order], x[order]
-        self.index = (slice(None), self.triangle[:, None], _SIDE_NODES[self.side])  # into a field
+        self.index: Any = np.s_[:, self.triangle[:, None], _SIDE_NODES[self.side]]  # into a field
         self.judged = np.abs(self._x) <= section.judged
         self._shape, self._reach = z.shape, mesh.tree.reach
         self._datum = min(section.datum, self._reach)
