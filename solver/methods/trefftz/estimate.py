@@ -85,7 +85,7 @@ class Estimator:
         safety = 1 + _CORNER_SAFETY * (bend - _GENTLE_BEND).clip(0)
         safety += _VARYING_SAFETY * patches.varying[faces.patch[: len(faces.z)]]
         section = operator.space.section
-        self._on_plate = _LONG_PLATE < section.frame.plate_length and section.judged == np.inf
+        self._on_plate = section.frame.plate_length > _LONG_PLATE and section.judged == np.inf
         safety *= np.where(np.abs(faces.z[:, 0]) > _LONG_PLATE, _PLATE_SAFETY, 1) ** self._on_plate
         # The share of a residual that reaches the ground: from the faces, and from inside.
         attenuation = size / (size + _DECAY * ground.depth(faces.z).clip(0)) * layout.in_section
@@ -124,9 +124,7 @@ class Estimator:
         length = np.bincount(faces.face, (faces.weight * on_ground).sum(axis=1))
         ground = self._ground
         # Even steps through the faces gather the forces where the patches are small.
-        section = self.operator.space.section
-        on_plate = section.frame.plate_length > _LONG_PLATE and section.judged == np.inf
-        places = _UNIT_FORCES_ON_PLATE if on_plate else _UNIT_FORCES
+        places = _UNIT_FORCES_ON_PLATE if self._on_plate else _UNIT_FORCES
         force = np.zeros((len(length), len(places)))
         force[ground[(len(ground) * places).astype(int)], np.arange(len(places))] = 1
         force[self._ends] -= 0.5
