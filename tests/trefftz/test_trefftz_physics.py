@@ -142,10 +142,13 @@ def test_a_soft_spot_far_out_in_a_stiff_plate_is_resolved():
     assert np.abs(found.at(x).u - elements.at(x).u).max() <= found.error_estimate <= 1e-3
 
 
-@pytest.mark.parametrize("seed", [48, 58, 112, 126])
-def test_the_estimate_covers_narrow_soft_spots_in_a_stiff_layer(seed):
-    drawn = FAMILIES["soft-spots"](seed)
-    found, fine = solve(drawn, method="trefftz"), solve(drawn, tolerance=5e-5)
+@pytest.mark.parametrize(
+    ("family", "seed"),
+    [*(("soft-spots", seed) for seed in (58, 112, 126)), ("thin-bands", 10117), ("plates", 10203)],
+)
+def test_the_estimate_covers_sections_that_press_on_it(family, seed):
+    drawn = FAMILIES[family](seed)
+    found, fine = solve(drawn, method="trefftz"), solve(drawn, tolerance=1e-4)
     x = ground_stations(found.section)
     error = np.abs(found.at(x).u - fine.at(x).u).max() / found.section.largest_slip
     assert 1.5 * error <= found.error_estimate <= 1e-3

@@ -88,14 +88,16 @@ class Estimator:
         self._on_plate = section.frame.plate_length > _LONG_PLATE and section.judged == np.inf
         safety *= np.where(np.abs(faces.z[:, 0]) > _LONG_PLATE, _PLATE_SAFETY, 1) ** self._on_plate
         # The share of a residual that reaches the ground: from the faces, and from inside.
-        attenuation = size / (size + _DECAY * ground.depth(faces.z).clip(0)) * layout.in_section
+        depth = ground.depth(faces.z).clip(0)
+        attenuation = size / (size + _DECAY * depth) * layout.in_section
         self._face_weights = _NEAR_SAFETY * safety[:, None] * attenuation
         # In viscous rock the tolerance holds out to `section.judged`. An error beyond that reaches
         # it in proportion to the two distances. In elastic rock these factors are 1.
         self.point_relevance = layout.in_section / np.maximum(np.abs(faces.z) / section.judged, 1)
         self.patch_relevance = 1 / np.maximum(np.abs(patches.centre) / section.judged, 1)
-        width = 2 * patches.half_width
-        self._patch_weights = width / (width + (2 * ground.depth(patches.centre) - width).clip(0))
+        shallowest = np.full(len(patches), np.inf)
+        np.minimum.at(shallowest, faces.patch, faces.sides(depth.min(axis=1)))
+        self._patch_weights = patches.half_width / (patches.half_width + shallowest)
         self._ground, self._ends = _ground_faces(layout, section)
         adjoint = self.norms.residuals(solve_adjoint(operator, self._unit_forces()))
         self._adjoint = _REMOTE_SAFETY * self.norms.energy_norms(adjoint)

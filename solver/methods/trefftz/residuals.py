@@ -14,6 +14,7 @@ from solver.methods.trefftz.operator import Operator
 from solver.methods.trefftz.solve import Response
 
 _MOMENT = 4.0  # the error in u for each unit of a residual's moment; set on random sections
+_MILD = 1.5  # a contrast within a patch whose root is under this does not add to an error across it
 _RUNNING_SUM = np.triu(np.ones((ORDER, ORDER)))
 _SLENDER = 3.0  # length over width beyond which a patch needs its neighbours to be stiff
 _MOST_LAYERS = 64  # through which that support is followed
@@ -75,10 +76,11 @@ class ResidualNorms:
             across = patches.aspect[rows, None] * moments.max(axis=2)
             along = moments[:, :, varying.lengthwise].max(axis=2) / self._share[rows, None]
             mean = self._operator.space.mean_modulus[rows, None]
-            softer = np.sqrt(
-                mean * self._operator.space.least_modulus[:, None]
-            )  # u changes most where it is soft
-            error[rows] = _MOMENT * np.maximum(across / mean, along / softer)
+            # u changes most where the rock is soft.
+            softer = np.sqrt(mean * self._operator.space.least_modulus[:, None])
+            error[rows] = _MOMENT * np.maximum(
+                across / np.minimum(mean, _MILD * softer), along / softer
+            )
             error[rows] += response.quadrature_error / mean
         return error
 
