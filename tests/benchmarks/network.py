@@ -4,7 +4,7 @@
 
 Times are CPU seconds on one thread, from the parsed model to the last record. They include the
 reference. Errors are measured afresh, with no constant set aside: against the stored finite-element
-references, or else against `auto` at a tolerance of 2e-5, at other points than the network's own.
+references, or else against `auto` at a tolerance of 5e-5, at other points than the network's own.
 """
 
 import argparse
@@ -48,7 +48,7 @@ def train(model, limit, **settings):
 def stored_errors(solution, path):
     """On the ground and inside."""
     if not (stored := path.with_suffix(".reference.csv")).exists():
-        return errors(solution, solver.solve(solution.model, tolerance=2e-5, max_seconds=1e5))
+        return errors(solution, solver.solve(solution.model, tolerance=5e-5, max_seconds=1e5))
     table = np.genfromtxt(stored, delimiter=",", names=True)
     found = solution.at(table["x"], table["y"])
     names = [name for name in ("u", "ux", "uy") if name in table.dtype.names]
@@ -95,7 +95,7 @@ def random_sections(options):
     results = []
     for number in range(options.first, options.first + options.sections):
         model = random_section(number)
-        truth = solver.solve(model, tolerance=2e-5, max_seconds=1e5)
+        truth = solver.solve(model, tolerance=5e-5, max_seconds=1e5)
         for seed in range(options.seeds):
             run = train(model, 30, seed=seed)
             solution, (ground, inside) = run.solution, errors(run.solution, truth)

@@ -32,7 +32,7 @@ def loss_of(model):
     centre = np.array([0.4 - 0.6j])
     region = int(section.region_of(centre)[0])
     disc = planner.subdomain(region, region, centre[0], 0.7, centre)
-    layout = Layout((*(planner.whole_region(k, pool) for k in regions), disc))
+    layout = Layout((*(planner.for_region(k, pool, k)[0] for k in regions), disc))
     born_terms = [BornTerms(law, k, never_stop) for k in regions]
     return Loss(law, growth.fitted(pool, layout, never_stop), layout, born_terms, "cpu", never_stop)
 

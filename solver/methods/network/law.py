@@ -13,6 +13,7 @@ from functools import cache
 import numpy as np
 
 from solver.arrays import Complex, Index, Real
+from solver.budget import Check, never_stop
 from solver.geometry import Section
 from solver.physics import antiplane, plane_strain
 from solver.physics.airy_function import DipSlipInRegion
@@ -47,13 +48,13 @@ class Law(ABC):
         return self.unit_field(z)[0, :, self.displacements :]
 
     @abstractmethod
-    def _misfits(self, z: Complex, region: Index, gradient: Real) -> tuple[Real, ...]:
+    def _misfits(self, z: Complex, region: Index, gradient: Real, check: Check) -> tuple[Real, ...]:
         """Those of Hooke's law, for gradients by output and direction."""
 
-    def hooke(self, z: Complex, region: Index) -> Real:
+    def hooke(self, z: Complex, region: Index, check: Check = never_stop) -> Real:
         """What multiplies the jet in each misfit of Hooke's law: (misfits, 3, points, outputs)."""
         unit = np.eye(3 * self.outputs).reshape(3, self.outputs, 3, 1, self.outputs)
-        return np.stack(self._misfits(z[:, None], region[:, None], unit[1:].swapaxes(0, 1)))
+        return np.stack(self._misfits(z[:, None], region[:, None], unit[1:].swapaxes(0, 1), check))
 
 
 class Antiplane(Law):
@@ -80,8 +81,10 @@ class Antiplane(Law):
     def unit_stress_functions(self, z: Complex) -> Real:
         return self._slip.conjugate(z)[:, None]
 
-    def _misfits(self, z: Complex, region: Index, gradient: Real) -> tuple[Real, ...]:
-        return antiplane.hooke_misfit(self.section.modulus(z, region), gradient[0], gradient[1])
+    def _misfits(self, z: Complex, region: Index, gradient: Real, check: Check) -> tuple[Real, ...]:
+        return antiplane.hooke_misfit(
+            self.section.modulus(z, region, check), gradient[0], gradient[1]
+        )
 
 
 class PlaneStrain(Law):
@@ -106,8 +109,11 @@ class PlaneStrain(Law):
         jumping, rest, airy = DipSlipInRegion.uniform(self._slip(z), 1.0, 0.25)
         return _parts(jumping + rest, airy)
 
-    def _misfits(self, z: Complex, region: Index, gradient: Real) -> tuple[Real, ...]:
-        modulus, poisson = self.section.modulus(z, region), self.section.poisson(z, region)
+    def _misfits(self, z: Complex, region: Index, gradient: Real, check: Check) -> tuple[Real, ...]:
+        modulus, poisson = (
+            self.section.modulus(z, region, check),
+            self.section.poisson(z, region, check),
+        )
         return plane_strain.hooke_misfit(modulus, poisson, gradient[:2], gradient[2:])
 
 

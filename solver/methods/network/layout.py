@@ -20,6 +20,8 @@ _RADIUS = 0.4  # of the diagonal of what a region's first network sees most fine
 _DISLOCATION_EFFECT = 3.0  # of unit slip, beside a corner of unit bend across which u changes by 1
 _NEARBY = 0.05  # of a subdomain's radius: the gap at which a singularity's effect on it is halved
 _LEAST_EFFECT = 0.01  # of the strongest singularity's, below which one gets no inputs
+_NEST, _INNERMOST = 8, 2  # ratios of the radii of nested discs, and of the first to that radius
+_ENDLESS = 2.5  # the least radius for an endless region, where the field dies away slowly
 _CIRCLE = np.exp(2j * np.pi * np.linspace(0, 1, 49))
 _MARGIN = 1.5  # around the faults, within which a region's first network sees most finely
 
@@ -85,21 +87,43 @@ class Planner:
         self.section, self.singularities = section, Singularities.of(section)
         self._gradient = SlipGradient(section)
 
-    def whole_region(self, region: int, pool: Pool) -> Subdomain:
-        """Centred on the part of the region that is nearest to the faults."""
-        polygon = self.section.regions[region].polygon
+    def for_region(self, region: int, pool: Pool, first: int) -> list[Subdomain]:
+        """A region's subdomains at the start, which are to be numbered from `first`.
+
+        There is one, centred on the part nearest to the faults. But where a stiff plate carries the
+        motion far, an endless region has a nest of discs, since no network spans many scales.
+        """
+        polygon, frame = self.section.regions[region].polygon, self.section.frame
         ends = shapely.multipoints(as_rows(np.append(self.section.fault_ends, 0))).envelope
         near = polygon.intersection(ends.buffer(max(_MARGIN, 2 * ends.distance(polygon)), 2))
         low, high = as_complex(near.bounds)
-        centre, radius = (low + high) / 2, _RADIUS * abs(high - low)
-        return self.subdomain(
-            region, WHOLE_REGION, centre, radius, pool.centre[pool.region == region]
-        )
+        centre, radii = (low + high) / 2, [_RADIUS * abs(high - low)]
+        endless = np.abs(polygon.bounds).max() >= frame.reach
+        radii[0] = max(radii[0], _ENDLESS * endless)
+        if endless and frame.extent > _NEST * radii[0]:
+            radii[0] *= _INNERMOST
+            while _NEST * radii[0] < frame.extent:
+                radii.insert(0, _NEST * radii[0])
+            radii.insert(0, _INNERMOST * radii[0])
+        points = pool.centre[pool.region == region]
+        distance, subdomains = np.abs(points - centre), []
+        for k, radius in enumerate(radii):
+            inner, outer = (radii + [0])[k + 1], radius if k else np.inf
+            own = points[(distance >= inner) & (distance < outer)]
+            parent = first + k - 1 if k else WHOLE_REGION
+            subdomains.append(self.subdomain(region, parent, centre, radius, own, inner))
+        return subdomains
 
     def subdomain(
-        self, region: int, parent: int, centre: complex, radius: float, points: Complex
+        self,
+        region: int,
+        parent: int,
+        centre: complex,
+        radius: float,
+        points: Complex,
+        hole: float = 0,
     ) -> Subdomain:
-        """With the singularities that matter most to it. `points` lie in it."""
+        """With the singularities that matter most to it. `points` lie in it, outside any `hole`."""
         every = self.singularities
         polygon = self.section.regions[region].polygon
         gap = shapely.distance(polygon, shapely.points(as_rows(every.z)))
@@ -108,6 +132,7 @@ class Planner:
         change = np.minimum(self._gradient(every.z, radius / 8) * radius, 1)
         effect = every.strength * np.where(every.is_corner, change, _DISLOCATION_EFFECT)
         effect *= (gap + every.core < radius) / (1 + (gap / (_NEARBY * radius)) ** 2)
+        effect *= np.abs(every.z - centre) >= hole
         best = np.argsort(-effect, kind="stable")[:SINGULARITIES]
         best = best[effect[best] > _LEAST_EFFECT * effect.max(initial=0)]
         nearest = points[np.argsort(np.abs(points - centre))[: (len(points) + 1) // 2]]

@@ -29,6 +29,8 @@ _MODULUS_POWER = 0.5
 _SOFT_SHARE = 0.2  # of the softer side, in the geometric mean of the moduli that bear a force
 _DEEP, _SHALLOW = 0.15, 0.1  # the weight at depth, and the depth over which it falls to that
 _BY_DISLOCATION = 0.02  # the distance within which the weight falls to nothing
+_FARTHEST = 2.0  # squares from a curve, to which the rock shares a force on it
+_OFFSETS = 4.0 ** -np.arange(4)  # shares of that distance, at which the modulus is read
 _SEAM_PARTS = 3  # of its radius: the most that a disc's squares are taken to measure
 
 
@@ -44,7 +46,7 @@ class Sites:
 
 def sites_of(law: Law, pool: Pool, layout: Layout, check: Check) -> Sites:
     """The pool's own points come first, and then those on the curves."""
-    equations, groups = _Equations(law, pool, layout), []
+    equations, groups = _Equations(law, pool, layout, check), []
     for group in (equations.rock, equations.edges, equations.seams):
         check()
         groups.append(group())
@@ -69,19 +71,20 @@ def _emphasis(law: Law, z: Complex) -> Real:
 
 
 class _Equations:
-    def __init__(self, law: Law, pool: Pool, layout: Layout) -> None:
+    def __init__(self, law: Law, pool: Pool, layout: Layout, check: Check) -> None:
         self.law, self.section, self.pool, self.layout = law, law.section, pool, layout
+        self.check = check
         by_faults = self.section.in_rock(np.append(self.section.fault_ends, 0))
         self._typical = float(np.median(self.section.modulus(by_faults)))
 
     def rock(self) -> Sites:
         z, region = self.pool.z, self.pool.region.repeat(POINTS)
         weight = self._weight(
-            self.pool.area.repeat(POINTS) / POINTS, self.section.modulus(z, region)
+            self.pool.area.repeat(POINTS) / POINTS, self.section.modulus(z, region, self.check)
         )
         networks = np.stack([self.layout.network_at(z, region), np.full(len(z), OUTSIDE)])
         term = np.full((len(z), self.law.outputs), TERMS.index("PDE"))
-        return Sites(z, networks, self.law.hooke(z, region) * weight[:, None], term)
+        return Sites(z, networks, self.law.hooke(z, region, self.check) * weight[:, None], term)
 
     def edges(self) -> Sites:
         """The ground and the boundaries. The far box has no condition."""
@@ -94,7 +97,8 @@ class _Equations:
         regions = np.stack([left, np.where(ground, left, right)])
         networks = np.stack([self.layout.network_at(z, region) for region in regions])
         networks[1, ground] = OUTSIDE
-        coefficients = self._jumps(z, length / self.pool.cell[self.pool.nearest(z)], regions)
+        normal = 1j * np.sign(edges.end - edges.start)[real][segment]
+        coefficients = self._jumps(z, normal, length, self.pool.cell[self.pool.nearest(z)], regions)
         coefficients[: self.law.displacements, :, ground] = 0
         jumps = np.repeat([TERMS.index("MB-u"), TERMS.index("MB-T")], self.law.displacements)
         return Sites(z, networks, coefficients, np.where(ground[:, None], TERMS.index("FS"), jumps))
@@ -107,20 +111,30 @@ class _Equations:
         z, disc = z[real], disc[segment[real]]
         radius, region = self.layout.column("radius")[disc], self.layout.column("region")[disc]
         size = np.minimum(self.pool.cell[self.pool.nearest(z)], radius / _SEAM_PARTS)
-        coefficients = self._jumps(z, length[real] / size, np.stack([region, region]))
+        along = np.sign(end - start)[segment[real]]  # a seam crosses any plate that it is in
+        coefficients = self._jumps(z, along, length[real], size, np.stack([region, region]))
         term = np.full((len(z), self.law.outputs), TERMS.index("seams"))
         return Sites(z, networks[:, real], coefficients, term)
 
-    def _jumps(self, z: Complex, share: Real, regions: Index) -> Real:
+    def _jumps(self, z: Complex, normal: Complex, length: Real, size: Real, regions: Index) -> Real:
         """The softer side takes up a jump in u, and the stiffer side most of a force."""
-        soft, stiff = np.sort([self.section.modulus(z, region) for region in regions], axis=0)
+        soft, stiff = np.sort([self.section.modulus(z, k, self.check) for k in regions], axis=0)
         bearing = stiff * (soft / stiff) ** _SOFT_SHARE
-        of_u, of_psi = (self._weight(_CURVE_WEIGHT * share, each) for each in (soft, stiff))
-        weights = np.repeat([of_u, of_psi / bearing], self.law.displacements, axis=0)
+        if len(self.section.regions) > 1:  # a thin plate bears little over a long stretch
+            around = self._mean_modulus(z, _FARTHEST * size * normal)
+            stiff, bearing = np.minimum(stiff, around), np.minimum(bearing, around)
+        share = _CURVE_WEIGHT * length / size
+        weights = self._weight(share, soft), self._weight(share, stiff) / bearing
         coefficients = np.zeros((self.law.outputs, 3, len(z), self.law.outputs))
-        for output, weight in enumerate(weights):
+        for output, weight in enumerate(np.repeat(weights, self.law.displacements, axis=0)):
             coefficients[output, 0, :, output] = weight
         return coefficients
+
+    def _mean_modulus(self, z: Complex, reach: Complex) -> Real:
+        """Along a line from z - reach to z + reach, where it is in the rock."""
+        probes = z + np.append(_OFFSETS, -_OFFSETS)[:, None] * reach
+        weights = np.tile(_OFFSETS, 2)[:, None] * (self.section.ground.depth(probes) > 0) + 1e-12
+        return np.average(self.section.modulus(probes, check=self.check), 0, weights)
 
     def _weight(self, measure: Real, modulus: Real) -> Real:
         return np.sqrt(measure * (modulus / self._typical) ** _MODULUS_POWER)

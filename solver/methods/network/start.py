@@ -55,9 +55,14 @@ def start_of(job: Job, planner: Planner, pool: Pool, architecture: Architecture)
 
     kept = _carried(old, planner)
     bare = sorted(set(range(len(job.section.regions))) - {each.region for each in kept.values()})
-    layout = Layout((*kept.values(), *(planner.whole_region(region, pool) for region in bare)))
-    new = fresh_weights(architecture, len(bare), np.random.default_rng(job.settings.seed))
-    return Start(layout, torch.vstack([weights[list(kept)], new]), transfer, step)
+    subdomains = list(kept.values())
+    for region in bare:
+        subdomains += planner.for_region(region, pool, len(subdomains))
+    rng = np.random.default_rng(job.settings.seed)
+    new = fresh_weights(architecture, len(subdomains) - len(kept), rng)
+    return Start(
+        Layout(tuple(subdomains)), torch.vstack([weights[list(kept)], new]), transfer, step
+    )
 
 
 def fresh_weights(architecture: Architecture, count: int, rng: np.random.Generator) -> Tensor:

@@ -27,6 +27,7 @@ _NEAR, _FAR = 0.6, 0.8  # the widest square near the faults, and as a share of i
 _ALONG = 0.6  # the longest step along a curve, as a share of the triangles beside it
 _SMALLEST = 4e-4  # side of a square
 _FLAT = 1e-11  # a triangle that is thinner is an artefact of rounding
+_MOST_VERTICES = 100  # in a square, since the time to triangulate grows as their square
 _MOST_SQUARES = 400  # that are halved at one level
 
 
@@ -39,7 +40,7 @@ class Pool:
 
     @classmethod
     def of(cls, section: Section, singularities: Singularities, check: Check) -> "Pool":
-        too_large = _Grading(section, singularities)
+        too_large = _Grading(section, singularities, check)
         shapes = np.array([region.polygon for region in section.regions])
         side, centre = 2.0 * section.frame.reach, np.zeros(len(shapes), complex)
         region, done = np.arange(len(shapes)), []
@@ -50,7 +51,8 @@ class Pool:
             shapes, region = _clipped(shapes.repeat(4), centre, side), region.repeat(4)
             there = shapely.area(shapes) > 0
             shapes, centre, region = shapes[there], centre[there], region[there]
-            large = too_large(centre, side, region)
+            crowded = shapely.get_num_coordinates(shapes) > _MOST_VERTICES
+            large = (too_large(centre, side, region) | crowded) & (side > _SMALLEST)
             done.append((shapes[~large], region[~large], np.full(len(large), side)[~large]))
             shapes, centre, region = shapes[large], centre[large], region[large]
         shapes, region, cell = map(np.concatenate, zip(*done, strict=True))
@@ -119,7 +121,8 @@ class Pool:
 class _Grading:
     """Tells which squares are too large for the field in them."""
 
-    def __init__(self, section: Section, singularities: Singularities) -> None:
+    def __init__(self, section: Section, singularities: Singularities, check: Check) -> None:
+        self._check = check
         self._section, self._gradient = section, SlipGradient(section)
         self._corners = KDTree(as_rows(singularities.z))
         self._bend = np.append(singularities.strength, 0)
@@ -136,13 +139,15 @@ class _Grading:
         bend = self._bend[corners].max(axis=1).clip(max=1)
         landmark = np.isfinite(self._landmarks.query(rows, distance_upper_bound=0.7 * side)[0])
         around = centre[:, None] + 0.4 * side * np.append(_QUARTERS, 0)
-        contrast = np.ptp(np.log(self._section.modulus(around, region[:, None])), axis=1)
+        contrast = np.ptp(
+            np.log(self._section.modulus(around, region[:, None], self._check)), axis=1
+        )
         roughness = 1 + _CORNER * bend**2 + _CONTRAST * contrast + _LANDMARK * landmark
         excess = side * self._gradient(centre, side / 2) * roughness / _CHANGE
         widest = np.minimum(np.maximum(_FAR * np.abs(centre), _NEAR), self._extent[region] / 4)
         excess[side > widest] = np.inf
         most = np.sort(excess[np.isfinite(excess)])[::-1][_MOST_SQUARES:].max(initial=1)
-        return (excess > most) & (side > _SMALLEST)
+        return excess > most
 
 
 def _clipped(shapes: np.ndarray, centre: Complex, side: float) -> np.ndarray:
