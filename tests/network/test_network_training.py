@@ -1,6 +1,7 @@
 """Training for real, and what a caller sees of it."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -39,6 +40,13 @@ def test_two_faults_and_paint_are_learned_to_the_tolerance(records):
     assert 0.5 * solution.error_estimate < ground <= solution.error_estimate <= 1e-3
     assert inside < 5e-3 and records[0].error_estimate > 0.02
     assert abs(solution.at([-1e9, 1e9]).u.sum()) < 1e-6
+
+
+def test_the_error_is_measured_closely_enough_to_see_a_peak_in_a_canyon():
+    model = solver.load(Path(__file__).parents[1] / "cases" / "awkward" / "cliff-and-canyon.toml")
+    solution, x = briefly(model, width=None, max_steps=30), np.linspace(-1, 1.5, 20_001)
+    difference = solution.at(x).u - solver.solve(model, tolerance=1e-4).at(x).u
+    assert np.abs(difference[np.abs(x) > 0.1]).max() / 2 <= solution.error_estimate
 
 
 def test_the_hidden_weights_are_trained_and_must_be(records, monkeypatch):

@@ -46,6 +46,7 @@ class RealError:
         for k, own, values in self._values:
             learned = forward(field.architecture.matrices(field.weights[k]), values)
             u[own] += learned[0, :, : field.law.displacements].numpy()
-        constant = u[[0, self._on_ground - 1]].mean(axis=0)
-        error = np.abs(u - constant - self._truth).max(axis=1) + self.reference.error
-        return float(error[: self._on_ground].max()), float(error[self._on_ground :].max(initial=0))
+        count = self._on_ground
+        difference = u - u[[0, count - 1]].mean(axis=0) - self._truth
+        inside = np.abs(difference[count:]).max(initial=0) + self.reference.error
+        return self.reference.bound(self._z[:count], difference[:count].T), float(inside)

@@ -16,8 +16,11 @@ from solver.methods.contract import Job
 
 _SHARE, _FINEST = 0.1, 1e-6  # of the network's tolerance, and the least that can be asked for
 _BY_TRACE = 1e-4  # nearer to a trace, two samplings of a curved fault may disagree on the side
-_STEP = 0.12  # between points on the ground, as a share of their distance from a landmark
-_MOST_VERTICES = 1000
+_STEP = 0.4  # between marks on the ground, as a share of their distance from a fault's end
+_NEAR = 0.1  # the depth within which detail in the rock gets a mark on the ground
+_MOST_MARKS = 1000  # of each kind
+_PARTS = 8  # the fewest into which the ground between two marks is divided
+_WIDEST, _BROAD = 0.003, 3.0  # the widest part, and the distance at which it may be twice that
 
 
 class Reference:
@@ -37,23 +40,36 @@ class Reference:
         return self._field.evaluate(z).displacement
 
     def ground(self) -> Complex:
-        """Points along the whole ground, closest where an error can peak.
+        """Points along the whole ground, in order, and closest where an error can peak.
 
-        That is over the faults' ends, at the ground's corners, and where boundaries come out.
+        That is over the faults' ends and over paint, at corners, and where boundaries come out.
         """
         section = self._job.section
         ends, edges, reach = section.fault_ends, section.edges, section.frame.reach
         corners = np.unique(np.stack([edges.start, edges.end]).real[:, edges.right < 0])
-        corners = corners[:: len(corners) // _MOST_VERTICES + 1]
+        detail = np.concatenate([region.landmarks for region in section.regions])
+        detail = np.unique(detail.real[section.ground.depth(detail) < _NEAR])
         depth = section.ground.depth(ends)
-        scale = np.append(np.maximum(depth, _BY_TRACE), 0.1)[:, None]
-        spread = scale * np.sinh(np.arange(0, np.arcsinh(0.1 / _BY_TRACE), 4 * _STEP))
-        close = np.append(ends.real, 0)[:, None] + np.hstack([-spread, spread])
+        spread = np.sinh(np.arange(0, np.arcsinh(_NEAR / _BY_TRACE), _STEP))
+        spread = np.maximum(depth, _BY_TRACE)[:, None] * np.append(spread, -spread)
         even = np.sinh(np.arange(0, np.arcsinh(reach), _STEP))
-        x = np.unique(np.concatenate([corners, close.ravel(), even, -even, [-reach, reach]]))
-        x = subdivide(x, np.full(len(x) - 1, 4))
+        marks = [(ends.real[:, None] + spread).ravel(), corners, detail]
+        marks = [x[:: len(x) // _MOST_MARKS + 1] for x in marks]
+        x = np.unique(np.concatenate([*marks, even, -even, [-reach, reach]]).clip(-reach, reach))
+        widest = _WIDEST * (1 + np.minimum(x[1:] ** 2, x[:-1] ** 2) / _BROAD**2)
+        x = subdivide(x, np.ceil(np.diff(x) / widest).clip(_PARTS, _MOST_MARKS).astype(int))
         for trace in ends.real[depth < _BY_TRACE]:
-            x = np.where(
-                np.abs(x - trace) < _BY_TRACE, trace + np.copysign(_BY_TRACE, x - trace), x
-            )
+            beside = trace + np.copysign(_BY_TRACE, x - trace)
+            x = np.where(np.abs(x - trace) < _BY_TRACE, beside, x)
         return section.in_rock(np.unique(x) + 1j * section.ground.top)
+
+    def bound(self, z: Complex, difference: Real) -> float:
+        """The largest error along the ground, from the differences at some of its points.
+
+        `difference` has a row for each component. A peak between two points is allowed for by how
+        far each point lies off the chord of its neighbours, and the reference's error is added.
+        """
+        share = (z.real[1:-1] - z.real[:-2]) / (z.real[2:] - z.real[:-2])
+        chord = difference[:, :-2] + share * (difference[:, 2:] - difference[:, :-2])
+        bend = np.pad(np.abs(difference[:, 1:-1] - chord), [(0, 0), (1, 1)])
+        return float((np.abs(difference) + bend / 2).max() + self.error)

@@ -12,9 +12,8 @@ class RealError:
         self.reference = Reference(job)
         ground = self.reference.ground()
         self._z = ground[polar.in_window(ground.real + 1j * polar.centre.imag)]
-        self._u = self.reference.displacement(self._z)[0]
+        self._u = self.reference.displacement(self._z)
 
     def __call__(self, field: Field) -> float:
         """The largest difference from the reference, plus the reference's own error."""
-        difference = field.evaluate(self._z).displacement[0] - self._u
-        return float(np.abs(difference).max() + self.reference.error)
+        return self.reference.bound(self._z, field.evaluate(self._z).displacement - self._u)
