@@ -89,6 +89,22 @@ def test_a_region_that_an_edit_adds_or_removes_finds_its_network(grown):
         assert warm.progress.losses["total"] < cold.progress.losses["total"] / 2
 
 
+def test_weights_for_a_drawing_of_another_size_are_no_start(grown):
+    small = layer().replace(faults=[Fault(points=[(0, 0), (0.1, -0.5)], slip=1)])
+    assert np.array_equal(briefly(small, grown).at(X).u, briefly(small).at(X).u)
+
+
+def test_a_disc_that_an_edit_leaves_in_the_air_does_no_harm(grown):
+    lowered = grown.model.replace(
+        ground=Ground(points=[(-30, -7), (30, -7)]),
+        faults=[Fault(points=[(0, -7), (4, -19)], slip=1)],
+        boundaries=[],
+        materials=grown.model.materials[:1],
+    )
+    solution = briefly(lowered, grown, max_steps=45)
+    assert solution.progress.details["transfer"] and solution.error_estimate < 0.01
+
+
 def test_oblique_slip_is_learned_and_saved(tmp_path):
     model, path = layer(slip=1, dip_slip="1 - t**2"), tmp_path / "both.safetensors"
     solution = solver.solve(model, tolerance=5e-3, **PATIENT)

@@ -20,6 +20,7 @@ from solver.model.methods import METHODS
 
 _FIRST_WEIGHTS, _BIAS = 0.3, 0.5  # standard deviations at the start
 _SMALL_EDIT = 0.1  # a corner that has moved less is followed in any subdomain
+_RESCALED = 3.0  # times, by which a region may grow or shrink and keep its network
 _FOLLOWED = 0.5  # of a subdomain's radius: the farthest that an edit is taken to move a corner
 
 
@@ -53,16 +54,15 @@ def start_of(job: Job, planner: Planner, pool: Pool, architecture: Architecture)
         if len(weights):
             old, transfer = subdomains_from(tensors, frame), path.name
 
-    kept = _carried(old, planner)
+    kept = _carried(old, planner, pool)
     bare = sorted(set(range(len(job.section.regions))) - {each.region for each in kept.values()})
     subdomains = list(kept.values())
     for region in bare:
         subdomains += planner.for_region(region, pool, len(subdomains))
     rng = np.random.default_rng(job.settings.seed)
     new = fresh_weights(architecture, len(subdomains) - len(kept), rng)
-    return Start(
-        Layout(tuple(subdomains)), torch.vstack([weights[list(kept)], new]), transfer, step
-    )
+    weights = torch.vstack([weights[list(kept)], new])
+    return Start(Layout(tuple(subdomains)), weights, transfer if kept else "", step)
 
 
 def fresh_weights(architecture: Architecture, count: int, rng: np.random.Generator) -> Tensor:
@@ -76,18 +76,25 @@ def fresh_weights(architecture: Architecture, count: int, rng: np.random.Generat
     return weights
 
 
-def _carried(old: list[Subdomain], planner: Planner) -> dict[int, Subdomain]:
-    """The earlier subdomains that still have a region, by their earlier places in the layout."""
+def _carried(old: list[Subdomain], planner: Planner, pool: Pool) -> dict[int, Subdomain]:
+    """The earlier subdomains that still suit a region, by their earlier places in the layout."""
     regions = _regions_of(old, planner)
     kept: dict[int, Subdomain] = {}
     for k, subdomain in enumerate(old):
         if k in regions:
-            kept[k] = _followed(replace(subdomain, region=regions[k]), planner.singularities)
+            if _alike(subdomain, planner.for_region(regions[k], pool, 0)[0]):
+                kept[k] = _followed(replace(subdomain, region=regions[k]), planner.singularities)
         elif subdomain.parent in kept:
             parent, region = list(kept).index(subdomain.parent), kept[subdomain.parent].region
             disc = replace(subdomain, region=region, parent=parent)
             kept[k] = _followed(disc, planner.singularities)
     return kept
+
+
+def _alike(old: Subdomain, new: Subdomain) -> bool:
+    """Whether a network sees a region at about the place and scale that a new one would."""
+    small, large = sorted([old.radius, new.radius])
+    return large < _RESCALED * small and abs(old.centre - new.centre) < small
 
 
 def _regions_of(old: list[Subdomain], planner: Planner) -> dict[int, int]:

@@ -65,10 +65,8 @@ def _closed_form(job: Job, law: Law, architecture: Architecture) -> Progress:
         "There is nothing to learn: with no slip, or in level and uniform rock, the closed form "
         "of the slip is the whole answer."
     )
-    error, details = (
-        job.section.sampling_error + job.section.far_box_error,
-        {"steps": 0, "networks": 0},
-    )
+    error = job.section.sampling_error + job.section.far_box_error
+    details = {"steps": 0, "networks": 0}
     return Progress("network", 1, field, {"total": 0.0}, error, True, note, details)
 
 
