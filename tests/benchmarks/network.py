@@ -129,7 +129,7 @@ def edits(options):
     """After a small edit: from the last weights, and afresh"""
     header("case", "edit", "seconds", "afresh", "after set-up", "afresh", "steps", "afresh")
     ratios = []
-    for path in [*sorted(CASES.rglob("*.toml")), BRUSH_STROKES]:
+    for path in [*sorted(CASES.glob("*.toml")), BRUSH_STROKES]:
         before = train(solver.load(path), 60)
         depth = before.solution.section.frame.length
         for name, model in _small_edits(before.solution.model, depth) if before.trained else ():
@@ -137,14 +137,13 @@ def edits(options):
             pairs = np.transpose(
                 [(r.seconds, r.seconds - r.set_up, r.solution.progress.step) for r in runs]
             )
-            ratios.append([*(pairs[:, 0] / pairs[:, 1]), runs[1].seconds])
+            ratios.append(pairs[:, 0] / pairs[:, 1])
             row(path.stem, name, *map(float, pairs[:2].ravel()), *pairs[2].astype(int))
-    for label, chosen in (("all", ratios), ("over 2 s afresh", [r for r in ratios if r[3] > 2])):
-        whole, training, steps, _ = np.median(chosen, axis=0)
-        print(
-            f"\nMedian shares of {len(chosen)} edits ({label}): {whole:.2f} of the time, "
-            f"{training:.2f} of the time after set-up, {steps:.2f} of the steps."
-        )
+    whole, training, steps = np.median(ratios, axis=0)
+    print(
+        f"\nMedian shares of {len(ratios)} edits: {whole:.2f} of the time, {training:.2f} of the "
+        f"time after set-up, and {steps:.2f} of the steps."
+    )
 
 
 def pauses(options):

@@ -23,7 +23,7 @@ SEEDS = (0, 1, 2)
 
 @cache
 def trained(name, seed=0, recipe="gauss-newton", source=None, max_steps=None):
-    """The solution, its CPU seconds, and its error against the case's stored reference."""
+    """The solution, its CPU seconds, and its two errors against the case's stored reference."""
     path = CASES / f"{f'paper-{name.lower()}' if name in MODELS else name}.toml"
     previous = trained(source, seed)[0] if source else None
     paper = {"recipe": recipe, "max_steps": max_steps}
@@ -33,17 +33,26 @@ def trained(name, seed=0, recipe="gauss-newton", source=None, max_steps=None):
     table = np.genfromtxt(path.with_suffix(".reference.csv"), delimiter=",", names=True)
     ground = table[table["on_ground"] == 1]
     difference = (solution.at(ground["x"]).u - ground["u"]) / solution.section.largest_slip
-    return solution, seconds, np.nanmax(np.abs(difference))
+    errors = (np.nanmax(np.abs(difference - mean)) for mean in (0, np.nanmean(difference)))
+    return solution, seconds, *errors
 
 
-COLUMNS = "steps", "seconds", "CPU seconds", "validation loss", "error", "converged"
+COLUMNS = (
+    "steps",
+    "seconds",
+    "CPU seconds",
+    "validation loss",
+    "error",
+    "a constant aside",
+    "converged",
+)
 
 
-def outcome(solution, seconds, error):
+def outcome(solution, seconds, *errors):
     progress = solution.progress
     times = f"{solution.seconds:.1f}", f"{seconds:.1f}"
     loss = f"{progress.losses['validation']:.1e}"
-    return progress.step, *times, loss, f"{error:.1e}", solution.converged
+    return progress.step, *times, loss, *(f"{error:.1e}" for error in errors), solution.converged
 
 
 def seeds():

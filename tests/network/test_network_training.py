@@ -1,6 +1,7 @@
 """Training for real, and what a caller sees of it."""
 
 import json
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -195,12 +196,14 @@ def test_it_keeps_its_best_state_when_training_goes_wrong(monkeypatch):
     assert "limit of 20 steps" in solution.progress.note
 
 
-def test_the_budgets_are_held():
+def test_the_budgets_are_held(monkeypatch):
     with pytest.raises(InputError, match="needs about .* MB .* budget of 3 MB"):
         solver.solve(layer(), method="network", max_megabytes=3)
-    small = {"width": 2, "layers": 1}
-    solution = solver.solve(two_faults_and_paint(), method="network", max_seconds=4, network=small)
-    assert not solution.converged and solution.progress.note
+    records = solver.rounds(layer(), **PATIENT)
+    first = next(records)
+    monkeypatch.setattr("solver.budget.perf_counter", count(0, 1e3).__next__)  # a racing clock
+    (last,) = records
+    assert "time budget" in last.progress.note and last.progress.field is first.progress.field
 
 
 @pytest.mark.parametrize("device", ["cuda", "mps"])

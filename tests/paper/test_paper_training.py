@@ -1,6 +1,7 @@
 """Training for real, and what a caller sees of it."""
 
 import pickle
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -81,12 +82,14 @@ def test_weights_that_the_first_release_saved_give_the_same_field():
     assert strain.strain_xz == pytest.approx(expected, abs=1e-6)
 
 
-def test_the_budgets_are_held():
+def test_the_budgets_are_held(monkeypatch):
     with pytest.raises(InputError, match="needs about .* MB .* budget of 5 MB"):
         solver.solve(case("paper-1a"), method="paper", max_megabytes=5)
-    endless = TINY | {"max_steps": 10**7}
-    solution = solver.solve(case("paper-1a"), method="paper", max_seconds=2, paper=endless)
-    assert "time budget" in solution.progress.note
+    records = solver.rounds(case("paper-1a"), method="paper", max_seconds=600, paper=TINY)
+    next(records)
+    monkeypatch.setattr("solver.budget.perf_counter", count(0, 1e3).__next__)  # a racing clock
+    (last,) = records
+    assert "time budget" in last.progress.note
 
 
 @pytest.mark.parametrize(
