@@ -1,6 +1,5 @@
 """The real error of the paper's network, along the ground in its window."""
 
-
 from solver.methods.contract import Field, Job
 from solver.methods.neural.reference import Reference
 from solver.methods.paper.polar import Polar
