@@ -22,6 +22,7 @@ _NEARBY = 0.05  # of a subdomain's radius: the gap at which a singularity's effe
 _LEAST_EFFECT = 0.01  # of the strongest singularity's, below which one gets no inputs
 _NEST, _INNERMOST = 8, 2  # ratios of the radii of nested discs, and of the first to that radius
 _ENDLESS = 2.5  # the least radius for an endless region, where the field dies away slowly
+_CANDIDATES = 400  # the most singularities that are weighed for one subdomain
 _CIRCLE = np.exp(2j * np.pi * np.linspace(0, 1, 49))
 _MARGIN = 1.5  # around the faults, within which a region's first network sees most finely
 
@@ -124,8 +125,12 @@ class Planner:
         hole: float = 0,
     ) -> Subdomain:
         """With the singularities that matter most to it. `points` lie in it, outside any `hole`."""
-        every = self.singularities
-        polygon = self.section.regions[region].polygon
+        every, polygon = self.singularities, self.section.regions[region].polygon
+        if len(every) > _CANDIDATES:  # the distances to a rough outline would take seconds
+            outside = shapely.distance(polygon.envelope, shapely.points(as_rows(every.z)))
+            far = np.maximum(outside / _NEARBY, np.abs(every.z - centre)) / radius
+            promise = every.strength * self._gradient(every.z, radius / 8) / (1 + far**2)
+            every = every[np.argsort(-promise, kind="stable")[:_CANDIDATES]]
         gap = shapely.distance(polygon, shapely.points(as_rows(every.z)))
         if parent != WHOLE_REGION:
             gap = np.maximum(gap, np.abs(every.z - centre) - radius)
