@@ -8,6 +8,12 @@ from solver.cli import main
 
 
 @pytest.fixture
+def first_round_assured(monkeypatch):
+    """However slow the machine, a tiny time budget then ends a solve only between its rounds."""
+    monkeypatch.setattr("solver.budget._LEAST_SECONDS", 600)
+
+
+@pytest.fixture
 def command(capsys):
     """Run `python -m solver` in this process. Returns the exit status, stdout and stderr."""
 

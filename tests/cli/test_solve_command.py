@@ -116,6 +116,7 @@ def test_the_grid_covers_the_view_and_its_sky_is_nan(solve, model, tmp_path):
     assert np.isnan(grid["u"][8:]).all()
 
 
+@pytest.mark.usefixtures("first_round_assured")
 def test_falling_short_exits_3_and_the_results_say_so(solve, tmp_path):
     model = resources.example("basin")
     limits = ("--method", "fem", "--tolerance", 1e-6, "--max-seconds", 1e-3)

@@ -34,6 +34,7 @@ def test_rounds_stream_and_only_the_last_is_converged(canyon):
 @pytest.mark.parametrize(
     ("budget", "word"), [({"max_seconds": 1e-6}, "time"), ({"max_megabytes": 1.0}, "memory")]
 )
+@pytest.mark.usefixtures("first_round_assured")
 def test_a_budget_ends_it_with_an_answer_and_a_reason(canyon, budget, word):
     solution = solver.solve(canyon, method="fem", tolerance=1e-5, **budget)
     assert not solution.converged

@@ -63,6 +63,6 @@ def test_a_grid_of_poisson_travels_with_its_model_and_counts_in_a_batch(tmp_path
     save_with_links(model, elsewhere / "copy.toml")
     copy = solver.load(elsewhere / "copy.toml").materials[0].poisson.grid
     assert copy.is_relative_to(elsewhere) and copy.is_file()
-    before = fingerprint(model, Outputs())
+    before = fingerprint(model, Outputs(), "solve")
     written(tmp_path, material=GRID, corner=0.35)
-    assert fingerprint(model, Outputs()) != before
+    assert fingerprint(model, Outputs(), "solve") != before
