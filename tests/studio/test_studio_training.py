@@ -42,7 +42,8 @@ def start_long_training(window):
     assert window.results.training.running
 
 
-def test_the_first_launch_trains_an_example_over_its_dashed_preview(window, answers):
+def test_the_first_launch_trains_an_example_over_its_dashed_preview(window, answers, monkeypatch):
+    monkeypatch.setattr("studio.results.base._PERIOD", 0)  # or a quick machine shows fewer steps
     seen = []
     window.results.changed.connect(lambda: seen.append(window.results.training.solution))
     window.files.start(None)
