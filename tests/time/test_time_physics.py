@@ -1,7 +1,6 @@
 """Viscous rock against series solutions, limits, and independent finite-element solutions."""
 
-from itertools import product
-from itertools import count
+from itertools import count, product
 from pathlib import Path
 
 import numpy as np
