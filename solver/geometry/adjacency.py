@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import shapely
 
-from solver.arrays import Complex, Index, Mask, as_complex, as_line
+from solver.arrays import Complex, Index, as_complex, as_rows
 
 OUTSIDE = -1
 
@@ -23,11 +23,16 @@ class Segments:
     @property
     def ends(self) -> Complex:
         """The start and the end of each, as a row."""
-        return np.stack([self.start, self.end], axis=1)
+        return np.array([self.start, self.end]).T
 
-    def merged(self, chosen: Mask | slice) -> shapely.MultiLineString:
-        """Some of the segments, joined into lines."""
-        return shapely.line_merge(shapely.multilinestrings(as_line(self.ends[chosen])))
+    def lines(self) -> tuple[Any, Index]:
+        """The runs that have the same polygons beside them, and the one on the right of each."""
+        opens = np.ones((len(self.start), 2), bool)  # only a run's first segment adds its start
+        opens[1:, 0] = self.start[1:] != self.end[:-1]
+        opens[1:, 0] |= (self.left[1:] != self.left[:-1]) | (self.right[1:] != self.right[:-1])
+        run = (opens[:, 0].cumsum() - 1).repeat(opens[:, 0] + 1)
+        lines = shapely.linestrings(as_rows(self.ends[opens]), indices=run)
+        return lines, self.right[opens[:, 0]]
 
 
 def shared_segments(polygons: Any) -> Segments:
@@ -35,12 +40,13 @@ def shared_segments(polygons: Any) -> Segments:
     rings, polygon = shapely.get_rings(shapely.orient_polygons(polygons), return_index=True)
     rows, ring = shapely.get_coordinates(rings, return_index=True)
     z = as_complex(rows)
-    vertex = np.unique(z, return_inverse=True)[1]
-    first = np.flatnonzero(ring[1:] == ring[:-1])
-    a, b, left = vertex[first], vertex[first + 1], polygon[ring[first]]
-    key, twin_key = a * len(z) + b, b * len(z) + a
-    order = np.argsort(key)
-    twin = order[np.searchsorted(key[order], twin_key).clip(max=len(key) - 1)]
-    right = np.where(key[twin] == twin_key, left[twin], OUTSIDE)
+    (first,) = ((ring[1:] == ring[:-1]) & (z[1:] != z[:-1])).nonzero()
+    start, end, left = z[first], z[first + 1], polygon[ring[first]]
+    # No segments cross, so only the two copies of a shared one have the same middle.
+    order = (middles := start + end).argsort()
+    shared = middles[order[1:]] == middles[order[:-1]]
+    one, other = order[1:][shared], order[:-1][shared]
+    right = np.full(len(left), OUTSIDE)
+    right[one], right[other] = left[other], left[one]
     once = left > right
-    return Segments(z[first[once]], z[first[once] + 1], left[once], right[once])
+    return Segments(start[once], end[once], left[once], right[once])

@@ -5,11 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from solver.arrays import (
-    Complex,
-    as_complex,
-    coordinates,
-)
+from solver.arrays import Complex, as_complex, coordinates
 from solver.budget import Check, never_stop
 from solver.errors import InputError, Problem
 from solver.geometry import checks, far_box, regions
@@ -23,6 +19,8 @@ from solver.geometry.sampling import Sampler, ground_line
 from solver.geometry.section import Section, faults_in_rock
 from solver.model import limits
 from solver.model.schema import Model
+
+_ALONG = np.linspace(0, 1, 65)  # where a fault's depth is sampled, since the ground over it varies
 
 
 def build(model: Model, tolerance: float = 1e-3, check: Check = never_stop) -> Section:
@@ -115,7 +113,7 @@ def _frame(
     depths, buried = [], []
     for fault in model.faults:
         curve = Curve.of(fault)
-        z = np.append(curve.outline, curve.at(np.linspace(0, curve.knots[-1], 65)))
+        z = np.concatenate([curve.outline, curve.at(_ALONG * curve.knots[-1])])
         depth = relief.depth(z)
         if depth.max() > curve.knots[-1] / limits.EXTENT:
             endless = {"down", "straight"} & {fault.start, fault.end}

@@ -108,7 +108,7 @@ class Relief(Curve):
             self._spline = _spline(self.knots, points, (level, level))
 
     def height(self, x: Real) -> Real:
-        return self.at(np.clip(x, self.knots[0], self.knots[-1])).imag
+        return self.at(np.minimum(np.maximum(x, self.knots[0]), self.knots[-1])).imag
 
     def depth(self, z: Complex) -> Real:
         return self.height(z.real) - z.imag
@@ -141,7 +141,7 @@ def continued(z: Complex, line: Line, left: float, bottom: float, right: float) 
 
 def self_crossing(z: Complex) -> complex | None:
     """A point where a polyline meets itself, if there is one."""
-    if shapely.is_simple(as_line(z)):
+    if len(z) < 3 or shapely.is_simple(as_line(z)):
         return None
     # Bisect for the shortest beginning that is not simple: its last segment is at fault.
     simple, crossed = 2, len(z)

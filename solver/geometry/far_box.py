@@ -7,7 +7,6 @@ And where rock differs from side to side all the way down, it may fall off as sl
 """
 
 from collections.abc import Callable, Sequence
-from itertools import accumulate
 
 import numpy as np
 
@@ -18,13 +17,15 @@ _DIPOLE = 0.5  # the error over L / R; for a plate that a fault cuts through, th
 _SHARE = 0.05  # of the tolerance, which that error may take
 _NEAREST, _FARTHEST = 1e5, 1e12  # in fault depths; beyond the second, rounding does more harm
 _OFFSETS = np.geomspace(1e-3, 1e3, 60)  # at which a side of the box is sampled
-_DEEP = np.linspace(-1, 1, 6) - 1j * np.array([[0.01], [0.1], [1]])  # and the rock, in reaches
+_BOTH_WAYS = np.append(-_OFFSETS[::-1], _OFFSETS)  # and its floor
+_CORNERS = np.array([-1 - 1j, 1 - 1j])
+_DEEP = np.linspace(-1, 1, 6) - 1j * np.array([[0.01], [0.1], [1]])  # the rock, in reaches
 
 
 def reach_for(length: float, tolerance: float, decay: float = 1.0) -> float:
     """The distance R to a box that is far enough for a disturbance of (length / r)**decay."""
     reach = length * (_DIPOLE / (_SHARE * tolerance)) ** (1 / decay)
-    return float(np.ceil(np.clip(reach, _NEAREST, _FARTHEST)))
+    return float(np.ceil(min(max(reach, _NEAREST), _FARTHEST)))
 
 
 def truncation_error(length: float, reach: float, decay: float = 1.0) -> float:
@@ -66,34 +67,24 @@ def elastic_length(
     It is read from the modulus along the sides of the box. `vertices` are those of the regions.
     `limits` are the moduli at which formulas level off, as rigid or void.
     """
-    tops, columns = ground.vertices[[0, -1]], []
-    for top in tops:
-        contacts = vertices[(vertices.real == top.real) & (vertices.imag > -reach)]
-        columns.append(_stops(_OFFSETS, top.imag - contacts.imag))
-    contacts = vertices[(vertices.imag == -reach) & (np.abs(vertices.real) < reach)]
-    x = _stops(np.concatenate([-_OFFSETS, _OFFSETS]), contacts.real)
-    sides = [top - 1j * _middles(depth) for top, depth in zip(tops, columns, strict=True)]
-    places = [reach * np.array([-1 - 1j, 1 - 1j]), *sides, _middles(x) - 1j * reach]
-    stops = list(accumulate(map(len, places)))[:-1]
-    corners, *on_sides, mu = np.split(modulus(np.concatenate(places)), stops)
+    x, y, tops = vertices.real, vertices.imag, ground.vertices[[0, -1], None]
+    depth = _stops(_OFFSETS, (tops.imag - y)[(x == tops.real) & (y > -reach)])
+    x = _stops(_BOTH_WAYS, x[(y == -reach) & (np.abs(x) < reach)])
+    sides, middles = tops - 1j * midpoints(depth), midpoints(x)
+    mu = modulus(np.concatenate([reach * _CORNERS, sides.ravel(), middles - 1j * reach]))
     # Beside such rock, a layer or a band passes no motion on, and its far end moves as a block.
-    sealed = [value in limits for value in corners]
-    lengths = []  # each with L / H
-    for depth, side, closed in zip(columns, on_sides, sealed, strict=True):
-        # The rock above each depth is as stiff as this much more of the rock at that depth.
-        excess = (side * np.diff(depth)).cumsum() / side - (depth[1:] - depth[0])
-        lengths += [] if closed else [(excess.max(), (excess / depth[:-1].clip(1)).max())]
+    unsealed = np.array([value not in limits for value in mu[:2].tolist()])
+    side, mu = mu[2 : -len(middles)].reshape(2, -1)[unsealed], mu[-len(middles) :]
+    # The rock above each depth is as stiff as this much more of the rock at that depth.
+    layers = (side * np.diff(depth)).cumsum(axis=1) / side - (depth[1:] - depth[0])
     # A stiff band acts as a plate, and a soft one as more of the rock beside it.
-    for contrast in (mu / max(mu[0], mu[-1]), min(mu[0], mu[-1]) / mu):
-        excess = (contrast - 1).clip(0) * np.diff(x) * (not all(sealed))
-        lengths.append((excess.sum(), excess @ (1 / np.abs(_middles(x)).clip(1))))
-    return tuple(np.max(lengths, axis=0).tolist())
+    contrasts = np.array([mu / max(mu[0], mu[-1]), min(mu[0], mu[-1]) / mu])
+    bands = np.maximum(contrasts - 1, 0) * (np.diff(x) * unsealed.any())
+    length = layers.max(initial=bands.sum(axis=1).max())
+    of_bands = (bands @ (1 / np.maximum(np.abs(middles), 1))).max()
+    return float(length), float((layers / np.maximum(depth[:-1], 1)).max(initial=of_bands))
 
 
 def _stops(offsets: Real, contacts: Real) -> Real:
     """Along a side of the box, with a short step just past each contact."""
-    return np.unique(np.concatenate([offsets, contacts, 1.01 * contacts]))
-
-
-def _middles(stops: Real) -> Real:
-    return midpoints(stops)
+    return np.union1d(offsets, [contacts, 1.01 * contacts]) if len(contacts) else offsets

@@ -106,6 +106,8 @@ def fault_lines(
     s = np.concatenate([before, along, after])
 
     def slip(key: str, at: Real) -> Real:
+        if isinstance(uniform := getattr(fault, key), float):
+            return np.full(len(at), uniform)
         at = at.clip(0, along[-1])
         z = np.interp(at, along, listed)
         return slip_at(
@@ -215,7 +217,8 @@ def _simplified(s: Real, slip: Real, error: float) -> Real:
 
 def _parts_in_rock(s: Real, z: Complex, ground: GroundLine) -> list[tuple[Real, Complex]]:
     """The runs of a polyline under the ground, as distances along it and vertices."""
-    if z.imag.max() >= ground.vertices.imag.min() - SNAP:
+    # A polyline can touch level ground from below only at its own vertices.
+    if z.imag.max() > (ground.top if ground.level else ground.vertices.imag.min() - SNAP):
         line = as_line(z)
         met = coordinates(shapely.intersection(line, ground.line))
         cuts = s[0] + shapely.line_locate_point(line, as_point(met))

@@ -62,4 +62,4 @@ class GroundLine:
         return np.full(np.shape(x), self.top) if self.level else np.interp(x, *self._xy)
 
     def depth(self, z: Complex) -> Real:
-        return self.height(z.real) - z.imag
+        return (self.top if self.level else self.height(z.real)) - z.imag

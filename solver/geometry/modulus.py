@@ -57,7 +57,9 @@ class Region:
         """In the model's unit, at scaled points of any shape. It is positive outside, too."""
         row = z.ravel()
         base = self.base(row, check) if callable(self.base) else np.full(len(row), self.base)
-        return paint.painted(base, self.frame.unscaled(row), self.strokes, check).reshape(z.shape)
+        if self.strokes:
+            base = paint.painted(base, self.frame.unscaled(row), self.strokes, check)
+        return base.reshape(z.shape)
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,15 +77,16 @@ class RegionMaker:
         shapely.prepare(polygons)
         # GEOS builds its index on first use, which two threads must not attempt at once.
         first = shapely.get_coordinates(shapely.get_point(shapely.get_exterior_ring(polygons), 0))
-        shapely.intersects_xy(polygons, np.tile(first[:, 0], (3, 1)), first[:, 1])
+        shapely.intersects_xy(polygons, [first[:, 0]] * 3, first[:, 1])
         laws = {m: self._law(m, polygons[np.equal(materials, m)]) for m in sorted(set(materials))}
         regions = []
         for polygon, material in zip(polygons, materials, strict=True):
             self.check()
             base, bends = laws[material]
             regions.append(Region(polygon, material, base, (), self.frame, _within(polygon, bends)))
-        strokes = self.findings.model.strokes if self.key == "modulus" else ()
-        return with_paint(regions, strokes, self.frame, self.check)
+        if self.key == "modulus" and (strokes := self.findings.model.strokes):
+            return with_paint(regions, strokes, self.frame, self.check)
+        return tuple(regions)
 
     def _law(self, material: int, polygons: Any) -> tuple[Law | float, Complex]:
         """A material's modulus, and its landmarks in order of x."""

@@ -1,6 +1,7 @@
 """The regions into which the ground and the boundaries divide the rock."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import shapely
 
 from solver.arrays import (
     Complex,
+    Index,
     as_complex,
     as_line,
     as_point,
@@ -80,30 +82,36 @@ def _too_tangled(lines: Any, check: Check) -> bool:
 
 def _joined(lines: Any, reach: float, check: Check) -> Any:
     """Make curves that meet within rounding share a vertex, and close the smallest gaps."""
-    lines = lines.copy()
     rows, owner = shapely.get_coordinates(lines, return_index=True)
-    points = shapely.points(rows)
-    line, point = shapely.STRtree(points).query(lines, predicate="dwithin", distance=SNAP)
-    line, point = line[line != owner[point]], point[line != owner[point]]
+    vertices = shapely.STRtree(shapely.points(rows))
+    near = vertices.query(lines, predicate="dwithin", distance=SNAP)
+    line, point = near[:, near[0] != owner[near[1]]]
+    z, met = as_complex(rows), set(point.tolist())
+    stubs = [
+        as_line(z[end] + np.array([0, GAP]) * np.sign(z[end] - z[inner]))
+        for first, after in pairwise(owner.searchsorted(range(1, len(lines) + 1)).tolist())
+        for end, inner in ((first, first + 1), (after - 1, after - 2))
+        if end not in met and abs(z[end]) < reach and z[first] != z[after - 1]
+    ]
+    # Noding joins those that touch exactly, as most do.
+    if near.size > vertices.query(lines, predicate="intersects").size:
+        lines = _snapped(lines, line, owner[point], check)
+    return [*lines, *stubs]
+
+
+def _snapped(lines: Any, line: Index, other: Index, check: Check) -> Any:
+    """Each `line` with the vertices of each `other` that are within rounding of it."""
+    lines = lines.copy()
     for k in np.unique(line):
         # Snap to the others as they now stand, or two near vertices would swap places.
-        others = coordinates(lines[np.unique(owner[point[line == k]])])
+        others = coordinates(lines[np.unique(other[line == k])])
         others = as_point(others[~np.isin(others, coordinates(lines[k]))])
         shapely.prepare(lines[k])
         near = others[shapely.dwithin(lines[k], others, SNAP)]
         for block in slices(len(near), _SNAPPED):
             check()
             lines[k] = shapely.snap(lines[k], shapely.multipoints(near[block]), SNAP)
-
-    last = np.flatnonzero(np.diff(owner, append=-1))
-    ends = np.concatenate([last[:-1] + 1, last[1:]])
-    inner = ends + np.repeat([1, -1], len(ends) // 2)
-    z = as_complex(rows)
-    loose = (np.bincount(point, minlength=len(z))[ends] == 0) & (np.abs(z[ends]) < reach)
-    loose &= np.tile(~shapely.is_closed(lines[1:]), 2)
-    heading = z[ends[loose]] - z[inner[loose]]
-    stubs = np.stack([z[ends[loose]], z[ends[loose]] + GAP * heading / np.abs(heading)], axis=1)
-    return np.append(lines, as_line(stubs))
+    return lines
 
 
 def check_boundaries(

@@ -192,13 +192,17 @@ class Section:
     @cached_property
     def outlines(self) -> shapely.MultiLineString:
         """The same sides as lines, each once."""
-        return self.edges.merged(slice(None))
+        return shapely.multilinestrings(self._lines[0])
 
     @cached_property
     def contacts(self) -> np.ndarray:
         """The lines between two regions, from junction to junction."""
-        inner = self.edges.right >= 0
-        return shapely.get_parts(self.edges.merged(inner)) if inner.any() else np.zeros(0, object)
+        lines, right = self._lines
+        return lines[right >= 0]
+
+    @cached_property
+    def _lines(self) -> tuple[np.ndarray, Index]:
+        return self.edges.lines()
 
     def in_rock(self, z: Complex) -> Complex:
         """Scaled points, with those on or over the ground or past the far box moved just inside."""

@@ -57,8 +57,6 @@ def painted(
     modulus: Real, z: Complex, strokes: Sequence[Stroke], check: Check = never_stop
 ) -> Real:
     """The materials' modulus at a row of points, with the strokes laid over it in order."""
-    if not strokes:
-        return modulus
     order = np.argsort(z.real, kind="stable")
     z, base = z[order], np.log(modulus[order])
     x, y, change = z.real.copy(), z.imag.copy(), np.zeros(len(z))

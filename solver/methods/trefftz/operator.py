@@ -86,7 +86,7 @@ class Operator:
             force[len(faces.z) :] -= extra
         return force
 
-    def _spring_scale(self, penalty: Real) -> Real:
+    def _spring_scale(self, penalty: Real) -> Real | float:
         """The factor on a face's terms, which is 1 except between two very long layers.
 
         There the penalty would drown, in rounding, the slight stiffness with which the layers move
@@ -95,6 +95,8 @@ class Operator:
         patches, faces, modulus = self.layout.patches, self.layout.faces, self.space.mean_modulus
         length, width = faces.sides(faces.length[faces.face]), patches.half_width[faces.patch]
         long = length > _LONG_FACE * (width + faces.opposite(width))
+        if not long.any():
+            return 1.0
         most = _SPRING * (modulus * patches.aspect + modulus.min())[faces.patch]
         most = ((most + faces.opposite(most)) / length)[:, None]
         return np.where(long[:, None], most / np.maximum(penalty, most), 1)
@@ -136,4 +138,6 @@ def _orthonormalising(stiffness: Real, modulus: Real, rigid: int) -> Real:
         roots = np.linalg.cholesky(stiffness)
     except np.linalg.LinAlgError:
         roots = np.array([cholesky(matrix) for matrix in stiffness])
-    return np.array([lapack.dtrtri(root.T, overwrite_c=1)[0].T for root in roots])
+    for upper in (roots := np.ascontiguousarray(roots)).mT:  # in Fortran's order, so in place
+        lapack.dtrtri(upper, overwrite_c=1)
+    return roots
