@@ -17,7 +17,7 @@ from solver.methods.contract import Motion
 from solver.methods.trefftz import monomials
 from solver.methods.trefftz.interior import ParticularSolution, VaryingPatches
 from solver.methods.trefftz.layout import Layout
-from solver.methods.trefftz.layout.quadrature import HIGHEST_TERMS, ORDER, RowSum
+from solver.methods.trefftz.layout.quadrature import HIGHEST_TERMS, ORDER
 from solver.methods.trefftz.load import Load
 
 _SLIP_QUADRATURE = 0.03  # the error for each unit of change in slip; set on random sections
@@ -46,7 +46,7 @@ class Space(ABC):
     varying: VaryingPatches | None = None
     basis: Real  # (patches, functions, monomials)
     stiffness: Real  # between the basis functions, within each patch
-    _on_sides: Real  # the values, then the tractions, of the basis on the sides of uniform patches
+    _on_sides: list[tuple[slice, Real]]  # `_basis_on_sides` for each block of the uniform sides
 
     def __init__(self, layout: Layout, section: Section, checkpoint: Check) -> None:
         """`section` gives the moduli. Its regions must be those that the layout was cut from."""
@@ -77,11 +77,14 @@ class Space(ABC):
 
         They take the place of the basis's own, which are large. So it can be called only once.
         """
-        result, uniform = self._on_sides, self.layout.uniform_sides
-        del self._on_sides
-        for block in cache_blocks(result[0, : len(uniform)]):
-            sides = uniform[block] if self.varying else block
-            result[:, sides] = change[self.layout.faces.patch[sides]] @ result[:, sides]
+        faces, uniform = self.layout.faces, self.layout.uniform_sides
+        result = np.empty((2, len(faces.patch), change.shape[1], self.weight.shape[1]))
+        while self._on_sides:
+            block, own = self._on_sides.pop()
+            if self.varying:
+                result[:, uniform[block]] = change[faces.patch[uniform[block]]] @ own
+            else:
+                np.matmul(change[faces.patch[block]], own, out=result[:, block])
         if varying := self.varying:
             result[:, varying.side] = varying.on_sides(change[varying.patch] @ varying.basis)
         return result
@@ -101,16 +104,14 @@ class Space(ABC):
     def _complete(self, basis: Real) -> None:
         """Take the basis of uniform rock, and correct it in the patches that vary."""
         layout, self.basis = self.layout, basis
-        count, (sides, points), uniform = basis.shape[1], self.weight.shape, layout.uniform_sides
-        self._on_sides = np.empty((2, sides, count, points))
+        count, uniform, self._on_sides = basis.shape[1], layout.uniform_sides, []
         by_side = np.empty((len(uniform), count, count))
         for block in cache_blocks(by_side):
-            value, traction = self._on_sides[:, uniform[block]] = self._basis_on_sides(
-                uniform[block]
-            )
+            value, traction = own = self._basis_on_sides(uniform[block])
+            self._on_sides.append((block, own))
             # Betti's identity gives the stiffness of functions in equilibrium from the sides alone.
             np.matmul(value * self.weight[uniform[block], None], traction.mT, out=by_side[block])
-        self.stiffness = RowSum(layout.faces.patch[uniform], len(basis))(by_side)
+        self.stiffness = layout.by_uniform_patch(by_side)
         self.checkpoint()
         if len(rows := layout.varying_patches):
             on_sides = self._monomials_on_sides(layout.varying_sides)

@@ -17,6 +17,7 @@ from solver.methods.trefftz.layout.quadrature import (
     NO_INTERIOR,
     ORDER,
     Interior,
+    RowSum,
     face_points,
     interior_points,
 )
@@ -76,6 +77,12 @@ class Layout:
     def elimination(self) -> Elimination:
         size = self.patches.section.components * HARMONICS
         return Elimination(len(self.patches), size, *self.faces.pairs)
+
+    @cached_property
+    def by_uniform_patch(self) -> RowSum:
+        """The sum over each patch's uniform sides."""
+        owner = self.faces.patch[self.uniform_sides]
+        return RowSum(owner, len(self.patches)) if self.varying.any() else self.faces.by_patch
 
     @cached_property
     def in_section(self) -> Mask:

@@ -4,7 +4,7 @@ from bisect import bisect
 from collections.abc import Iterable, Sequence
 from copy import copy
 from math import asinh, sinh
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -57,7 +57,14 @@ class Grading(NamedTuple):
     def clearance(self, size: float) -> float:
         """How far a box must keep from a singular point."""
         distance = size / (self.slow_ratio if _SLOW_FROM < size < self.slow_to else _RATIO)
-        return min(distance, self.weak_from * (distance / self.weak_from) ** 0.65)
+        weakness = distance / self.weak_from
+        return self.weak_from * weakness**0.65 if weakness > 1 else distance
+
+
+def _square(spot: Spot, grading: Grading) -> _Square:
+    x, y, size, *_ = spot
+    margin = _MARGIN * grading.clearance(size) * spot.share(size)
+    return x - margin, y - margin, x + margin, y + margin, size, spot
 
 
 class Boxes:
@@ -130,32 +137,30 @@ class Boxes:
 
     def refine(self, spots: Iterable[Spot]) -> None:
         """Cut until every box is small enough for every spot."""
-        pending = [(0, [self._square(spot) for spot in sorted(spots, key=lambda s: s.size)])]
+        usual = Grading(self._grading.weak_from)
+        pending = [(0, [_square(spot, usual) for spot in sorted(spots, key=attrgetter("size"))])]
         while pending and not self.full:
             box, candidates = pending.pop()
             if len(candidates) > _MANY:
                 self._checkpoint()
             x0, y0, x1, y1 = self.bounds[box]
-            size = max(x1 - x0, y1 - y0)
+            size, active = max(x1 - x0, y1 - y0), []
             clear = max(0.7 * self._grading.clearance(size), SMALLEST)
             x0, y0, x1, y1 = x0 - clear, y0 - clear, x1 + clear, y1 + clear
-            active = [
-                each
-                for each in candidates
-                if each[0] >= x0 and each[2] <= x1 and each[1] >= y0 and each[3] <= y1
-                if each[4] < size
-                if (share := each[5].share(size)) == 1
-                or max(x0 - each[0], each[2] - x1, y0 - each[1], each[3] - y1)
-                <= (share - 1) * clear
-            ]
+            for square in candidates:
+                left, bottom, right, top, least, spot = square
+                if least >= size:  # and so are all that follow
+                    break
+                if left < x0 or right > x1 or bottom < y0 or top > y1:
+                    continue
+                if spot.mild and size < _MILD_RANGE * least:
+                    inside = min(left - x0, x1 - right, bottom - y0, y1 - top)
+                    if inside < (1 - spot.share(size)) * clear:
+                        continue
+                active.append(square)
             if active and size > SMALLEST:
                 first = self._child[box] or self._split_around(box, active)
                 pending += [(first, active), (first + 1, active)]
-
-    def _square(self, spot: Spot) -> _Square:
-        margin = _MARGIN * Grading(self._grading.weak_from).clearance(spot.size)
-        margin *= spot.share(spot.size)
-        return spot.x - margin, spot.y - margin, spot.x + margin, spot.y + margin, spot.size, spot
 
     def _split_around(self, box: int, squares: list[_Square]) -> int:
         """Cut a box across its long side, so that as few boxes as possible follow.

@@ -7,14 +7,7 @@ from typing import Any
 import numpy as np
 import shapely
 
-from solver.arrays import (
-    Complex,
-    Index,
-    Real,
-    as_point,
-    as_rows,
-    run_starts,
-)
+from solver.arrays import Complex, Index, Real, as_point, as_rows, run_starts
 from solver.budget import Check
 from solver.geometry import Section
 from solver.geometry.adjacency import Segments, shared_segments
@@ -110,10 +103,13 @@ def cut(section: Section, tree: Tree, checkpoint: Check) -> Patches:
 
 
 def _noded(outlines: shapely.Geometry, cuts: shapely.Geometry) -> shapely.Geometry:
-    """The lines between all their crossings, with every vertex on the grid."""
-    noded = shapely.transform(
-        shapely.union(outlines, cuts), lambda xy: (xy / _GRID).round() * _GRID
-    )
+    """The lines between all their crossings, on the grid if any coordinates differ by less."""
+    noded = shapely.union(outlines, cuts)
+    xy = shapely.get_coordinates(noded)
+    gaps = np.diff(np.sort(xy.T))
+    if not gaps[gaps < 2 * _GRID].any():
+        return noded
+    noded = shapely.set_coordinates(noded, (xy / _GRID).round() * _GRID)
     # Rounding can lay one line over another. Snap rounding mends that, at three times the cost.
     return noded if noded.is_simple else shapely.union(outlines, cuts, grid_size=_GRID)
 
