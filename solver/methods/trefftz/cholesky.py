@@ -5,7 +5,7 @@ it only orders the patches, which are then eliminated in supernodes by dense LAP
 """
 
 from functools import cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -120,15 +120,17 @@ def _supernodes(
         return calls + (own + rest) * (copy * (own + rest) + own * rest) + own**3 / 3
 
     members = [[k] for k in range(count)]
-    children: list[list[int]] = [[] for _ in range(count)]
+    children: list[list[tuple[int, float]]] = [[] for _ in range(count)]  # each with its cost
     for k, rest in enumerate(rests):
-        for child in reversed(children[k]):
-            p, q, extra = len(members[k]), len(rest), len(members[child])
-            if cost(p + extra, q) < cost(p, q) + cost(extra, len(rests[child])):
-                members[k], members[child] = members[child] + members[k], []
+        least = cost(1, len(rest))
+        for child, apart in reversed(children[k]):
+            together = cost(len(members[k]) + len(members[child]), len(rest))
+            if together < least + apart:
+                members[k], members[child], least = members[child] + members[k], [], together
         if rest:
-            children[rest[0]].append(k)
-    rank: Index = np.argsort([k for group in members for k in group])
+            children[rest[0]].append((k, least))
+    rank = np.empty(count, int)
+    rank[list(chain.from_iterable(members))] = np.arange(count)
     nodes = [(rank[own], np.sort(rank[rests[k]])) for k, own in enumerate(members) if own]
     return rank[place], nodes
 

@@ -13,6 +13,7 @@ estimate exceeds the true error on the random sections of `tests/benchmarks/accu
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -76,11 +77,11 @@ class Estimate:
     at_ends: Real  # the residual on them
     fixed: float
 
-    @property
+    @cached_property
     def near(self) -> float:
-        return float(max(self.on_faces.max(), self.in_patches.max()) + self.at_ends.mean())
+        return float(max(self.on_faces.max(), self.in_patches.max()) + self.at_ends.sum() / 2)
 
-    @property
+    @cached_property
     def remote(self) -> float:
         return float(self.products.sum(axis=0).max())
 
@@ -101,7 +102,8 @@ class Estimator:
         safety += _VARYING_SAFETY * patches.in_varying_region[faces.patch[: len(faces.z)]]
         section = operator.space.section
         self._on_plate = section.frame.plate_length > _LONG_PLATE and section.judged == np.inf
-        safety *= np.where(np.abs(faces.z[:, 0]) > _LONG_PLATE, _PLATE_SAFETY, 1) ** self._on_plate
+        if self._on_plate:
+            safety[np.abs(faces.z[:, 0]) > _LONG_PLATE] *= _PLATE_SAFETY
         # The share of a residual that reaches the ground: from the faces, and from inside.
         depth = ground.depth(faces.z).clip(0)
         attenuation = size / (size + _DECAY * depth) * layout.in_section
@@ -126,7 +128,8 @@ class Estimator:
         at_ends = np.maximum.reduceat(on_faces.max(axis=1), first_rows)[self._ends]
         on_faces = (on_faces * self.point_relevance).max(axis=1)
         in_patches = residuals.interior[:, 0] * self._patch_weights * self.patch_relevance
-        in_patches *= np.linalg.norm(in_patches) / (in_patches.max() + 1e-300)  # they add at random
+        if in_patches.any():  # they add at random
+            in_patches *= np.linalg.norm(in_patches) / in_patches.max()
         norms = self.norms.energy_norms(residuals)
         adjoint = norms[:, 1:] * self._remote_safety[:, None] if adjoint is None else adjoint
         products = norms[:, :1] * adjoint
