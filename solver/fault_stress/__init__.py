@@ -17,9 +17,9 @@ import numpy as np
 import shapely
 
 from solver.arrays import Complex, Real, midpoints, subdivide
+from solver.exact_fault import ExactFault
 from solver.fault_stress.antiplane import AntiplanePanels
 from solver.fault_stress.circles import LEAST_RADIUS
-from solver.fault_stress.exact import ExactFault
 from solver.fault_stress.panels import Panels
 from solver.fault_stress.plane import PlanePanels
 from solver.fault_stress.refinement import Source, refined

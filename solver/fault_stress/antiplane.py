@@ -20,8 +20,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from solver.arrays import Real
+from solver.exact_fault import ExactFault
 from solver.fault_stress import circles
-from solver.fault_stress.exact import ExactFault
 from solver.fault_stress.panels import Panels
 from solver.geometry import Section
 from solver.physics.dislocation import SlipField

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.polynomial import legendre, polynomial
 
 from solver.arrays import Complex, Real, consecutive
-from solver.fault_stress.exact import ExactFault
+from solver.exact_fault import ExactFault
 from solver.geometry import Section
 from solver.time.field import Term
 

@@ -18,8 +18,8 @@ import numpy as np
 from numpy.polynomial import polynomial
 
 from solver.arrays import Complex, Mask, Real
+from solver.exact_fault import ExactFault
 from solver.fault_stress import circles
-from solver.fault_stress.exact import ExactFault
 from solver.fault_stress.panels import Panels, polynomials
 from solver.geometry import Section
 from solver.physics import edge_dislocation, plane_strain

@@ -18,6 +18,7 @@ from solver import time
 from solver.arrays import Complex, Mask
 from solver.budget import Budget, OutOfTime
 from solver.errors import InputError
+from solver.exact_fault import resampled
 from solver.fault_stress import focus
 from solver.geometry import Section, far_rock
 from solver.geometry.nearest import distance_to
@@ -68,7 +69,7 @@ def refined(
     if not (trains or helps):
         return first._replace(coarse=places)
     settings = model.solver.replace(method="auto") if trains else model.solver
-    finer = replace(section, focus=cells).with_tolerance(aim)
+    finer = replace(resampled(section), focus=cells).with_tolerance(aim)
     run = time.run if isinstance(progress.field, TimeField) else oblique.run
     method, last = import_module(f"solver.methods.{settings.method}").run, None
     with suppress(OutOfTime, InputError):  # over a budget, within which the first solve stayed

@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 
 from solver.arrays import Complex, Mask, Real, as_line, as_point, consecutive, coordinates
-from solver.fault_stress.exact import ExactFault
+from solver.exact_fault import ExactFault
 from solver.fault_stress.panels import Panels
 from solver.fault_stress.wedge import is_singular
 from solver.geometry import Section

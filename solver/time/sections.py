@@ -7,6 +7,7 @@ from math import inf
 import numpy as np
 
 from solver.arrays import Complex
+from solver.exact_fault import resampled
 from solver.geometry import Section
 from solver.geometry.building import with_far_box
 from solver.methods.contract import Job
@@ -21,7 +22,8 @@ def prepared(job: Job, aim: float, least_s: float = inf) -> Section:
     section = job.section
     rock = at_laplace_variable(section, least_s) if least_s < inf else section
     section = with_far_box(section, rock, aim, job.checkpoint).with_tolerance(aim)
-    section = replace(section, focus=job.section.focus)  # a larger box makes a new section
+    if focus := job.section.focus:  # for the stress on faults; a larger box makes a new section
+        section = replace(resampled(section), focus=focus)
     if not section.model.is_viscous:
         return section
     datum = _RATE_DATUM * _judged(section) if per_year(section) else inf

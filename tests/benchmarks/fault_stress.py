@@ -11,6 +11,7 @@ from unittest.mock import patch
 import numpy as np
 
 import solver
+from solver import exact_fault
 from solver.fault_stress import focus
 from solver.solving import configured
 from tests.hard_sections import viscous
@@ -39,7 +40,10 @@ def errors(seed, family, methods):
     if not truth.converged:
         print(f"seed {seed} is left out, as the finer solve did not converge")
         return
-    with patch.object(focus, "_CELL", focus._CELL / 3):
+    with (
+        patch.object(focus, "_CELL", focus._CELL / 3),
+        patch.object(exact_fault, "_PIECES", 3 * exact_fault._PIECES),
+    ):
         truths = list(tractions(truth))
     for method in methods:
         found = tractions(solver.solve(model, method=method))

@@ -49,6 +49,33 @@ def test_dip_slip_that_turns_a_corner_on_a_contact():
     assert_methods_agree(drawn, 0.02)
 
 
+def test_a_fault_beside_a_contact_feels_its_own_image():
+    """In a vertical contact the image has the strength (mu2 - mu1) / (mu2 + mu1)."""
+    gap, tapered = 0.01, fault([(0, -2), (0, -12)], "sin(pi * t)**2")
+    contact = {"points": [(gap, 1), (gap, -20)], "end": "down"}
+    beside = model(tapered, boundaries=[contact], inside=[((5, -5), 5)])
+    alone = solve(model(tapered), tolerance=1e-6)
+    _, field, own = alone.fault_stress(0)
+    exact = own + (5 - 30) / (5 + 30) * alone.at(2 * gap, field.y).stress_xz
+    error = abs(solve(beside).fault_stress(0)[2] - exact)
+    assert (error < 0.005 * np.maximum(abs(exact), np.median(abs(exact)))).all()
+
+
+@pytest.mark.parametrize("order, viscosity", [(1, None), (-1, VISCOSITY)])
+def test_dip_slip_on_a_spline_that_grazes_a_contact(order, viscosity):
+    """Where the spline is nearly straight its polyline has long pieces, which must not show."""
+    points = [(0.26, -2.7), (0, -4.7), (0.31, -6.7), (0.16, -8.7)]
+    contact = {"points": [(0.26, 1), *points, (0.16, -20)]}
+    base = {"points": [(-9, -20), (9, -20)], "start": "left", "end": "right"}
+    wavy = {"points": points[::order], "smooth": True, "dip_slip": 1}
+    elastic = model(wavy, boundaries=[contact, base], inside=[((5, -5), 5)])
+    mantle = Material(at=(0, -50), modulus=30, viscosity=viscosity)
+    drawn = elastic.replace(materials=[*elastic.materials, mantle], time={"years": [0, 30]})
+    found = (s.fault_traction(0)[2] for s in (solve(drawn), solve(elastic, tolerance=5e-5)))
+    usual, fine = (traction.reverse + 1j * traction.normal for traction in found)  # at time 0
+    assert np.nanmax(abs(usual - fine) / np.maximum(abs(fine), np.nanmedian(abs(fine)))) < 0.01
+
+
 def test_dip_slip_that_reaches_into_relaxed_rock():
     thrust = {"points": [(0, 0), (30, -1.5 * THICKNESS)], "dip_slip": "(1 - t**2)**1.5"}
     assert_methods_agree(layer_on_fluid(thrust, years=[0, 100]), 0.015)

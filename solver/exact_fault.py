@@ -1,16 +1,18 @@
 """A fault's part in the rock as the model states it, with no polyline and no table of slip."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from solver.arrays import Complex, Real, arc_lengths, subdivide
+from solver.arrays import Complex, Real, arc_lengths, consecutive, ragged_range, subdivide
 from solver.geometry import Section
 from solver.geometry.curves import Curve
 from solver.geometry.faults import FaultLine, nudged, slip_at
 
 _SPLINE_SAMPLES = 2000  # on which a spline's arc length is measured, to about 1e-12
 _INSIDE = 1e-13  # in t; at a corner itself, the direction could be that of either piece
+_PIECES = 200  # of a resampled fault, at least: one for each row of its stress
 
 
 class ExactFault:
@@ -85,6 +87,35 @@ class ExactFault:
         for _ in range(3 * self._fault.smooth):
             t = (t + ((z - self.position(t)) / self._velocity(t)).real).clip(0, 1)
         return t
+
+
+def resampled(section: Section) -> Section:
+    """The same polylines, with finer tables of any jump that they only approximate.
+
+    Between stations the methods take the jump as linear, so its slope steps at each. The stress on
+    a fault is corrected for that, but its reflection in a boundary is not. That shows wherever a
+    boundary is nearer to the fault than the stations are to each other.
+    """
+    return replace(section, faults=tuple(_resampled(section, line) for line in section.faults))
+
+
+def _resampled(section: Section, line: FaultLine) -> FaultLine:
+    fault = section.model.faults[line.index]
+    turns = Curve.of(fault).smooth and line.dip_slip.any()
+    has_formula = isinstance(fault.slip, str) or isinstance(fault.dip_slip, str)
+    spans = np.abs(np.diff(line.t))  # t stands still along a continuation
+    if not ((turns or has_formula) and spans.any()):
+        return line
+    parts = np.ceil(_PIECES * spans / spans.sum() - 1e-6).clip(1).astype(int)
+    stations, t = subdivide(line.stations, parts), subdivide(line.t, parts)
+    strike, dip = (ExactFault(replace(section, in_plane=each), line) for each in (False, True))
+    piece = ragged_range(parts)[0]
+    reverse = line.reverse[:, piece]
+    if turns:
+        reverse = np.where(spans[piece] > 0, dip.reverse(consecutive(t).T), reverse)
+    return replace(
+        line, stations=stations, t=t, slip=strike.slip(t), dip_slip=dip.slip(t), reverse=reverse
+    )
 
 
 def _by_arc_length(curve: Curve, section: Section) -> tuple[Any, float]:
