@@ -11,8 +11,6 @@ from functools import partial
 from math import inf
 from typing import Any
 
-from pydantic import ValidationError
-
 from solver.editing import placement
 from solver.editing.attachment import with_fault
 from solver.editing.objects import Ref, put, tidy
@@ -23,7 +21,7 @@ from solver.geometry.checks import check_objects
 from solver.geometry.curves import Relief
 from solver.geometry.findings import Findings
 from solver.model import Grid, Material, Model, Units
-from solver.model.reading import explain
+from solver.model.reading import explained
 from solver.model.units import unit_of
 
 
@@ -190,6 +188,11 @@ class Parameter:
         return getattr(model, self.kind.table)[self.index]
 
 
+def kind_of(name: str) -> Kind:
+    """Of a parameter's whole name, such as "Main.dip"."""
+    return KINDS[name.rpartition(".")[2]]
+
+
 def title_of(name: str) -> str:
     """A parameter's name in words."""
     owner, _, key = name.rpartition(".")
@@ -296,8 +299,7 @@ def with_values(model: Model, values: Mapping[str, float]) -> Model:
             findings = Findings(model)
             check_objects(model, findings)  # an unsound fault or ground cannot be measured
             findings.raise_any()
-        return assigned(model, changes)
+        with explained():
+            return assigned(model, changes)
     except InputError as error:
-        raise InputError(*error.problems, source=model.source.path) from None
-    except ValidationError as error:
-        raise InputError(*explain(error), source=model.source.path) from None
+        raise model.error(*error.problems) from None

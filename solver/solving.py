@@ -10,18 +10,15 @@ from functools import cache
 from importlib import import_module
 from typing import Any, NoReturn
 
-from pydantic import ValidationError
-
 from solver import time
 from solver.budget import Budget, Cancelled, OutOfTime
-from solver.errors import InputError
 from solver.geometry import build, small_edits
 from solver.history import Recorder
 from solver.methods import oblique
 from solver.methods.contract import Job, Progress
 from solver.model import Model, Settings
 from solver.model.methods import METHODS
-from solver.model.reading import explain
+from solver.model.reading import explained
 from solver.model.settings import TRAINING
 from solver.solution import Solution
 from solver.time.field import TimeField
@@ -39,10 +36,8 @@ def configured(model: Model, training: dict[str, Any] | None = None, **settings:
     for table in TRAINING:
         if isinstance(changes.get(table), dict):
             changes[table] = {**dict(getattr(model.solver, table)), **changes[table]}
-    try:
+    with explained(Settings):
         model = model.replace(solver=model.solver.replace(**changes)) if changes else model
-    except ValidationError as error:
-        raise InputError(*explain(error, root=Settings)) from None
     if training and (chosen := METHODS[model.solver.method].table):
         own = {key: training[key] for key in TRAINING[chosen].model_fields if key in training}
         return configured(model, **{chosen: own})
@@ -117,7 +112,7 @@ def rounds(
         cause = f"The time budget of {budget.seconds:g} s ran out"
         if last is None:
             advice = "before the first answer. Raise max_seconds, or simplify the drawing."
-            raise InputError(f"{cause} {advice}", source=model.source.path) from None
+            raise model.error(f"{cause} {advice}") from None
         yield replace(last, progress=replace(last.progress, note=f"{cause}."), seconds=budget.spent)
 
 
@@ -148,9 +143,17 @@ def _refuse(model: Model, feature: str, scope: str, ability: str) -> NoReturn:
     cause = (
         f"This model has {feature}, and {METHODS[model.solver.method].phrase} can solve {scope}."
     )
-    raise InputError(f"{cause} Use the method {able}.", source=model.source.path)
+    raise model.error(f"{cause} Use the method {able}.")
 
 
 def solve(model: Model, *, previous: Solution | None = None, **settings: Any) -> Solution:
     """Solve a model. `settings` are keys of the [solver] table, such as method and tolerance."""
     return deque(rounds(model, previous=previous, **settings), maxlen=1)[0]
+
+
+def solve_or_cancel(model: Model, cancelled: Callable[[], bool], **settings: Any) -> Solution:
+    """As `solve`, but raises `Cancelled` in the place of an answer that was cut short."""
+    last = deque(rounds(model, cancelled=cancelled, **settings), maxlen=1)
+    if cancelled():
+        raise Cancelled
+    return last[0]

@@ -1,19 +1,15 @@
 """A second opinion: the same model by a method that shares none of the first one's mathematics."""
 
-from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from solver.arrays import Real
-from solver.budget import Cancelled
 from solver.geometry import Section
-from solver.model import Model
 from solver.model.methods import METHODS
 from solver.solution import Solution
-from solver.solving import rounds
+from solver.solving import solve_or_cancel
 
 _BESIDE = np.outer([-1, 1], np.geomspace(2e-4, 1, 24)).ravel()  # in fault depths
 
@@ -30,14 +26,6 @@ class Verification:
     def agrees(self) -> bool:
         """Whether both solutions can be within their tolerances."""
         return self.difference <= self.allowed
-
-
-def solve_or_cancel(model: Model, cancelled: Callable[[], bool], **settings: Any) -> Solution:
-    """As `solve`, but raises `Cancelled` in the place of an answer that was cut short."""
-    last = deque(rounds(model, cancelled=cancelled, **settings), maxlen=1)
-    if cancelled():
-        raise Cancelled
-    return last[0]
 
 
 def verify(solution: Solution, cancelled: Callable[[], bool] = bool) -> Verification:

@@ -13,7 +13,7 @@ from solver.model import Model, same_physics
 from solver.plots.profile import Profile, Shift
 from solver.plots.variants import own_offsets
 from solver.solution import Samples, Solution
-from solver.verification import solve_or_cancel
+from solver.solving import solve_or_cancel
 from studio.document import Document
 from studio.results import Results
 from studio.worker import Cancel, Worker

@@ -20,7 +20,7 @@ from solver.export.folder import PROFILE
 from solver.files import reported
 from solver.model import Units
 from solver.model.methods import METHODS
-from solver.parameters import KINDS, title_of
+from solver.parameters import kind_of, title_of
 from solver.plots.chart import Axis, Chart, Item, Line, Points, Range, Style
 from solver.plots.family import family_chart
 from solver.plots.pages import Page, Row
@@ -105,7 +105,7 @@ def _units(profiles: Sequence[_Profile], swept: Sequence[str]) -> dict[str, str]
     found |= dict.fromkeys(["error_estimate", "difference", "chi2", "dic"], "1")
     found |= {"largest_slip": summary["units"].get("slip", own["u"]), "solve_seconds": "s"}
     given = units and units.replace(slip=found["largest_slip"])  # the values may be its rates
-    found |= {name: KINDS[name.rpartition(".")[2]].unit(given) for name in swept}
+    found |= {name: kind_of(name).unit(given) for name in swept}
     for name, fitted in summary.get("parameters", {}).items():
         endings = "", ".sigma", ".median", ".low95", ".high95"
         found |= {name + ending: fitted["unit"] for ending in endings}
@@ -200,7 +200,7 @@ def _refit_rows(outcomes: Sequence[Outcome], units: Units | None) -> list[Row]:
     if len({outcome.name.partition("/")[0] for outcome in outcomes}) > 1:
         return []
     (name,) = first.values
-    kind, key = KINDS[name.rpartition(".")[2]], "dic" if "dic" in first.summary else "chi2"
+    kind, key = kind_of(name), "dic" if "dic" in first.summary else "chi2"
     outcomes = sorted(outcomes, key=lambda each: each.values[name])
     x, y = np.transpose([(each.values[name], each.summary[key]) for each in outcomes])
     title = quantities.with_unit(title_of(name), kind.unit(units))
@@ -222,7 +222,7 @@ def _fitted_chart(name: str, axis: Axis, x: Real, found: Sequence[Mapping[str, A
         low, high = np.transpose([each["interval95"] for each in found])
         items.append(band_area(x, low, high, "95% interval"))
     label = quantities.with_unit(title_of(name).replace(": ", "\n"), found[0]["unit"])
-    powers = KINDS[name.rpartition(".")[2]].dimension == "viscosity"
+    powers = kind_of(name).dimension == "viscosity"
     return Chart(items, axis, Axis(label, log=powers), grid=True)
 
 
@@ -250,7 +250,7 @@ def _chart(group: Sequence[_Profile], name: str, units: Units | None, far: bool)
     axes = Axis(quantities.label("x", units), span), Axis(quantities.label(name, units))
     if one_model and len(group[0].outcome.values) == 1:
         (key,) = group[0].outcome.values
-        kind = KINDS[key.rpartition(".")[2]]
+        kind = kind_of(key)
         values, unit = [p.outcome.values[key] for p in group], kind.unit(group[0].units)
         if kind.dimension == "viscosity":  # which spans powers of ten
             values, unit = np.log10(values).tolist(), quantities.unit("viscosity", group[0].units)

@@ -9,6 +9,7 @@ import pandas as pd
 from solver.data.file import DataFile
 from solver.data.imported import Imported
 from solver.errors import InputError, Question
+from solver.quantities import check_choice
 from solver.tables.cells import NUMBER
 
 _MEANINGS = {
@@ -29,8 +30,8 @@ HEADINGS = {
 
 def meaning_of(file: DataFile, key: str, chosen: str | None) -> str | None:
     """What the depths are, by the user's choice, the heading or the format."""
-    if chosen not in (None, *DEPTHS):
-        raise InputError(f'the depths must be one of {", ".join(DEPTHS)}, not "{chosen}".')
+    if chosen is not None:
+        check_choice("depths", chosen, DEPTHS)
     heading = file.heading(key).key
     named = (name for name, pattern in HEADINGS.items() if re.fullmatch(pattern, heading))
     stated = next(named, file.layout.depths or None)

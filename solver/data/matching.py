@@ -1,7 +1,7 @@
 """Opening a file: its format, and which column plays which role."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from solver.data.file import DataFile
 from solver.data.formats import Format
 from solver.data.roles import Kind, Role
 from solver.errors import InputError
+from solver.quantities import check_choice
 from solver.tables import TextTable, read_table
 from solver.tables.cells import is_decimal, is_number
 from solver.tables.headings import Heading, Known, levels_mentioned, unit_named
@@ -42,7 +43,7 @@ def open_file(
     whole = read_table(Path(path), known, sheet)
     format, table, found, notes = _with_format(whole, kind, format, known)
     for key, name in columns.items():
-        one_of(key, [role.key for role in kind.roles], "role of a column")
+        check_choice("role of a column", key, [role.key for role in kind.roles])
         found.pop(key, None)
         if name is not None:
             column = _column(table, name)
@@ -53,9 +54,9 @@ def open_file(
             raise InputError(f"{table.label(column)} is given as both {first} and {key}.")
     chosen = {}
     for measure, unit in (units or {}).items():
-        one_of(measure, kind.measures, "quantity with a unit")
-        spelt = unit_named(unit) or next(iter(levels_mentioned(unit)), unit)
-        chosen[measure] = one_of(spelt, kind.measures[measure], "unit")
+        check_choice("quantity with a unit", measure, kind.measures)
+        chosen[measure] = unit_named(unit) or next(iter(levels_mentioned(unit)), unit)
+        check_choice(f"unit of the {measure}", chosen[measure], kind.measures[measure])
     fitting = () if found or table.headings else tuple(_fitting(whole, kind, known))
     answered = frozenset(columns)
     return DataFile(kind, table, format, found, chosen, answered, whole.content, fitting, notes)
@@ -66,7 +67,7 @@ def _with_format(
 ) -> tuple[str, TextTable, dict[str, int], tuple[str, ...]]:
     """The format's name, the table that it holds, its columns by role, and any doubt about it."""
     if forced:
-        one_of(forced, [*kind.formats, "table"], "format")
+        check_choice("format", forced, [*kind.formats, "table"])
     notes = []
     for name, format in kind.formats.items():
         if name == forced or (not forced and _recognised(whole, format)):
@@ -188,9 +189,3 @@ def _column(table: TextTable, name: int | str) -> int:
         cause = f'"{name}" is not one of the columns: {", ".join(labels)}.'
         raise InputError(cause, source=table.path)
     return found[0]
-
-
-def one_of(word: str, allowed: Collection[str], what: str) -> str:
-    if word not in allowed:
-        raise InputError(f'"{word}" is not a known {what} here. Use one of: {", ".join(allowed)}.')
-    return word

@@ -6,20 +6,20 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from pydantic import ValidationError
 
 from solver.csv_files import write_table
 from solver.data.file import DataFile
 from solver.data.imported import Imported
-from solver.data.matching import one_of, open_file
+from solver.data.matching import open_file
 from solver.data.projection import ON_MAP, with_look
 from solver.data.roles import DISTANCE, ERRORS, EXCLUDE, LENGTHS, NAME, SIGMA, USE, Kind, Role
 from solver.data.sites import TOO_FAST, VOID, motion_unit, one_per_site, voids
 from solver.errors import InputError, Question
 from solver.model import Model, Observations, Units, plausible
 from solver.model.observations import LOOK, LOOKS, MOST_SITES, TIMES
-from solver.model.reading import explain
+from solver.model.reading import explained
 from solver.model.units import SLIP_UNITS
+from solver.quantities import check_choice
 from solver.units import METRES, YEARS, factor
 
 _MOTION = "(?:velocity|vel|v|displacement|disp|rate|motion)"
@@ -67,7 +67,8 @@ def profile(file: DataFile, sigma: float | None = None, component: str = "along"
     file.require("distance", "value")
     looks = list(LOOK) if set(LOOK) & set(file.columns) else []
     file.require(*looks)
-    if one_of(component, LOOKS, "component") != "along" and looks:
+    check_choice("component", component, LOOKS)
+    if component != "along" and looks:
         cause = "the look columns say which motion the values are. Give no component."
         raise InputError(cause, source=file.path)
     if component == "along" and not looks and re.fullmatch(_UP, file.heading("value").key):
@@ -134,10 +135,8 @@ def add_observations(
             f"The data are in {unit}, and the model's slip is in {units.slip}. "
             f"Change the model's slip unit to {change}."
         )
-    try:
+    with explained(Observations):
         data = Observations(file=file, **keys)
-    except ValidationError as error:
-        raise InputError(*explain(error, root=Observations)) from None
     if cause := plausible.look_factor(data.line_of_sight):
         raise InputError(f"The line of sight's factor {cause}")
     if data.line_of_sight != 1 and LOOK[0] in sites:

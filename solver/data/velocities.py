@@ -12,7 +12,7 @@ import pandas as pd
 from solver.data.file import SWITCHED_OFF, DataFile
 from solver.data.formats import VELOCITY_FORMATS
 from solver.data.imported import UNMEASURED, Imported
-from solver.data.matching import one_of, open_file
+from solver.data.matching import open_file
 from solver.data.roles import ERRORS, EXCLUDE, LAT, LON, MOTION_UNITS, NAME, SIGMA, USE, Kind, Role
 from solver.data.sites import (
     TOO_FAST,
@@ -26,6 +26,7 @@ from solver.data.sites import (
 from solver.errors import Question
 from solver.model import plausible
 from solver.model.observations import LOOKS
+from solver.quantities import check_choice
 
 _LARGEST_OFFSET = 1e5  # mm
 _UNMEASURED = (0, 3)  # mm/yr: the sigmas with which compilations write a missing vertical as 0
@@ -92,7 +93,8 @@ def read_velocities(
 
 
 def velocities(file: DataFile, sigma: float | None = None, component: str = "along") -> Imported:
-    vertical = one_of(component, LOOKS, "component") == "up"
+    check_choice("component", component, LOOKS)
+    vertical = component == "up"
     file = _vertical(file) if vertical else _horizontal(file)
     ways = {way: f"sigma_{way}" for way in (["up"] if vertical else ["east", "north"])}
     first, sigmas = next(iter(ways)), list(ways.values())

@@ -13,8 +13,7 @@ def keep(model: Model, name: str = "", drawing: Model | None = None) -> Model:
     """The model with its own drawing, or another model's, as a new variant."""
     drawing = drawing or model
     if drawing.units != model.units:
-        cause = "A variant must have the units of the model that keeps it."
-        raise InputError(cause, source=drawing.source.path)
+        raise drawing.error("A variant must have the units of the model that keeps it.")
     if len(model.variants) >= limits.VARIANTS:
         raise InputError(f"A model keeps at most {limits.VARIANTS} variants. Delete one first.")
     name = _unused(model, name or fresh_name(model.variants, "Variant"))
@@ -74,7 +73,7 @@ def _own(drawing: Model | Variant) -> dict[str, object]:
 def _index(model: Model, name: str) -> int:
     names = [variant.name for variant in model.variants]
     if name not in names:
-        raise InputError(f'No variant is named "{name}".', source=model.source.path)
+        raise model.error(f'No variant is named "{name}".')
     return names.index(name)
 
 

@@ -15,7 +15,7 @@ from solver.geometry import problems
 from solver.model import Fault, Model
 from solver.model.methods import METHODS
 from solver.solution import Solution
-from solver.verification import solve_or_cancel
+from solver.solving import solve_or_cancel
 
 _EXTRA_SECONDS = 30.0  # that a solve may spend on a tolerance finer than the user's
 _CACHE_SIZE = 2 * 10**7  # numbers

@@ -7,7 +7,6 @@ from os import PathLike
 from typing import Any
 
 import pandas as pd
-from pydantic import ValidationError
 
 from solver.arrays import Complex, Real
 from solver.data import Imported, Swath, open_file
@@ -17,7 +16,7 @@ from solver.data.roles import Kind
 from solver.errors import InputError
 from solver.files import file_version
 from solver.model.place import MapSource
-from solver.model.reading import explain
+from solver.model.reading import explained
 from solver.tables.headings import unit_named
 
 File = str | PathLike[str]
@@ -58,10 +57,9 @@ def source(
 ) -> MapSource:
     """`columns` and `units` are as for `solver.data.open_file`. A key of None is left out."""
     keys = {key: value for key, value in keys.items() if value is not None}
-    try:
-        return MapSource(kind=kind, file=path, columns=pairs(columns), units=pairs(units), **keys)  # type: ignore[arg-type]
-    except ValidationError as error:
-        raise InputError(*explain(error, root=MapSource)) from None
+    keys |= {"kind": kind, "file": path, "columns": pairs(columns), "units": pairs(units)}
+    with explained(MapSource):
+        return MapSource(**keys)
 
 
 def pairs(mapping: Mapping[str, Any] | None) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ import difflib
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -71,6 +72,15 @@ def _toml_hint(error: str, text: str) -> str:
         return " The file may be cut off." if "at end of document" in error else ""
     line = text.split("\n")[int(place[1]) - 1]
     return next((f" {hint}" for sign, hint in _TOML_HINTS if re.search(sign, line)), "")
+
+
+@contextmanager
+def explained(root: type[Table] = Model) -> Iterator[None]:
+    """Turn a wrong value for a `root` table into an InputError."""
+    try:
+        yield
+    except ValidationError as error:
+        raise InputError(*explain(error, root=root)) from None
 
 
 def explain(

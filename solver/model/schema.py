@@ -12,6 +12,7 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import Discriminator, Field, InstanceOf, Tag, field_validator
 
 import solver as package
+from solver.errors import InputError, Problem
 from solver.model import limits
 from solver.model.base import (
     LENGTH,
@@ -203,6 +204,10 @@ class Model(Drawing, _ModelHeader):
     def _repr_html_(self) -> str:
         """What a notebook shows."""
         return package.as_html(self)
+
+    def error(self, *problems: Problem | str) -> InputError:
+        """To raise for something that is wrong with the model. It names the model's file."""
+        return InputError(*problems, source=self.source.path)
 
     @field_validator("variants")
     @classmethod

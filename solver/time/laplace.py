@@ -14,7 +14,6 @@ from math import inf
 import numpy as np
 
 from solver.arrays import Real
-from solver.errors import InputError
 from solver.geometry import Section
 from solver.methods import oblique
 from solver.methods.contract import Field, Job, Progress
@@ -110,7 +109,7 @@ class Solves:
         if not self._latest.error_estimate < 1:  # there is no answer at all
             job.checkpoint()
             cause = self.note or "No mesh was found that suits the rock at every time."
-            raise InputError(cause, source=job.section.model.source.path)
+            raise job.section.model.error(cause)
         sections = self._sections(job)
         if len(sections) > 1:
             records = [
