@@ -73,7 +73,8 @@ class _Conversion:
     def file(self, path: Path, dimensions: Mapping[str, str]) -> Path:
         """A linked table whose columns read in the new units as the old one's did in the old."""
         names, factors = list(dimensions), list(map(self.factor, dimensions.values()))
-        if set(factors) == {1}:
+        alike = self.old.per_year == self.new.per_year or "slip" not in dimensions.values()
+        if alike and set(factors) == {1}:
             return path
         from solver.tables import read_columns  # pandas is slow to import
 
@@ -84,7 +85,6 @@ class _Conversion:
 
         table = read(self.old)
         table[names] *= factors
-        alike = self.old.per_year == self.new.per_year
         if alike and np.allclose(read(self.new)[names], table[names], 1e-12, 0):
             return path  # its headings state its units
         self.folder.mkdir(parents=True, exist_ok=True)

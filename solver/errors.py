@@ -1,7 +1,8 @@
 """What is wrong with an input, and where."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 
 
@@ -47,3 +48,10 @@ class Question(InputError):
     ) -> None:
         super().__init__(text, source=source)
         self.option, self.key, self.answers = option, key, tuple(answers)
+
+
+def did_you_mean(word: str, known: Iterable[str], likeness: float = 0.7) -> str:
+    """A sentence to append that names the nearest known word, or "" if none is so much like it."""
+    spelling = {each.lower(): each for each in known}
+    close = get_close_matches(word.lower(), spelling, 1, likeness)
+    return f' Did you mean "{spelling[close[0]]}"?' if close else ""

@@ -5,26 +5,27 @@ import io
 import os
 import shutil
 import stat
+import tempfile
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 
-from solver.errors import InputError
+from solver.errors import InputError, did_you_mean
 
 Destination = str | os.PathLike[str]
 
 
 def file_status(path: Path) -> os.stat_result:
     """The size and time of a file, or an InputError that says why there is no file to read."""
-    try:
+    with reported(path, "read"):
         if path.is_file():
             return path.stat()
-        cause = "this is a folder, not a file." if path.is_dir() else "there is no such file."
-    except OSError as error:
-        cause = f"the file cannot be read: {error.strerror}."
-    raise InputError(cause, source=path)
+        if path.is_dir():
+            raise InputError("this is a folder, not a file.", source=path)
+        hint = did_you_mean(path.name, (each.name for each in path.parent.glob("*.*")), 0.65)
+    raise InputError(f"there is no such file.{hint}", source=path)
 
 
 def file_version(path: Path) -> tuple[int, int]:
@@ -37,10 +38,8 @@ def read_bytes(path: Path, max_bytes: int) -> bytes:
     """The content of a file, or an InputError that says why there is none."""
     if file_status(path).st_size > max_bytes:
         raise InputError(f"the file is over the limit of {max_bytes // 10**6} MB.", source=path)
-    try:
+    with reported(path, "read"):
         return path.read_bytes()
-    except OSError as error:
-        raise InputError(f"the file cannot be read: {error.strerror}.", source=path) from None
 
 
 def read_text(path: Path, max_bytes: int) -> str:
@@ -58,6 +57,19 @@ def check_replaceable(path: Path, inputs: Iterable[Path] = ()) -> None:
     # Renaming over a file needs no right to write it, and an administrator has every right.
     if path.is_file() and not (path.stat().st_mode & stat.S_IWUSR and os.access(path, os.W_OK)):
         raise InputError("the file is read-only. Choose another name.", source=path)
+
+
+def prepare_file(path: Path, endings: Sequence[str], inputs: Iterable[Path] = ()) -> None:
+    """Make a file's folder, or raise InputError, before the work whose result it is to hold.
+
+    The ending keeps a mistyped command from replacing a model by a table, or a table by a model.
+    """
+    if path.suffix.lower() not in endings:
+        raise InputError(f"the name must end in {' or '.join(endings)}.", source=path)
+    check_replaceable(path, inputs)
+    with reported(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=path.parent).close()
 
 
 @contextmanager
@@ -84,12 +96,12 @@ def write_text(path: Path, text: str, inputs: Iterable[Path] = ()) -> None:
 
 
 @contextmanager
-def reported(path: Path) -> Iterator[None]:
-    """Turn a failure to write at `path` into a message for the user."""
+def reported(path: Path, done: str = "written") -> Iterator[None]:
+    """Turn the system's failure with a file into a message for the user."""
     try:
         yield
     except OSError as error:
-        raise InputError(f"cannot be written: {error.strerror or error}.", source=path) from None
+        raise InputError(f"cannot be {done}: {error.strerror or error}.", source=path) from None
 
 
 @contextmanager
@@ -118,5 +130,5 @@ def digest(path: Path) -> str:
 
 @lru_cache(maxsize=256)
 def _digest(path: Path, *_version: int) -> str:
-    with reported(path), path.open("rb") as file:
+    with reported(path, "read"), path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

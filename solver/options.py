@@ -17,6 +17,7 @@ from solver.physics import coulomb
 from solver.physics.coulomb import FRICTION, Receiver
 
 FIGURE_FORMATS = ("png", "pdf", "svg")
+FIGURE_ENDINGS = tuple(f".{kind}" for kind in FIGURE_FORMATS)
 # From the top of a figure down.
 PANELS = {
     "ux": "Horizontal motion of the ground",
@@ -243,6 +244,8 @@ class Outputs(FigureOptions):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if isinstance(self.figures, str):
+            self._keep("figures", _names(self.figures))
         if self.at is not None:
             self._keep("at", Path(self.at).absolute())
         if self.friction is not None and self.receiver is None and not self.on_faults:

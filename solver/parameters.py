@@ -3,7 +3,6 @@
 A new kind of parameter is one entry in KINDS.
 """
 
-import difflib
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -16,7 +15,7 @@ from solver.editing.attachment import with_fault
 from solver.editing.objects import Ref, put, tidy
 from solver.editing.outlines import relief_of
 from solver.editing.slip import scaled
-from solver.errors import InputError
+from solver.errors import InputError, did_you_mean
 from solver.geometry.checks import check_objects
 from solver.geometry.curves import Relief
 from solver.geometry.findings import Findings
@@ -208,8 +207,12 @@ def parameter(model: Model, name: str) -> Parameter:
     ]
     found = [which for which in known if which.name == name]
     if not found:
-        close = difflib.get_close_matches(name, [which.name for which in known], n=1, cutoff=0)
-        hint = f' Did you mean "{close[0]}"?' if close else ""
+        owner, _, key = name.rpartition(".")
+        if keys := [which.key for which in known if which.owner == owner]:
+            hint = did_you_mean(key, keys).replace('"', f'"{owner}.', 1)
+            hint = hint or f" After the point comes one of {', '.join(keys)}."
+        else:
+            hint = did_you_mean(name, (which.name for which in known), 0)
         raise InputError(f'"{name}" is not a parameter.{hint}')
     if len(found) > 1:
         table, owner = found[0].kind.table, found[0].owner

@@ -51,7 +51,7 @@ class Samples(SimpleNamespace):
     def __getattr__(self, name: str) -> Real:
         """Without dip-slip nothing moves in the plane, so those columns are zero."""
         if name not in QUANTITIES or not QUANTITIES[name].in_plane:
-            raise AttributeError(name)
+            raise AttributeError(f'the field has no "{name}". It has {", ".join(vars(self))}.')
         return 0.0 * self.u
 
     def replace(self, **columns: Real) -> "Samples":
@@ -205,6 +205,8 @@ class Solution:
         section, frame = self.section, self.section.frame
         span = self.section.span(5)
         left, right = span[0] if left is None else left, span[1] if right is None else right
+        if not left <= right:
+            raise InputError(f"A profile runs from left to right, not from {left:g} to {right:g}.")
         ends = section.fault_ends
         depth = section.ground.depth(ends)
         step = (right - left) / frame.length / max(count - 1, 1)
@@ -235,6 +237,7 @@ class Solution:
         strain and stress are NaN. So they are where a budget left the stress unresolved. The
         traction is that of the `stress_method`.
         """
+        self._check_fault(index)
         section, units = self.section, self.model.units
         found = stresses(section, self.progress, count)
         t, z, terms, _ = found.along(index)
@@ -253,7 +256,13 @@ class Solution:
 
     def stress_singularities(self, index: int, count: int = 200) -> tuple[Singularity, ...]:
         """The places on one fault where the stress is infinite, in order of t, and why."""
+        self._check_fault(index)
         return stresses(self.section, self.progress, count).along(index).singularities
+
+    def _check_fault(self, index: int) -> None:
+        if index not in range(len(names := self.model.names("faults"))):
+            known = ", ".join(f'{number} for "{name}"' for number, name in enumerate(names))
+            raise InputError(f"There is no fault with the index {index!r}. Give {known}.")
 
     def stress_method(self, count: int = 200, cancelled: Callable[[], bool] = bool) -> str:
         """The method of the finer solve that gives the stress on the faults, which is no network.

@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 
 from solver import time
 from solver.budget import Budget, Cancelled, OutOfTime
+from solver.errors import InputError
 from solver.geometry import build, small_edits
 from solver.history import Recorder
 from solver.methods import oblique
@@ -32,6 +33,8 @@ def configured(model: Model, training: dict[str, Any] | None = None, **settings:
 
     The keys in `training` go to the table of whichever network is chosen, if it has them.
     """
+    if not isinstance(model, Model):
+        raise InputError(f"a Model is needed, not {model!r:.60}. solver.load(path) reads one.")
     changes = {key: value for key, value in settings.items() if value is not None}
     for table in TRAINING:
         if isinstance(changes.get(table), dict):

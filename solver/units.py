@@ -18,6 +18,7 @@ UNITS: dict[str, tuple[str, float]] = {
     "kg/m3": ("density", 1.0),
     "deg": ("angle", 1.0),
 }
+WITH_UNIT = rf"[-+]?[\d.]+(?:e[-+]?\d+)?\s*(?:{'|'.join(UNITS)})"  # a pattern, as for 35 mm/yr
 
 
 def factor(source: str, target: str) -> float | None:

@@ -52,6 +52,7 @@ def solve_batch(
     work: Work = ("posterior" if posterior else "least squares") if fit else "solve"
     inputs = {path for run in runs if run.model for path in input_files(run.model)}
     prepare_folder(folder, report.FILES, [*inputs, *outputs.inputs])
+    report.check_folder(folder, outputs)
 
     outcomes: dict[str, Outcome] = {}
 

@@ -9,6 +9,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from solver.batch.runs import Run
 from solver.batch.sweep import MOST_RUNS
 from solver.errors import InputError
@@ -29,7 +31,10 @@ def plan(
 ) -> list[Run]:
     """The runs are named STEM, or STEM/VALUES in a sweep. A wrong model is a run without one."""
     models = [models] if isinstance(models, Model | str | PathLike) else list(models)
-    sweep = {key: list(dict.fromkeys(map(float, values))) for key, values in sweep.items()}
+    try:
+        sweep = {key: list(dict.fromkeys(map(float, np.ravel(v)))) for key, v in sweep.items()}
+    except (TypeError, ValueError):
+        raise InputError('a sweep needs lists of numbers: {"Main.dip": [30, 60]}.') from None
     count = len(models) * math.prod(map(len, sweep.values()))
     if not 0 < count <= MOST_RUNS:
         raise InputError(f"a batch must have from 1 to {MOST_RUNS:,} runs, not {count:,}.")
@@ -52,6 +57,8 @@ def plan(
                 runs.append(Run(name, file, values, (held if fit else with_values)(model, values)))
             except InputError as error:
                 runs.append(Run(name, file, values, None, str(error)))
+    if not any(run.model for run in runs):  # an earlier batch's summary is then left as it is
+        raise InputError(*dict.fromkeys(run.error for run in runs))
     return runs
 
 

@@ -17,7 +17,7 @@ from solver.errors import InputError
 from solver.export import FIGURE_FORMATS, Outputs
 from solver.export.figure import write_page
 from solver.export.folder import PROFILE
-from solver.files import reported
+from solver.files import check_replaceable, reported
 from solver.model import Units
 from solver.model.methods import METHODS
 from solver.parameters import kind_of, title_of
@@ -67,6 +67,22 @@ class _Profile:
         return Units(**keys) if units["u"] else None
 
 
+def check_folder(folder: Path, outputs: Outputs) -> None:
+    """Raises InputError if the table or an overlay would replace a file that no batch wrote."""
+    table = folder / TABLE
+    with reported(folder):
+        is_ours = table.is_file() and table.read_bytes().startswith(b"run,")
+        for path in filter(Path.exists, [table, *_overlays(folder, outputs)]):
+            if not is_ours:
+                cause = "no batch wrote this, and the results would replace it."
+                raise InputError(f"{cause} Move it, or choose another folder.", source=path)
+            check_replaceable(path)
+
+
+def _overlays(folder: Path, outputs: Outputs) -> list[Path]:
+    return [folder / name for name in outputs.figure_names("overlay") or ["overlay.png"]]
+
+
 def write(outcomes: Sequence[Outcome], folder: Path, outputs: Outputs) -> None:
     swept = list(dict.fromkeys(key for outcome in outcomes for key in outcome.values))
     stride = math.ceil(sum(bool(outcome.summary) for outcome in outcomes) / _DRAWN)
@@ -83,7 +99,7 @@ def write(outcomes: Sequence[Outcome], folder: Path, outputs: Outputs) -> None:
     if all(time is None for time in columns["time"]):
         del columns["time"]
     write_table(columns, folder / TABLE, units=_units(drawn, swept))
-    paths = [folder / f"overlay.{kind}" for kind in outputs.figures or ["png"]]
+    paths = _overlays(folder, outputs)
     if drawn:
         page = _overlay(drawn, stride, far=outputs.view is None)
         for path in paths:

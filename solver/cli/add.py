@@ -5,9 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from solver.cli import SOLVED, importing, mapping
-from solver.files import reported
+from solver.files import prepare_file
 from solver.model import Model, load, save
-from solver.model.links import linked_files
 from solver.model.place import MapSource
 
 if TYPE_CHECKING:
@@ -79,14 +78,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from solver.export import prepare_folder
-
     model = load(args.to)
-    prepare_folder(args.out.parent, [args.out.name], [args.file, *linked_files(model)])
+    prepare_file(args.out, [".toml"], [args.file])
     with importing.asking():
         model = args.add(model, args)
-    with reported(args.out):
-        save(model, args.out)
+    save(model, args.out)
     print(f"Wrote {args.out}.")
     return SOLVED
 

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from solver.cli import NOT_CONVERGED, SOLVED, WRONG_INPUT, options, terminal
+from solver.options import FIGURE_ENDINGS
 
 HELP = "Compare a model and its variants by their misfit and by an information criterion"
 
@@ -21,19 +22,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from solver.editing import variants
     from solver.export.variants import write_variants
-    from solver.files import check_replaceable, reported
+    from solver.files import prepare_file
     from solver.fitting import compare_variants, fit_variants, preferred
     from solver.model import load, save
+    from solver.model.links import input_files
     from solver.plots.variants import remark, scores_table, values_table
 
     options.outputs(args)  # a wrong one is reported before any fit
     model = load(args.model)
-    for target in filter(None, [args.out, args.save]):
-        check_replaceable(target, args.others)
     if args.others and not variants.as_drawn(model):
         model = variants.keep(model, _name(args.model))
     for path in args.others:
         model = variants.keep(model, _name(path), load(path))
+    if args.out:
+        prepare_file(args.out, [".csv", *FIGURE_ENDINGS], input_files(model))
+    if args.save:
+        prepare_file(args.save, [".toml"], args.others)
     with terminal.progress("Solving") as show:
         if args.fit:
             model = fit_variants(model, lambda name: show(f"Fitting {name}"))
@@ -42,8 +46,7 @@ def run(args: argparse.Namespace) -> int:
         terminal.table(*table)
     print(preferred(compared))
     if args.save:
-        with reported(args.save):
-            save(model, args.save)
+        save(model, args.save)
     if args.out:
         write_variants(compared, args.out, **options.given(args))
     if any(each.problem for each in compared):

@@ -38,14 +38,15 @@ def run(args: argparse.Namespace) -> int:
     check(model)
     if args.misfit:
         check_pair(model, *args.misfit)
-    folder = FitFolder(args.out, model, options.outputs(args), bool(args.misfit), args.posterior)
+    outputs = options.outputs(args)
+    folder = FitFolder(args.out, model, outputs, bool(args.misfit), args.posterior)
     with terminal.progress("Starting") as show:
         for step in steps(model, posterior=args.posterior):
             show(f"{step.stage}, chi2 {step.chi2:.5g}" if step.chi2 >= 0 else step.stage)
         assert step.result
         show("Mapping the misfit")
         misfit = misfit_map(step.result, *args.misfit) if args.misfit else None
-        show("Verifying" if options.outputs(args).verify else "Writing the results")
+        show("Verifying" if outputs.verify else "Writing the results")
         summary = folder.write(step.result, misfit)
     _report(step.result)
     files = summary["fit_files"] + summary["files"]

@@ -7,7 +7,9 @@ from solver.cli import NOT_CONVERGED, SOLVED
 from solver.cli.options import add_appearance, given
 from solver.cli.terminal import progress
 from solver.errors import InputError
+from solver.files import prepare_file
 from solver.model.place import ARROWS
+from solver.options import FIGURE_ENDINGS
 
 HELP = "Draw the map of a model: the coast, traces, sites and a raster, with the swath"
 
@@ -27,7 +29,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from solver import solve
-    from solver.export import prepare_folder
     from solver.export.map import write_map
     from solver.fitting import compare
     from solver.maps import swath_of
@@ -39,7 +40,7 @@ def run(args: argparse.Namespace) -> int:
     named = [each for name, each in choices.items() if name.lower() == (args.raster or "").lower()]
     if args.raster and not named:
         raise InputError(f'There is no raster "{args.raster}". Use one of: {", ".join(choices)}.')
-    prepare_folder(args.out.parent)
+    prepare_file(args.out, FIGURE_ENDINGS)
     with progress("Drawing the map"):
         solution = solve(model) if args.arrows == "residuals" else None
         options = {"arrows": args.arrows, "bounds": args.bounds, "raster": next(iter(named), True)}

@@ -20,14 +20,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from solver import maps
-    from solver.export import prepare_folder
-    from solver.files import check_replaceable, reported
+    from solver.files import prepare_file
     from solver.model import load, save
 
     model = load(args.model)
     swath = mapping.swath(args, model)
-    prepare_folder(args.out.parent)
-    check_replaceable(args.out)
+    prepare_file(args.out, [".toml"])
     with progress("Projecting") as show:
         folder = args.out.parent
         moved = maps.place(model, swath, folder, lambda done: show(f"Projecting: {done:.0%}"))
@@ -35,7 +33,6 @@ def run(args: argparse.Namespace) -> int:
         print(maps.placing.moving(model))
     if args.inset is not None and moved.place:
         moved = moved.replace(place=moved.place.replace(inset=args.inset))
-    with reported(args.out):
-        save(moved, args.out)
+    save(moved, args.out)
     print(f"Wrote {args.out}.")
     return SOLVED

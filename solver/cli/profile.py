@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from solver import maps
     from solver.csv_files import write_table
-    from solver.files import check_replaceable, reported
+    from solver.files import prepare_file
     from solver.maps.projecting import is_insar
 
     swath, keys = mapping.swath(args), mapping.source_keys(args)
@@ -37,12 +37,10 @@ def run(args: argparse.Namespace) -> int:
         cause = "--normal needs the horizontal motion, which --component up does not read."
         raise InputError(cause)
     source = source if insar else maps.velocities(args.file, **keys)
-    check_replaceable(args.out, source.files)
+    prepare_file(args.out, [".csv", ".txt", ".dat"], source.files)
     found = mapping.projected(source, swath, args)
     wanted = ["name"] * (not insar) + ["x", "u", "sigma", *LOOK]
     wanted += ["normal", "normal_sigma"] * args.normal
-    with reported(args.out.parent):
-        args.out.parent.mkdir(parents=True, exist_ok=True)
     units = dict.fromkeys(["u", "sigma", "normal", "normal_sigma"], found.unit) | {"x": "km"}
     units |= dict.fromkeys(LOOK, "1")
     write_table(dict(found.rows.filter(wanted).items()), args.out, units=units)

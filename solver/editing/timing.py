@@ -61,7 +61,7 @@ def _value(model: Model, material: Material, key: str) -> float:
     deepest = min((p for f in model.faults for p in f.points), key=lambda p: p[1], default=(0, -1))
     z = as_complex([material.at or deepest])
     if isinstance(value, Grid):
-        return float(read_grid(value.grid, model.units, key)(z)[0])
+        return value.scale * float(read_grid(value.grid, model.units, key)(z)[0])
     if isinstance(value, str):
         return float(formula.in_rock(value, z, relief_of(model.ground).depth(z))[0])
     return value

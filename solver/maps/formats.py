@@ -16,7 +16,7 @@ from affine import Affine
 
 from solver.arrays import Real
 from solver.errors import InputError, Question
-from solver.files import file_status
+from solver.files import file_status, reported
 from solver.maps.raster import Raster, Window
 
 # GDAL has drivers that follow addresses, so it never chooses one itself. It does not look beside
@@ -43,11 +43,8 @@ def raster_format(path: Path) -> str | None:
     file_status(path)
     if path.suffix.lower() in (".h5", ".hdf5"):
         return MINTPY
-    try:
-        with path.open("rb") as file:
-            start = file.read(8)
-    except OSError as error:
-        raise InputError(f"the file cannot be read: {error.strerror}.", source=path) from None
+    with reported(path, "read"), path.open("rb") as file:
+        start = file.read(8)
     known = (name for starts, name in _BY_START.items() if start.startswith(starts))
     return next(known, _BY_ENDING.get(path.suffix.lower()))
 

@@ -14,6 +14,7 @@ from simpleeval import SimpleEval
 
 from solver.arrays import Complex, Real
 from solver.model.intervals import Interval, bounded
+from solver.units import WITH_UNIT
 
 SLIP_VARIABLES = ("t", "x", "y", "depth")
 MODULUS_VARIABLES = ("x", "y", "depth")
@@ -57,6 +58,8 @@ class FormulaError(ValueError):
 class Formula:
     def __init__(self, text: str, variables: tuple[str, ...]) -> None:
         self.text = one_line(text)
+        if re.fullmatch(WITH_UNIT, self.text):
+            raise FormulaError("has a unit; write the number alone, and its unit under [units]")
         try:
             self._tree = ast.parse(self.text, mode="eval").body
             self.uses = _vet(self._tree, variables)

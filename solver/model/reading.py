@@ -1,6 +1,5 @@
 """From a TOML file to a Model, with errors in the user's terms."""
 
-import difflib
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
@@ -11,18 +10,22 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from solver.errors import InputError, Problem
+from solver.errors import InputError, Problem, did_you_mean
 from solver.files import read_text
 from solver.model import limits
 from solver.model.base import Table, parts_of
 from solver.model.migration import migrate
 from solver.model.schema import FORMAT, Model, Source, describe
+from solver.model.settings import Settings
+from solver.units import WITH_UNIT
 
+_DATA_FILES = (".csv", ".xlsx", ".tif", ".tiff", ".h5", ".grd", ".nc")
 _TOML_HINTS = (
     (r'=\s*"[^"]*\\', "Write a path with / in place of \\."),
     (r"=\s*[-+]?\d+,\d", "Write decimals with a point."),
     (r"^[^#\"']*[“”‘’−\xa0]", "Retype its curly quotes, long minus signs or no-break spaces."),
     (r"^\s*\w+\s*=\s*(True|False)\b", "Write true and false in lower case."),
+    (rf"=\s*{WITH_UNIT}\s*(#.*)?$", "Write the number alone. Its unit goes under [units]."),
     (r"^\s*\w+\s*=\s*[^\s\"'\[{#][^\"'#]*[a-z*/]", "Words and formulas need quotation marks."),
 )
 
@@ -30,6 +33,8 @@ _TOML_HINTS = (
 def load(path: str | PathLike[str]) -> Model:
     """Read a model file. Raises InputError if its form is wrong; its geometry is not checked."""
     path = Path(path)
+    if path.suffix.lower() in _DATA_FILES:
+        raise InputError("this is a file of data, and a model (.toml) is needed.", source=path)
     return loads(read_text(path, limits.MODEL_BYTES), path)
 
 
@@ -70,6 +75,8 @@ def _toml_hint(error: str, text: str) -> str:
     place = re.search(r"at line (\d+)", error)
     if not place:
         return " The file may be cut off." if "at end of document" in error else ""
+    if re.match("Cannot (overwrite|declare)", error):
+        return " That key or table is given twice."
     line = text.split("\n")[int(place[1]) - 1]
     return next((f" {hint}" for sign, hint in _TOML_HINTS if re.search(sign, line)), "")
 
@@ -104,10 +111,10 @@ def _problem(error: Mapping[str, Any], data: Mapping[str, Any], root: type[Table
     if kind == "extra_forbidden" or (kind == "is_instance_of" and path == ["source"]):
         key = path.pop()
         known = _keys(root, path)
-        close = difflib.get_close_matches(key.lower(), known, n=1, cutoff=0.0)
-        cause = f'unknown key "{key}". Did you mean "{close[0]}"?'
-        if not difflib.get_close_matches(key.lower(), known, cutoff=0.75):
-            cause += f" The keys here are {', '.join(known)}."
+        hint = did_you_mean(key, known) or f" The keys here are {', '.join(known)}."
+        if root is Model and key in Settings.model_fields:
+            hint = " It belongs under [solver]."
+        cause = f'unknown key "{key}".{hint}'
     elif kind == "missing":
         key = path.pop()
         cause = f'"{key}" is missing.' if isinstance(key, str) else "two numbers are needed."

@@ -12,7 +12,7 @@ from tomlkit import TOMLDocument
 from tomlkit.items import AoT, Array
 from tomlkit.items import Table as TomlTable
 
-from solver.files import write_text
+from solver.files import reported, write_text
 from solver.model.base import Table
 from solver.model.comments import Comments
 from solver.model.links import linked_files, source_files
@@ -25,11 +25,12 @@ from solver.model.units import Units
 def save(model: Model, path: str | os.PathLike[str]) -> Model:
     """Write a model file atomically, and return the model as it is now saved.
 
-    Raises InputError rather than replace a read-only file, or one that the model links to.
+    Raises InputError if it cannot be written, is read-only, or is a file that the model links to.
     """
     path = Path(path).absolute()
     text = dumps(model, path.parent)
-    write_text(path, text, [*linked_files(model), *source_files(model)])
+    with reported(path):
+        write_text(path, text, [*linked_files(model), *source_files(model)])
     return model.replace(source=Source(path, text))
 
 

@@ -106,6 +106,13 @@ def test_linked_tables_and_bounds_are_converted_and_the_originals_kept(tmp_path)
     assert data.read_text().endswith("AB,1.5,0.2,0.01\n")
 
 
+def test_a_table_that_states_a_rate_follows_a_change_to_offsets(tmp_path):
+    (data := tmp_path / "data.csv").write_text("x (km),u (mm/yr),sigma (mm/yr)\n1.5,20,1\n")
+    model = load(resources.example("locked-fault")).replace(observations=[Observations(file=data)])
+    converted = convert_units(model, Units(length="km", slip="mm"), tmp_path)
+    assert read_columns(converted.observations[0].file, ["u"], units={"u": "mm"})["u"].item() == 20
+
+
 def test_the_half_space_twin_of_a_fault_under_a_hill_is_the_arctangent():
     model = load(resources.example("basin")).replace(
         ground=Ground(points=[(-9, 0), (0, 2), (3, 0)]),

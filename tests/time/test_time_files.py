@@ -106,6 +106,12 @@ def test_a_cycle_is_swept_by_its_recurrence_and_the_time_elapsed():
         with_values(model, {"Creep.elapsed": 40})
 
 
+def test_the_maxwell_time_follows_the_scale_of_a_grid(relaxing, tmp_path):
+    (grid := tmp_path / "grid.csv").write_text("x,y,viscosity\n0,-50,1e19\n")
+    mantle = relaxing.model.materials[-1].replace(modulus=30, viscosity={"grid": grid, "scale": 10})
+    assert timing.maxwell_time(relaxing.model, mantle) == pytest.approx(105.6, 1e-3)
+
+
 def test_years_follow_the_viscosity_until_they_are_chosen(relaxing):
     def with_viscosity(model, viscosity):
         mantle = model.materials[-1].replace(modulus=30, viscosity=viscosity)

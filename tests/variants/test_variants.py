@@ -159,7 +159,7 @@ def test_the_command_compares_files_and_writes_the_table(fitted, tmp_path, capsy
     assert main(["compare", "Right.toml", "Aside.toml", "--save", "Aside.toml"]) == 2
 
 
-def test_saving_a_comparison_into_a_missing_folder_is_explained(command, tmp_path):
+def test_saving_a_comparison_makes_its_folder(command, tmp_path):
     target = tmp_path / "missing" / "all.toml"
-    status, _, message = command("compare", resources.example("locked-fault"), "--save", target)
-    assert status == 2 and f"{target}: cannot be written" in message
+    status, _, _ = command("compare", resources.example("locked-fault"), "--save", target)
+    assert status == 0 and target.is_file()
