@@ -7,7 +7,7 @@
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.3.0"
+__version__ = "0.3.1"
 
 # Imported on first use, so that `--help` and the first window do not wait for SciPy. It is also
 # the one way by which a lower layer offers its users something that belongs to a higher one.

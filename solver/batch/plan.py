@@ -57,7 +57,7 @@ def plan(
                 runs.append(Run(name, file, values, (held if fit else with_values)(model, values)))
             except InputError as error:
                 runs.append(Run(name, file, values, None, str(error)))
-    if not any(run.model for run in runs):  # an earlier batch's summary is then left as it is
+    if sweep and not any(run.model for run in runs):  # an earlier batch's summary is then kept
         raise InputError(*dict.fromkeys(run.error for run in runs))
     return runs
 
