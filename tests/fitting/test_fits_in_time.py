@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import solver
-from solver import InputError, data, verification
+from solver import InputError, data, solving
 from solver.conversion import convert_units
 from solver.editing import variants
 from solver.export import fit as fit_files
@@ -63,8 +63,8 @@ def test_the_kind_of_motion_reaches_the_field_of_a_fits_figure(path, tmp_path, m
 
 
 def test_a_viscosity_and_slip_from_three_epochs_and_a_poor_guess(path, monkeypatch):
-    solves, rounds = [], verification.rounds
-    monkeypatch.setattr(verification, "rounds", lambda m, **k: solves.append(m) or rounds(m, **k))
+    solves, rounds = [], solving.rounds
+    monkeypatch.setattr(solving, "rounds", lambda m, **k: solves.append(m) or rounds(m, **k))
     x, time = at_years(1, 5, 20)
     u = 4 * earthquake(x, time, 3e18) + 0.3
     free = "slip", "Mantle.viscosity"

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import solver
-from solver import verification
+from solver import solving
 from solver.fitting import forward, misfit_map
 from solver.model import Boundary, Fault, Material
 from solver.model.methods import METHODS
@@ -68,8 +68,8 @@ def test_trials_that_fall_short_are_reported_and_left_out_of_the_map(tmp_path, m
             return replace(solution, progress=progress)
         return solution
 
-    rounds, respond = verification.rounds, solver.Solution.with_faults
-    monkeypatch.setattr(verification, "rounds", lambda *a, **k: map(spoilt, rounds(*a, **k)))
+    rounds, respond = solving.rounds, solver.Solution.with_faults
+    monkeypatch.setattr(solving, "rounds", lambda *a, **k: map(spoilt, rounds(*a, **k)))
     monkeypatch.setattr(solver.Solution, "with_faults", lambda *a: spoilt(respond(*a)))
     u = arctangent(X, 25, 12)
     result = least_squares(observing(uniform(deep(1, 20)), tmp_path / "sites.csv", X, u, 0.3, BOTH))
@@ -80,14 +80,14 @@ def test_trials_that_fall_short_are_reported_and_left_out_of_the_map(tmp_path, m
 
 
 def test_a_trial_that_runs_out_of_time_is_reported(tmp_path, monkeypatch):
-    rounds = verification.rounds
+    rounds = solving.rounds
 
     def hurried(model, **settings):
         if model.faults[0].points[0][1] < -13.5:
             raise solver.InputError("The time budget ran out before the first answer.")
         return rounds(model, **settings)
 
-    monkeypatch.setattr(verification, "rounds", hurried)
+    monkeypatch.setattr(solving, "rounds", hurried)
     model = observing(uniform(deep(1, 12)), tmp_path / "s.csv", X, arctangent(X, 25, 14), 1, BOTH)
     assert "Some trials were not solved" in least_squares(model, method="fem").warnings[0]
 
