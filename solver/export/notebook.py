@@ -20,6 +20,7 @@ from solver.plots.fit_pages import fit_lines, fit_page
 from solver.plots.pages import Page, Row
 from solver.plots.sections import panel_size, rock_chart
 from solver.plots.solution_page import solution_page
+from solver.plots.tables import chi2_text
 from solver.plots.view import section_view
 from solver.solution import Solution
 
@@ -80,7 +81,7 @@ def _solution_lines(solution: Solution, data: DataMisfit | None) -> list[str]:
     when = f" at {quantities.years(now.time)}" * timing.evolves(now.model)
     lines = [solution.progress.note, f"Along the ground{when}, {quantities.listed(ranges)}."]
     if data and data.sets:
-        lines.append(f"χ² = {data.chi2:.4g} from {data.count:,} sites.")
+        lines.append(f"χ² = {chi2_text(data.chi2)} from {data.count:,} sites.")
     return lines
 
 

@@ -6,7 +6,7 @@ Each data set has an offset of its own, and may have a ramp.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -17,7 +17,7 @@ from solver.errors import InputError
 from solver.fitting.epochs import Epoch, Epochs, Mixture, covering
 from solver.fitting.sites import Sites, drawn_epochs, read_sites
 from solver.geometry import Section
-from solver.model import Model
+from solver.model import Model, Outcome
 from solver.model.methods import METHODS
 from solver.model.observations import COMPONENTS
 from solver.solution import Samples, Solution
@@ -36,6 +36,7 @@ class Residuals:
     motion: Real  # the model's ux, uy and u, a row for each site, at its own epoch
     offset: float
     ramp: float  # for each unit of length
+    fitted_chi2: float | None = None  # see DataMisfit.as_fitted
 
     @property
     def frame(self) -> Real:
@@ -64,6 +65,8 @@ class Residuals:
 
     @property
     def chi2(self) -> float:
+        if self.fitted_chi2 is not None:
+            return self.fitted_chi2
         return float(np.sum((self.residual / self.sites.sigma)[self.sites.used] ** 2))
 
 
@@ -107,6 +110,17 @@ class DataMisfit:
     def in_use(self) -> list[Residuals]:
         """The data sets that have a site which is not excluded."""
         return [data for data in self.sets if data.sites.used.any()]
+
+    def as_fitted(self, outcome: Outcome | None) -> "DataMisfit":
+        """With the chi2 of the fit that gave this model, so that only one value is ever quoted.
+
+        A fit solves as finely as its data need. An ordinary solve of the same model is coarser,
+        and its chi2 differs in about the fourth digit.
+        """
+        if not outcome or len(outcome.data_sets) != len(self.in_use):
+            return self
+        fitted = {data: row.chi2 for data, row in zip(self.in_use, outcome.data_sets, strict=True)}
+        return replace(self, sets=tuple(replace(d, fitted_chi2=fitted.get(d)) for d in self.sets))
 
 
 def along_ground(solution: Solution, x: Real) -> Real:

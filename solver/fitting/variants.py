@@ -53,7 +53,8 @@ def assess(name: str, model: Model, solver: Callable[[Model], Solution] = solve)
         misfit = compare(solution, model) if model.observations else None
     except InputError as error:
         return Candidate(name, model, solution, problem=error.cause)
-    return Candidate(name, model, solution, misfit, model.outcome if is_current(model) else None)
+    outcome = model.outcome if is_current(model) else None
+    return Candidate(name, model, solution, misfit and misfit.as_fitted(outcome), outcome)
 
 
 def compare_variants(model: Model) -> list[Candidate]:

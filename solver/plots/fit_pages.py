@@ -23,7 +23,7 @@ from solver.plots.pages import Page, Row, solved_by
 from solver.plots.posterior import band_areas, contour_chart, corner_charts
 from solver.plots.profile import Overlay, Profile, excluded_points, site_points
 from solver.plots.solution_page import motion_chart
-from solver.plots.tables import TextTable, data_table, parameter_table, value_lines
+from solver.plots.tables import TextTable, chi2_text, data_table, parameter_table, value_lines
 from solver.plots.view import View, fit_view
 from solver.time.field import Kind
 
@@ -109,7 +109,7 @@ def fit_lines(result: FitResult) -> list[str]:
     lines = value_lines(result.model.outcome) if result.model.outcome else []
     lines += [f"{found.parameter.title}, {found}" for found in result.distributions]
     counts = f"{result.comparison.count:,} sites, {result.freedom:.6g} degrees of freedom"
-    return [*lines, f"χ² = {result.chi2:.4g}: {counts}"]
+    return [*lines, f"χ² = {chi2_text(result.chi2)}: {counts}"]
 
 
 def corner_sheet(result: FitResult) -> Sheet:

@@ -40,11 +40,16 @@ def data_table(outcome: Outcome) -> TextTable:
 
     rows = []
     for data in outcome.data_sets:
-        misfit = f"{data.sites:,}", f"{data.chi2:,.1f}", f"{data.chi2 / data.sites:.2f}"
+        misfit = f"{data.sites:,}", chi2_text(data.chi2), f"{data.chi2 / data.sites:.2f}"
         shared = shown(data.correlated, outcome.unit), shown(data.length, outcome.length_unit)
         noise = shown(data.scale), " over ".join(filter(None, shared))
         rows.append([data.name, *misfit, *noise, shown(data.tilt, outcome.unit)])
     return TextTable.of(_DATA, rows)
+
+
+def chi2_text(chi2: float) -> str:
+    """With the same digits wherever it is shown."""
+    return f"{chi2:,.{0 if chi2 >= 999.95 else 1 if chi2 >= 1 else 3}f}"
 
 
 def figures(row: FittedParameter) -> tuple[str, str, str, str]:

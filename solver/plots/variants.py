@@ -17,7 +17,7 @@ from solver.model.observations import COMPONENTS
 from solver.options import FigureOptions
 from solver.parameters import title_of
 from solver.plots.profile import Profile, Shift, heights
-from solver.plots.tables import TextTable, figures
+from solver.plots.tables import TextTable, chi2_text, figures
 from solver.solution import Samples
 
 _UNSEEN = 0.25  # of a usual error bar: two curves that are closer than this are drawn as one
@@ -32,7 +32,7 @@ def scores_table(compared: Sequence[Candidate]) -> TextTable:
     for each in compared:
         misfit, criterion = each.misfit, each.criterion
         parts = [misfit.chi2, *(data.chi2 for data in misfit.sets)] if misfit else []
-        chi2 = [f"{part:,.1f}" for part in parts] or [""] * (1 + len(labels))
+        chi2 = [*map(chi2_text, parts)] or [""] * (1 + len(labels))
         scores = ["", ""] if criterion is None else [f"{criterion:.1f}", f"{criterion - best:.1f}"]
         rows.append([each.name, *chi2[: 1 + len(labels)], *scores, remark(each)])
     headings = ["Variant", "χ²", *(f"χ² of {label}" for label in labels), "DIC", "ΔDIC", "Note"]

@@ -17,6 +17,7 @@ from solver.plots.epochs import model_at_data
 from solver.plots.posterior import band_areas
 from solver.plots.profile import excluded_points, heights, residual_chart, sees, site_points
 from solver.plots.scales import MOTION_COLOURS
+from solver.plots.tables import chi2_text
 from studio.canvas.area import PlotArea
 from studio.plots.marks import Pointer
 from studio.worker import Worker
@@ -55,16 +56,25 @@ class Overlay(QObject):
             signal.connect(self._follow_fit)
 
     @property
+    def quoted(self) -> DataMisfit | None:
+        """The comparison, with the fit's own chi2 while the fitted model is the one on show."""
+        solution, found = self._results.solution, self.comparison
+        fitted = self._fitter.holds and not self._document.previewing
+        if found and fitted and solution and solution.converged:
+            return found.as_fitted(self._fitter.outcome)
+        return found
+
+    @property
     def caption(self) -> str:
         """chi2, and the reduced chi2 (for each degree of freedom), in lines for a margin."""
-        found = self.comparison
+        found = self.quoted
         if not (found and found.count and self._results.solution):
             return ""
         fitted = self._fitter.current
         freedom = fitted.freedom if fitted else found.count - found.offsets
         if self._fitter.holds and not fitted:  # a saved fit does not say how much it took up
             freedom = 0
-        lines = [f"{found.count:,} sites", f"χ² = {_figure(found.chi2, 4)}"]
+        lines = [f"{found.count:,} sites", f"χ² = {chi2_text(found.chi2)}"]
         if freedom >= 0.5 and found.chi2 < 1e4 * freedom:  # more digits would not fit
             lines.append(f"χ²/dof = {_figure(found.chi2 / freedom, 3 - (found.chi2 < freedom))}")
         return "\n".join(lines)

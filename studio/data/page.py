@@ -6,6 +6,7 @@ from solver.editing.timing import evolves
 from solver.model import Observations
 from solver.model.observations import TIMES
 from solver.model.units import unit_of
+from solver.plots.tables import chi2_text
 from studio import widgets
 from studio.data.overlay import Overlay
 from studio.forms.editors import FileEditor
@@ -30,7 +31,8 @@ class DataSetPage(Page):
             "Include All Sites", lambda: self.apply(self.item.replace(exclude=()))
         )
         self.arrange(self.fields, self.misfit, self.excluded, self.include)
-        overlay.changed.connect(self._report)
+        for signal in (overlay.changed, workspace.fitter.changed):
+            signal.connect(self._report)
 
     def refresh(self) -> None:
         self.fields.show_table(self.item, self.document.model.units)
@@ -50,12 +52,12 @@ class DataSetPage(Page):
         self.apply(self.item.replace(source=path and self.item.source.found_at(path)))
 
     def _report(self) -> None:
-        found, problem = self._overlay.comparison, self._overlay.problem
+        found, problem = self._overlay.quoted, self._overlay.problem
         text = problem
         for data in found.sets if found else ():
             if data.sites.table == self.fields.table:
                 text = f"{data.sites.used.sum():,} of {len(data.predicted):,} sites are used."
                 if self._overlay.caption:
                     offset = f"{data.offset:.4g} {unit_of('u', self.document.model.units)}".strip()
-                    text += f" With the best offset, {offset}, their χ² is {data.chi2:.4g}."
+                    text += f" With the best offset, {offset}, their χ² is {chi2_text(data.chi2)}."
         self.misfit.say(text, "error" if problem else "text")

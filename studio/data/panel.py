@@ -10,7 +10,7 @@ from solver import quantities
 from solver.editing import Ref
 from solver.fitting.first_guess import with_locked_fault
 from solver.model import Fit, Model, Outcome
-from solver.plots.tables import TextTable, parameter_table
+from solver.plots.tables import TextTable, chi2_text, parameter_table
 from studio import dialogs, theme, widgets
 from studio.data.choices import FreeChoices, fittable
 from studio.data.outcome import TableLabel, show_state
@@ -84,7 +84,7 @@ class FitPanel(QWidget):
         table = _brief(outcome) if outcome else TextTable((), ())
         self.values.show_table(table, not fitter.holds, 8)
         sets = outcome.data_sets if outcome else ()
-        lines = [f"{each.name}: χ² = {each.chi2:,.1f} ({each.sites:,} sites)" for each in sets]
+        lines = [f"{d.name}: χ² = {chi2_text(d.chi2)} ({d.sites:,} sites)" for d in sets]
         if (result := fitter.current) and result.distributions:
             lines.append("The slip along each fault is plotted under Posterior.")
         self.misfits.say("\n".join(lines))

@@ -9,8 +9,10 @@ from PySide6.QtTest import QTest
 
 import resources
 import solver
+from solver.editing import Ref
 from solver.fitting import read_sites
 from solver.model import Fault
+from solver.plots.variants import scores_table
 from tests.fitting.synthetic import arctangent, deep, observing, uniform
 from tests.studio.driving import (
     LEFT,
@@ -121,6 +123,26 @@ def test_from_a_table_of_velocities_to_a_fit_in_layers(window, answers, panel, o
     )
     window.document.history.undo()
     assert window.document.model == before
+
+
+def test_a_fitted_model_has_one_chi2_wherever_it_is_shown(window, panel, overlay):
+    model = solver.load(resources.example("relaxing-carrizo"))
+    load(window, model.replace(fit=model.fit.replace(free=("San Andreas.slip",))))
+    window.raise_panel("Fit")
+    fit(window, panel)
+    chi2 = f"{window.document.model.outcome.chi2:.1f}"
+    assert f"{overlay.comparison.chi2:.1f}" != chi2  # the preview is solved less finely
+    assert f"χ² = {chi2} " in panel.misfits.text() and f"χ² = {chi2}\n" in overlay.caption
+    window.document.select(Ref("observations", 0))
+    assert f"χ² is {chi2}." in window.properties.page.misfit.text()
+    window.pinning.pin.trigger()
+    settle(window)
+    assert scores_table(window.workspace.variants.compared).rows[0][1] == chi2
+
+    window.document.select(Ref("materials", 1))
+    type_into(window.properties.page.fields.editors["viscosity"], "1e20")
+    settle(window)
+    assert f"χ² = {overlay.comparison.chi2:,.0f}\n" in overlay.caption
 
 
 def test_the_dialog_asks_for_what_the_file_lacks_and_lists_what_it_skips(window, answers, tmp_path):
