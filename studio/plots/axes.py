@@ -5,6 +5,7 @@ from functools import partial
 from math import inf
 
 import pyqtgraph as pg
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QApplication
 
@@ -14,6 +15,7 @@ from studio import theme
 
 _SMALL = 0.85  # of the usual size of text
 _APART = {"left": 12, "bottom": 42}  # the fewest pixels between two numbers
+_OVERHANG = 6  # pixels by which a number may reach into a plot's margin
 
 
 class Side(pg.AxisItem):
@@ -21,6 +23,11 @@ class Side(pg.AxisItem):
 
     axis = Axis()
     reach = inf  # from zero, beyond which it has no numbers
+
+    def boundingRect(self) -> QRectF:
+        """With a grid, pyqtgraph would drop a number that reaches past an end of the axis."""
+        over = _OVERHANG * (self.grid is not False and self.orientation == "left")
+        return super().boundingRect().adjusted(0, -over, 0, over)
 
     def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
         """A round step. The numbers stand further apart on a longer axis."""

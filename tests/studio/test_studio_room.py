@@ -5,17 +5,17 @@ import sys
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QRectF
-from PySide6.QtGui import QFontMetrics
+from PySide6.QtGui import QFontMetrics, QImage, QPainter
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QScrollArea
 
 import resources
 import solver
-from solver.plots.chart import Chart, Line
+from solver.plots.chart import Axis, Chart, Line
 from studio import widgets
 from studio.canvas import labels
 from studio.plots.axes import Side
-from studio.plots.chart import ChartView
+from studio.plots.chart import ChartView, Strip
 from tests.studio.driving import LEFT, at, click, drag, draw_fault, load, move, press, push, settle
 
 
@@ -113,6 +113,18 @@ def test_train_puts_the_brush_away_so_that_the_field_shows(window):
 def test_the_numbers_on_an_axis_are_several_and_do_not_overlap(qapp, height, span):
     ((step, values),) = Side("left").tickValues(-0.49 * span, 0.51 * span, height)
     assert len(values) >= 2 and step / span * height >= 12
+
+
+def test_the_numbers_near_the_ends_of_a_low_plot_are_drawn(qtbot):
+    qtbot.addWidget(strip := Strip())
+    strip.resize(500, 60)
+    strip.show()
+    strip.draw(Chart([Line(np.arange(2), np.arange(2))], y=Axis(limits=(-5.5, 5.5)), grid=True))
+    QApplication.processEvents()
+    with QPainter(image := QImage(500, 60, QImage.Format.Format_RGB32)) as painter:
+        *_, numbers = strip.sides["left"].generateDrawSpecs(painter)
+    del image
+    assert sorted(float(text) for *_, text in numbers) == [-5, 0, 5]
 
 
 def test_strike_slip_is_not_asked_about_poissons_ratio(window):
