@@ -14,6 +14,7 @@ from studio.panels.properties import Page
 from studio.workspace import Workspace
 
 _LISTED = 30  # excluded sites that are named
+_NAMES = "name", "file"
 _LABELS = {"tilt": "Tilt per 100 km", "time": "Time (years)", "since": "Since (years)"}
 _BLANKS = {"strike": "Unknown", "time": "The file's, or 0", "since": "The file's, or none"}
 
@@ -22,22 +23,25 @@ class DataSetPage(Page):
     def __init__(self, workspace: Workspace, overlay: Overlay) -> None:
         super().__init__(workspace)
         self._overlay = overlay
-        self.fields = self.form(Observations, labels=_LABELS, blanks=_BLANKS)
-        self.fields.editors["file"].kinds = "Tables (*.csv *.tsv *.txt *.dat *.xlsx);;All files (*)"
+        # Names are long, and have a form of their own so that long labels leave them room.
+        self.names = self.form(Observations, only=_NAMES)
+        self.fields = self.form(Observations, without=_NAMES, labels=_LABELS, blanks=_BLANKS)
+        self.names.editors["file"].kinds = "Tables (*.csv *.tsv *.txt *.dat *.xlsx);;All files (*)"
         self.misfit, self.excluded = widgets.Note(), widgets.Note()
-        self.source = self.fields.insert(2, "Source", FileEditor(optional=True), self._set_source)
+        self.source = self.names.insert(2, "Source", FileEditor(optional=True), self._set_source)
         self.source.setToolTip("The file from which it is projected again when the section moves")
         self.include = widgets.button(
             "Include All Sites", lambda: self.apply(self.item.replace(exclude=()))
         )
-        self.arrange(self.fields, self.misfit, self.excluded, self.include)
+        self.arrange(self.names, self.fields, self.misfit, self.excluded, self.include)
         for signal in (overlay.changed, workspace.fitter.changed):
             signal.connect(self._report)
 
     def refresh(self) -> None:
+        self.names.show_table(self.item)
         self.fields.show_table(self.item, self.document.model.units)
         self.source.show_value(self.item.source and self.item.source.file)
-        self.fields.rows.setRowVisible(self.source, self.item.source is not None)
+        self.names.rows.setRowVisible(self.source, self.item.source is not None)
         self.fields.show_row("line_of_sight", not self.item.source or self.item.line_of_sight != 1)
         for key in TIMES:
             needed = evolves(self.document.model) or getattr(self.item, key) is not None

@@ -11,12 +11,25 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QScrollArea
 
 import resources
 import solver
+from solver.editing import Ref
 from solver.plots.chart import Axis, Chart, Line
 from studio import widgets
 from studio.canvas import labels
 from studio.plots.axes import Side
 from studio.plots.chart import ChartView, Strip
-from tests.studio.driving import LEFT, at, click, drag, draw_fault, load, move, press, push, settle
+from tests.studio.driving import (
+    LEFT,
+    at,
+    click,
+    drag,
+    draw_fault,
+    load,
+    move,
+    press,
+    push,
+    settle,
+    type_into,
+)
 
 
 def tabs(window):
@@ -125,6 +138,17 @@ def test_the_numbers_near_the_ends_of_a_low_plot_are_drawn(qtbot):
         *_, numbers = strip.sides["left"].generateDrawSpecs(painter)
     del image
     assert sorted(float(text) for *_, text in numbers) == [-5, 0, 5]
+
+
+def test_a_data_set_has_room_for_its_name_and_its_file(window):
+    load(window, "nepal")
+    window.document.select(Ref("observations", 0))
+    settle(window)
+    editors = window.properties.page.names.editors
+    assert editors["file"].findChild(widgets.ElidedLabel).shown == "nepal-horizontal.csv"
+    type_into(editors["name"], name := "wang_shen_2020.nepal across")
+    assert window.document.model.observations[0].name == name
+    assert editors["name"].fontMetrics().horizontalAdvance(name) < editors["name"].width()
 
 
 def test_strike_slip_is_not_asked_about_poissons_ratio(window):
