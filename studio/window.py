@@ -159,7 +159,11 @@ class MainWindow(QMainWindow):
         self._split.addWidget(self.tabs)
         self._split.setSizes(_SHARES)
         self._split.setSizePolicy(self.area.sizePolicy())
-        head, foot = self.views.bar(*self.edits.snaps), widgets.row(self.tabs.bar, self.tools.hint)
+        head, foot = (
+            self.views.bar(*self.edits.snaps),
+            widgets.row(self.tabs.bar, self.tools.hint, None),
+        )
+        widgets.stretch(self.tools.hint)
         self._head = head
         self.receiver = ReceiverBar(self.workspace)
         self.setCentralWidget(widgets.column(head, self.receiver, self._split, foot, spacing=0))
@@ -195,7 +199,8 @@ class MainWindow(QMainWindow):
 
     def _follow_tabs(self) -> None:
         before = self.section.frame
-        for part in (self._head, self._plots):  # the posterior's tables and plots take their room
+        # The posterior's tables and plots take the place of the section, and of all about it.
+        for part in (self._head, self._plots, self.tools.hint):
             part.setHidden(self.tabs.buttons["Posterior"].isChecked())
         self._split.refresh()
         if layout := self._plots.layout():

@@ -195,6 +195,7 @@ class FigureDialog(QDialog):
     def _show_curves(self, curves: Sequence[str]) -> None:
         for curve in (curve for curve in curves if curve not in self.labels):
             self.labels[curve] = editor = QLineEdit(self.options.labels.get(curve, curve))
+            editor.setCursorPosition(0)  # a long name shows its beginning
             editor.setToolTip(_TIPS["labels"])
             editor.setPlaceholderText("Not in the legend")
             editor.textEdited.connect(partial(self._relabel, curve))

@@ -48,7 +48,7 @@ class FreeChoices(QWidget):
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setHorizontalSpacing(3)
-        grid.setVerticalSpacing(0)
+        grid.setVerticalSpacing(2)
         for column in (1, 2):
             grid.setColumnStretch(column, 1)
         for row, (key, kind) in enumerate(KINDS.items()):

@@ -151,6 +151,18 @@ def test_a_data_set_has_room_for_its_name_and_its_file(window):
     assert editors["name"].fontMetrics().horizontalAdvance(name) < editors["name"].width()
 
 
+def test_the_hint_about_the_section_goes_when_the_posterior_hides_it(window):
+    load(window, "nepal")
+    push(window, "Fit")
+    settle(window)
+    before = window.tabs.bar.pos()
+    for shown in (False, True):
+        QTest.mouseClick(window.tabs.buttons["Posterior"], LEFT)
+        settle(window)
+        assert window.tools.hint.isVisible() == window.section.isVisible() == shown
+        assert window.tabs.bar.x() == before.x()
+
+
 def test_strike_slip_is_not_asked_about_poissons_ratio(window):
     draw_fault(window, 0, -10j)
     click(window, 15 - 5j)
