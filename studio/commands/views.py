@@ -94,6 +94,9 @@ class ViewCommands(Commands):
 
     def _start(self) -> None:
         self._units, self._offered = self.document.model.units, []
+        if not self.document.model.faults:  # a new drawing starts as the first one did
+            self._area.field.set_quantity("u")
+            self._area.profile.set_quantity("u")
         self.exaggerate(1)
         self._fit()
 

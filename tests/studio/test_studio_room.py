@@ -20,6 +20,7 @@ from studio.plots.chart import ChartView, Strip
 from tests.studio.driving import (
     LEFT,
     at,
+    choose,
     click,
     drag,
     draw_fault,
@@ -161,6 +162,16 @@ def test_the_hint_about_the_section_goes_when_the_posterior_hides_it(window):
         settle(window)
         assert window.tools.hint.isVisible() == window.section.isVisible() == shown
         assert window.tabs.bar.x() == before.x()
+
+
+def test_a_new_drawing_shows_the_displacement_whatever_the_last_one_showed(window):
+    load(window, "locked-fault")
+    for menu in (window.views.field, window.views.profile):
+        choose(menu, "Stress rate xz")
+    press(window, "Ctrl+N")
+    draw_fault(window, 0, -10j)
+    assert window.field.picture.quantity == window.profile.quantity == "u"
+    assert window.views.field.value == window.views.profile.value == "u"
 
 
 def test_strike_slip_is_not_asked_about_poissons_ratio(window):
