@@ -173,8 +173,8 @@ def site_items(content: MapContent, bounds: Bounds, size: float = 0.8) -> list[I
     arrows = len(speeds) and content.arrows != "none"
     fast = _round(1.6 * np.percentile(speeds, 90)) if arrows else 0
     items: list[Item] = []
-    for index, (sites, (z, motion, inside)) in enumerate(zip(content.sites, groups, strict=True)):
-        colour = index if len(groups) > 1 else "ink"
+    for sites, (z, motion, inside) in zip(content.sites, groups, strict=True):
+        colour = sites.colour if len(groups) > 1 else "ink"
         for which, shade, label in ((~inside, "muted", ""), (inside, colour, sites.label)):
             items.append(_item(Points, z[which], shade, size=size * 0.75, in_range=False))
             if fast:

@@ -19,7 +19,12 @@ from solver.model import Model, Observations
 from solver.model.observations import LOOK
 from solver.model.place import MapSource
 from solver.model.schema import describe
+from solver.plots.chart import Colour
+from solver.plots.profile import series_colour
+from solver.plots.scales import MOTION_COLOURS
 from solver.tables import read_columns
+
+_MEASURED = {"along": "u", "across": "ux", "up": "uy"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +36,7 @@ class Arrows:
     names: Sequence[str]
     unit: str
     label: str = ""
+    colour: Colour = "ink"  # among other data sets
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,17 +71,30 @@ def model_content(
         except InputError as error:
             missing.append(str(error))
     residuals = {each.sites.table: each for each in misfit.sets} if misfit else {}
-    for data in model.observations if model.place else ():
+    for data, colour in zip(
+        model.observations if model.place else (), _colours(model), strict=False
+    ):
+        found = []
         try:
             if arrows == "residuals":
-                sites += _residuals(model, residuals[data]) if data in residuals else []
+                found = _residuals(model, residuals[data]) if data in residuals else []
             elif not data.source or data.source.kind == "velocities":
-                sites += _motions(model, data)
+                found = _motions(model, data)
         except InputError as error:
             missing.append(str(error))
+        sites += [replace(each, colour=colour) for each in found]
     swath = Swath.of(model.place) if model.place else None
     raster = next(iter(rasters(model).values()), None)
     return MapContent(swath, sites, raster, np.concatenate(traces), arrows, missing)
+
+
+def _colours(model: Model) -> list[Colour]:
+    """Of the data sets, as on the window's profile: by their motions, if those tell them apart."""
+    sources = [d.source for d in model.observations if d.source and d.source.kind == "velocities"]
+    motions = list(dict.fromkeys(_MEASURED[source.component] for source in sources))
+    if model.has_dip_slip and len(motions) == len(model.observations):
+        return [MOTION_COLOURS[motion] for motion in motions]
+    return [series_colour(number) for number in range(len(model.observations))]
 
 
 def with_source(content: MapContent, source: MapSource) -> MapContent:

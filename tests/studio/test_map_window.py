@@ -61,6 +61,18 @@ def drawn(view, kind):
     return [item for item in view.chart.items if isinstance(item, kind)]
 
 
+def test_data_sets_have_the_same_colours_on_the_map_and_on_the_profile(window, tmp_path):
+    path, thrust = EXAMPLES / "carrizo-velocities.csv", RATES.faults[0].replace(dip_slip=5)
+    model = maps.place(RATES.replace(faults=[thrust]), Swath(**CARRIZO))
+    for component in ("along", "across"):
+        source = maps.velocities(path, component=component)
+        model = maps.add(model, maps.project(source, Swath(**CARRIZO)), tmp_path, name=component)
+    load(window, model)
+    on_map = {line.label: line.colour for line in drawn(open_map(window).map, Line) if line.label}
+    on_profile = {item.label: item.colour for item in window.profile.chart.items}
+    assert len(set(on_map.values())) == 2 and on_map.items() <= on_profile.items()
+
+
 def test_the_swath_is_dragged_turned_and_widened(window):
     path = EXAMPLES / "carrizo-velocities.csv"
     model = maps.place(RATES, Swath(-119.3, 35.0, 0, 20, 80))
