@@ -15,7 +15,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from solver.export.annotation import annotate
-from solver.export.drawing import bar_shape, draw, draw_items, from_corner, inches, place
+from solver.export.drawing import bar_shape, draw, draw_items, from_corner, inches, place, wrap_to
 from solver.export.fonts import cover_letters
 from solver.export.style import EDGE, blank_figure, finish, style
 from solver.options import DEFAULTS, FigureOptions
@@ -34,6 +34,7 @@ class _Panel:
     height: float  # unless its chart has an aspect
     column: int
     columns: int  # of its row
+    aside: str
     artists: Any = None  # of its items, each with its label
 
 
@@ -95,7 +96,17 @@ def _laid_out(page: Page, options: FigureOptions) -> tuple[Figure, list[_Panel]]
             place(panel.axes, x, top - below - high, wide, high)
             corner = from_corner(panel.axes, 0, 1)
             figure.text(EDGE - left, 0, letter or "", weight="bold", va="top", transform=corner)
+            if panel.aside:
+                _write_aside(panel, options.inches - x - wide)
     return figure, panels
+
+
+def _write_aside(panel: _Panel, room: float) -> None:
+    """To the right of a panel, where so many inches are free."""
+    corner, gap = from_corner(panel.axes, 1, 1), 2 * _GAP
+    text = panel.axes.text(gap, 0, panel.aside, size="small", va="top", linespacing=1.3)
+    text.set_transform(corner)
+    wrap_to(text, room - gap - EDGE)
 
 
 def _rows(figure: Figure, page: Page, options: FigureOptions) -> list[list[_Panel]]:
@@ -112,7 +123,7 @@ def _rows(figure: Figure, page: Page, options: FigureOptions) -> list[list[_Pane
             shared = last.axes if last and last.chart.x == chart.x else None
             rows += [[]] * (index % columns == 0)
             axes = figure.add_axes((0, 0, 1, 1), sharex=shared)
-            rows[-1].append(_Panel(chart, axes, height, index % columns, columns))
+            rows[-1].append(_Panel(chart, axes, height, index % columns, columns, row.aside))
     return rows
 
 

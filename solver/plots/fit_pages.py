@@ -28,6 +28,7 @@ from solver.plots.view import View, fit_view
 from solver.time.field import Kind
 
 _MOST_VALUES = 4  # that are listed among the data; more would hide them, and go in the caption
+_WIDE = 170  # millimetres, from which they fit beside a single panel of the last row
 MOST_IN_CORNER = 12
 _OVERLAY: dict[str, Any] = {"style": "dashdot", "width": 0.7}
 # What a fit's figure may have beyond a solution's. The options are checked by these before a fit.
@@ -75,10 +76,13 @@ def fit_page(
     )
     charts = [chart for name, chart in measured if name in body.shown]
     *values, chi2 = (shortened(line, 80) for line in fit_lines(result))
-    listed = len(values) <= _MOST_VALUES and len(charts) == 1 and not options.narrow
-    charts[:1] = [replace(c, note="\n".join([*values, chi2]) * listed) for c in charts[:1]]
+    below = [chart for name, chart in details.items() if name in body.shown]
+    lines, few = "\n".join([*values, chi2]), len(values) <= _MOST_VALUES and not options.narrow
+    aside = few and len(below) == 1 and options.width >= _WIDE
+    among = few and len(charts) == 1 and not aside
+    charts[:1] = [replace(chart, note=lines * among) for chart in charts[:1]]
     rows = [Row(2.2 if len(charts) == 1 else 1.5, [chart]) for chart in charts]
-    said = [f"{line}." for line in (*values, chi2) if not listed]
+    said = [f"{line}." for line in (*values, chi2) if not (among or aside)]
     said += [solved_by(solution, result.converged), _errors(result)]
     said.append("Offsets are taken out of the data.")
     if {"field", "fault-stress"}.intersection(body.shown) and kind == "change":
@@ -87,8 +91,8 @@ def fit_page(
     now = shown if time is None else shown.at_time(time)
     page = body.page(now, rows + body.residuals(data, solution), said, result.converged)
     page = page if label in page.curves else replace(page, result=AT_DATA)
-    charts = [chart for name, chart in details.items() if name in body.shown]
-    return replace(page, rows=[*page.rows, *[Row(1.55, charts, narrow=True)] * bool(charts)])
+    last = Row(1.55, below, narrow=True, aside=lines * aside)
+    return replace(page, rows=[*page.rows, *[last] * bool(below)])
 
 
 def _details(result: FitResult, misfit: MisfitMap | tuple[str, ...] | None) -> dict[str, Chart]:

@@ -23,6 +23,7 @@ class Row(NamedTuple):
     height: float  # inches, in a figure of full width; a chart's `aspect` overrules it
     charts: Sequence[Chart]
     narrow: bool = False  # its charts stand side by side
+    aside: str = ""  # lines for the half of a narrow row that a single chart leaves free
 
 
 @dataclass(frozen=True, eq=False)

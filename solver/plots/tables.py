@@ -71,7 +71,7 @@ def value_lines(outcome: Outcome) -> list[str]:
     lines = []
     for row in outcome.parameters:
         median, _, wide, best = figures(row)
-        value = f"{median or best} {row.unit}".strip()
+        value = f"{median or best} {row.unit}".strip().replace(" °", "°")
         remarks = "; ".join(filter(None, (wide and f"95%: {wide}", row.note)))
         lines.append(f"{title_of(row.name)} = {value}" + f" ({remarks})" * bool(remarks))
     return lines

@@ -190,6 +190,6 @@ def _titles(result: FitResult, outcome: Outcome, names: Sequence[str]) -> list[s
     titles = []
     for row in map(rows.__getitem__, names):
         median, _, wide, _ = figures(row)
-        value = f"{median} {row.unit}".strip()
+        value = f"{median} {row.unit}".strip().replace(" °", "°")
         titles.append(f"{shortened(title_of(row.name), 40)}\n{value} ({wide})")
     return titles

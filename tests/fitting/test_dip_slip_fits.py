@@ -4,12 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from matplotlib.text import Text
 
 import solver
+from solver.export.figure import drawn
 from solver.fitting import compare, fit
 from solver.fitting.closed_form import ClosedForm
 from solver.geometry import build
 from solver.model import Fault
+from solver.options import DEFAULTS, FigureOptions
 from solver.parameters import with_values
 from solver.plots.fit_pages import fit_page
 from solver.plots.profile import heights
@@ -73,6 +76,15 @@ def test_oblique_slip_in_layers_from_a_line_of_sight(tmp_path):
     assert labels[1] == "Line of sight (mm/yr)" and len(labels) == 4
     plain = fit_page(replace(result, posterior=None), None, ())
     assert "Fitted model" in plain.curves and "Least squares" not in plain.curves
+
+    page = fit_page(result, tuple(result.posterior.names), ())
+    figure = drawn(page, DEFAULTS)
+    (values,) = (text for text in figure.findobj(Text) if "χ²" in text.get_text())
+    box, contours = values.get_window_extent(), values.axes.bbox
+    assert contours.x1 < box.x0 < box.x1 < figure.bbox.x1 and box.y0 > contours.y0
+    assert (
+        "χ²" in fit_page(result, tuple(result.posterior.names), (), FigureOptions(width=89)).caption
+    )
 
 
 def test_a_distribution_of_dip_slip_beside_strike_slip_that_is_held(tmp_path):

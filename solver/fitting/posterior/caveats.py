@@ -33,7 +33,7 @@ def set_by(
                 yield other, ("bounds", f"{other.name} {cause}")
     for which, ends in reached.items():
         if ends:
-            numbers = " and ".join(f"{end:.4g}" for end in ends)
+            numbers = " and ".join(f"{end:.4g}".replace("e+", "e") for end in ends)
             where = f"{numbers} {which.unit}".strip().replace(" °", "°")
             noun = "bounds" if ends[1:] else "bound"
             cause = f"is limited by its {noun} of {where}, and not by the data."
