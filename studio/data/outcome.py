@@ -27,7 +27,7 @@ class TableLabel(QLabel):
         self.setTextFormat(Qt.TextFormat.RichText)
         self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
 
-    def show_table(self, table: TextTable, faint: bool = False, gap: int = 18) -> None:
+    def show_table(self, table: TextTable, faint: bool = False, gap: int = 12) -> None:
         self.table, colours = table, theme.colours()
         wrapping = {row[0] for row in table.rows if self.wordWrap()}
 

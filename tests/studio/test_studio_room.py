@@ -107,6 +107,24 @@ def test_the_fitted_values_are_whole_beside_the_map(window):
     )
 
 
+def test_the_posterior_is_whole_beside_the_map(window):
+    window.resize(1276, 684)
+    model = solver.load(resources.example("nepal"))
+    load(
+        window,
+        model.replace(fit=model.fit.replace(free=(*model.fit.free, f"{model.faults[0].name}.dip"))),
+    )
+    push(window, "Fit")
+    settle(window)
+    press(window, "Ctrl+M")
+    QTest.mouseClick(window.tabs.buttons["Posterior"], LEFT)
+    settle(window)
+    assert window.map.isVisible() and "Note" in window.report.values.table.headings
+    assert not any(
+        a.horizontalScrollBar().isVisible() for a in window.report.findChildren(QScrollArea)
+    )
+
+
 def test_the_map_closes_for_a_model_with_no_place(window):
     press(window, "Ctrl+M")
     settle(window)
