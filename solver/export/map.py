@@ -56,7 +56,8 @@ def map_page(
         f"{f'Arrows: {ARROWS[arrows].lower()}. ' if content.sites and arrows != 'none' else ''}"
         "Coast: Natural Earth."
     )
-    chart = replace(map_chart(content, view.filling(1 / _ASPECT)), aspect=_ASPECT)
+    # The scales fill its lower corners, and sites may lie in the others.
+    chart = replace(map_chart(content, view.filling(1 / _ASPECT)), aspect=_ASPECT, legend="outside")
     return Page(model.name, [Row(0, [chart])], caption)
 
 

@@ -8,8 +8,11 @@ from PySide6.QtTest import QTest
 import solver
 from solver import maps
 from solver.data import Swath, project, read_velocities
+from solver.export.map import map_page
+from solver.export.page import lay_out
 from solver.fitting import read_sites
 from solver.model import Units
+from solver.options import DEFAULTS
 from solver.plots.chart import Image, Line, Text
 from studio.data.map import HANDLES
 from studio.data.swath import SwathDialog
@@ -71,6 +74,9 @@ def test_data_sets_have_the_same_colours_on_the_map_and_on_the_profile(window, t
     on_map = {line.label: line.colour for line in drawn(open_map(window).map, Line) if line.label}
     on_profile = {item.label: item.colour for item in window.profile.chart.items}
     assert len(set(on_map.values())) == 2 and on_map.items() <= on_profile.items()
+
+    (axes,) = lay_out(map_page(model), DEFAULTS).axes
+    assert axes.get_legend().get_window_extent().y0 >= axes.bbox.y1  # it covers no site or scale
 
 
 def test_the_swath_is_dragged_turned_and_widened(window):
