@@ -7,16 +7,7 @@ from functools import cached_property, partial
 import numpy as np
 import shapely
 
-from solver.arrays import (
-    Complex,
-    Real,
-    arc_lengths,
-    as_line,
-    as_point,
-    consecutive,
-    coordinates,
-    midpoints,
-)
+from solver.arrays import Complex, Real, arc_lengths, consecutive, midpoints
 from solver.geometry.curves import Curve, continued
 from solver.geometry.findings import Findings
 from solver.geometry.frame import SNAP, Frame, GroundLine
@@ -219,10 +210,12 @@ def _parts_in_rock(s: Real, z: Complex, ground: GroundLine) -> list[tuple[Real, 
     """The runs of a polyline under the ground, as distances along it and vertices."""
     # A polyline can touch level ground from below only at its own vertices.
     if z.imag.max() > (ground.top if ground.level else ground.vertices.imag.min() - SNAP):
-        line = as_line(z)
-        met = coordinates(shapely.intersection(line, ground.line))
-        cuts = s[0] + shapely.line_locate_point(line, as_point(met))
-        new = np.searchsorted(s, cuts - SNAP) == np.searchsorted(s, cuts + SNAP, side="right")
+        piece, met = ground.crossings(z)
+        nearer = piece + (np.abs(met - z[piece + 1]) < np.abs(met - z[piece]))
+        cuts = s[nearer] + np.abs(met - z[nearer]) * np.where(nearer == piece, 1, -1)
+        cuts, first = np.unique(cuts, return_index=True)
+        met = met[first]
+        new = (np.abs(cuts - s[nearer[first]]) > SNAP) & (np.diff(cuts, prepend=-np.inf) > SNAP)
         order = np.argsort(np.append(s, cuts[new]))
         s, z = np.append(s, cuts[new])[order], np.append(z, met[new])[order]
     buried = ground.depth(midpoints(z)) > SNAP / 2

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import shapely
 
-from solver.arrays import Complex, Real, as_line
+from solver.arrays import Complex, Index, Real, as_complex, as_line, consecutive
 
 SNAP = 1e-7  # points closer than this many fault depths are one point
 
@@ -49,6 +49,22 @@ class GroundLine:
     @cached_property
     def line(self) -> shapely.LineString:
         return as_line(self.vertices)
+
+    @cached_property
+    def _segments(self) -> shapely.STRtree:
+        return shapely.STRtree(as_line(consecutive(self.vertices)))
+
+    def crossings(self, z: Complex) -> tuple[Index, Complex]:
+        """Where a polyline meets the ground: on which of its segments, and at what point.
+
+        Segments are met in pairs. If whole lines meet within rounding of a vertex, GEOS snaps them
+        together by a share of their size, which the far box can make as large as the fault.
+        """
+        pieces = as_line(consecutive(z))
+        piece, own = self._segments.query(pieces)
+        met = shapely.intersection(pieces[piece], self._segments.geometries[own])
+        points, pair = shapely.get_coordinates(met, return_index=True)
+        return piece[pair], as_complex(points)
 
     @cached_property
     def top(self) -> float:

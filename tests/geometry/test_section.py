@@ -5,7 +5,10 @@ import shapely
 from solver import Model, problems
 from solver.budget import Budget, Cancelled
 from solver.geometry import build, sketch
+from solver.geometry.building import assemble
 from solver.geometry.curves import Curve
+from solver.geometry.findings import Findings
+from tests.random_sections import random_section
 
 FAULT = {"points": [(0, 0), (0, -10)], "slip": 1}
 LAYER = {"points": [(-1, -3), (1, -3)], "start": "left", "end": "right"}
@@ -208,3 +211,11 @@ def test_a_trace_at_a_low_angle_does_not_move_with_the_tolerance(curved):
     )
     coarse, fine = (build(drawn, tolerance).fault_ends for tolerance in (1e-3, 1e-6))
     assert coarse == pytest.approx(fine, abs=1e-6)
+
+
+@pytest.mark.parametrize("seed", [51024, 51495])
+def test_a_trace_on_smooth_ground_does_not_move_with_the_far_box(seed):
+    """These faults cross the ground within rounding of one of its vertices."""
+    drawn = random_section(seed)
+    near, far = (assemble(drawn, 1e-3, Findings(drawn), reach) for reach in (0, 1e11))
+    assert far.fault_ends == pytest.approx(near.fault_ends, abs=1e-9)
