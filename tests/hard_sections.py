@@ -7,7 +7,7 @@ and the one whose faults are then passed to `with_faults`.
 import numpy as np
 
 from solver.geometry import problems
-from solver.model import Material
+from solver.model import Material, Model
 from tests.random_sections import Drawing, random_section
 
 
@@ -111,6 +111,33 @@ class _UnequalFaults(Drawing):
             self.layers()
 
 
+def soft_surface(seed):
+    """Faults with tapered slip, which rise through rock that softens toward the ground.
+
+    A third have dip-slip. Some lie under relief, or under a thin cover of uniform rock.
+    """
+    rng, faults = np.random.default_rng([seed, 4]), []
+    key, setting = "slip" if seed % 3 else "dip_slip", rng.choice(["bare", "relief", "cover"])
+    for x in np.cumsum(rng.uniform(8, 50, rng.integers(2, 4))):
+        depth = rng.uniform(4, 15)
+        top = 0.7 * (setting == "relief") if rng.random() < 0.8 else -rng.uniform(0.02, 1)
+        lean = 0 if rng.random() < 0.4 and key == "slip" else rng.uniform(-0.8, 0.8)
+        table = [(0, rng.uniform(0, 0.6)), (rng.uniform(0.05, 0.6), 1), (1, rng.uniform(0, 0.6))]
+        slip = ["1 - t", table, "sin(pi * t)", "1 - t**2"][rng.integers(4)]
+        faults.append({"points": [(x, top), (x + lean * depth, -depth)], key: slip})
+    drop, thickness = rng.uniform(15, 29), 10 ** rng.uniform(-1.7, 0.7)
+    law = {"modulus": f"30 - {drop:.1f} * exp(-depth / {thickness:.3f})"}
+    tables = {"materials": [law]}
+    if setting == "relief":
+        points = [(x, rng.uniform(-0.6, 0.6)) for x in range(-10, 160, 12)]
+        tables["ground"] = {"points": points, "smooth": bool(rng.random() < 0.5)}
+    if setting == "cover":
+        y = -thickness * rng.uniform(0.1, 1)
+        tables["boundaries"] = [{"points": [(0, y), (1, y)], "start": "left", "end": "right"}]
+        tables["materials"].append({"at": (0, y / 2), "modulus": rng.uniform(1, 15)})
+    return Model(faults=faults, **tables)
+
+
 def far_move(seed):
     """The faults move by 0.01 to 30 fault depths, or give way to a small one that far off."""
     model, rng = random_section(seed), np.random.default_rng([seed, 1])
@@ -209,6 +236,7 @@ FAMILIES = {
     "soft-spots": lambda seed: random_section(seed, _SoftSpot),
     "thin-bands": lambda seed: random_section(seed, _ThinBand),
     "unequal-faults": lambda seed: random_section(seed, _UnequalFaults),
+    "soft-surfaces": soft_surface,
     "far-moves": far_move,
     "dip-slip": dip_slip,
     "viscous": viscous,

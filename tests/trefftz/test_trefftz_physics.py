@@ -151,6 +151,7 @@ def test_a_soft_spot_far_out_in_a_stiff_plate_is_resolved():
     [
         *(("soft-spots", seed) for seed in (58, 112, 126)),
         *(("thin-bands", seed) for seed in (10117, 40265, 40363, 40773)),
+        *(("soft-surfaces", seed) for seed in (19, 156, 208, 230, 290)),
         ("plates", 10203),
     ],
 )
@@ -158,7 +159,8 @@ def test_the_estimate_covers_sections_that_press_on_it(family, seed):
     drawn = FAMILIES[family](seed)
     found, fine = solve(drawn, method="trefftz"), solve(drawn, tolerance=1e-4)
     x = ground_stations(found.section)
-    error = np.abs(found.at(x).u - fine.at(x).u).max() / found.section.largest_slip
+    ours, true = (np.array([s.u, s.ux, s.uy]) for s in (found.at(x), fine.at(x)))
+    error = np.abs(ours - true).max() / found.section.largest_slip
     assert 1.5 * error <= found.error_estimate <= 1e-3
 
 

@@ -139,7 +139,7 @@ def _rounds(job: Job, load: Load, start: _Start | None) -> Iterator[tuple[Progre
             raise _Limit("the limit of rounding, in patches that are too slender")
         if step > _STALLED and not min(errors[-_STALLED:]) < 0.5 * min(errors[:-_STALLED]):
             raise _Limit("the point where smaller patches stop helping")
-        refine(boxes, layout.patches, excess, singular_points)
+        refine(boxes, layout.patches, excess, singular_points, load)
         job.checkpoint()
 
 

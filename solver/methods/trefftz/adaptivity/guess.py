@@ -1,7 +1,7 @@
 """The first guess at the boxes, from the drawing alone. Most sections need no second.
 
 Sizes are in fault depths. They were tuned for speed on random sections at a tolerance of 1e-3, and
-mainly save rounds: the error estimate checks each result.
+mainly save rounds: the error estimate checks each result. But it relies on `_in_graded_rock`.
 """
 
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 import shapely
 
-from solver.arrays import Complex, Real, as_line, as_point, coordinates
+from solver.arrays import Complex, Real, as_line, as_point, coordinates, midpoints
 from solver.budget import Check
 from solver.geometry import Section
 from solver.geometry.corners import Corners
@@ -38,6 +38,8 @@ _MOST_OUTLINES = 20  # more are searched in so many groups, or the work would gr
 _STRETCHES = 4  # a gradual change of slip is lumped in so many stretches, like blunt tips
 _LEAST_CHANGE = 0.03  # of the slip, over a stretch that counts
 _ON_STRETCH = 2.0  # the least box for such a stretch, over its length, for unit change
+_SHALLOW = 0.1  # a fault's end within this depth is judged like a trace in graded rock
+_LADDER = np.append(0, np.geomspace(3e-4, 1.5, 26))  # the sizes that are tried for its box
 _CORNER_BOX = 8.5  # the box on a corner, times its strength, over the error allowed
 _BURIED_GAIN = 2.25  # how much more error is allowed at a corner that is well under the ground
 _CORNER_STRAIN = 0.016  # the squared error in strain for each unit of box and of squared strength
@@ -146,6 +148,8 @@ def _sources(load: Load, tolerance: float) -> Iterator[Spot]:
         for end, kind in zip((0, -1), line.ends, strict=True):
             if kind == "trace" and not ground.level:
                 yield _at_trace(line, end, load, finer)
+            if section.varying.any():
+                yield from _in_graded_rock(line, end, load, tolerance)
         if len(section.contacts):
             yield from _at_crossings(line, load, outlines, finer)
 
@@ -229,3 +233,24 @@ def _at_trace(line: FaultLine, end: int, load: Load, finer: float) -> Spot:
     cost = (abs(inside - slip[end]) / step) ** 2 * load.strain_weight(np.array([z]))[0]
     size = np.clip(0.07 / (cost + 1e-30), 0.002, 0.4).item() * finer
     return Spot(z.real, z.imag, size, corner=True, mild=True)
+
+
+def _in_graded_rock(line: FaultLine, end: int, load: Load, tolerance: float) -> Iterator[Spot]:
+    """Slip that changes along a fault, under a soft surface, leaves a step in w across its top.
+
+    Over a length L of the fault, its height is about the integral of |ln mu - ln mu(L)| d(slip).
+    No residual shows it in a box that is much wider, so there it must be within the tolerance.
+    """
+    section, top = load.section, line.vertices[end]
+    jumps = section.jumps(line)
+    change = np.append(0, np.abs(jumps[1] - jumps[0]).cumsum())
+    if not change[-1] or section.ground.depth(np.array(top)) > _SHALLOW:
+        return
+    along = np.abs(line.stations[end] - _LADDER.clip(max=line.stations[-1]))
+    z = section.in_rock(midpoints(np.interp(along, line.stations, line.points)))
+    region = section.region_of(z[:1])  # a contact has spots of its own
+    log = np.log(section.modulus(z, region.repeat(len(z))))
+    slips = np.abs(np.diff(np.interp(along, line.stations, change)))
+    steps = np.tril(np.abs(log[:, None] - log)) @ slips
+    if (too_high := steps > tolerance).any():
+        yield Spot(top.real, top.imag, _LADDER[too_high.argmax()].item(), corner=True, mild=True)

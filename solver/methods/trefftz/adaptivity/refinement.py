@@ -6,12 +6,16 @@ from solver.arrays import Complex, as_rows
 from solver.methods.trefftz.adaptivity.marking import Excess
 from solver.methods.trefftz.layout.boxes import Boxes, spots_at
 from solver.methods.trefftz.layout.patches import Patches
+from solver.methods.trefftz.load import Load
 
 _NEARLY = 0.5  # patches with this excess are refined too, or they would cost another round
 
 
-def refine(boxes: Boxes, patches: Patches, excesses: Excess, singular_points: Complex) -> None:
+def refine(
+    boxes: Boxes, patches: Patches, excesses: Excess, singular_points: Complex, load: Load
+) -> None:
     """Make the boxes smaller around poor patches."""
+    with_slip = set(patches.tree.locate(load.slip_changes[0]).tolist())
     # These go first, since a box that a spot has cut once could not be cut again here.
     for box in patches.box[excesses.inside > _NEARLY].tolist():
         if boxes.is_leaf(box) and not boxes.full:
@@ -19,7 +23,8 @@ def refine(boxes: Boxes, patches: Patches, excesses: Excess, singular_points: Co
             short = int(y1 - y0 < x1 - x0)
             for half in boxes.halve(box, short):
                 # A thin box was made for a modulus that varies across it, and may stay as long.
-                if 0.2 < (y1 - y0) / (x1 - x0) < 5:
+                # But where slip changes in it, its length sets the error.
+                if 0.2 < (y1 - y0) / (x1 - x0) < 5 or box in with_slip:
                     boxes.halve(half, 1 - short)
 
     poor = np.flatnonzero(excesses.on_faces > _NEARLY)
