@@ -164,6 +164,14 @@ def test_the_estimate_covers_sections_that_press_on_it(family, seed):
     assert 1.5 * error <= found.error_estimate <= 1e-3
 
 
+def test_dip_slip_beside_a_valley_in_graded_rock_that_is_nearly_incompressible():
+    drawn = FAMILIES["dip-slip"](51477)
+    found, fine = solve(drawn, method="trefftz"), solve(drawn, tolerance=1e-4)
+    x = ground_stations(found.section)
+    error = np.abs([found.at(x).ux - fine.at(x).ux, found.at(x).uy - fine.at(x).uy]).max()
+    assert error / found.section.largest_slip <= found.error_estimate <= 1e-3
+
+
 @pytest.mark.parametrize("height", np.linspace(0.3, 2.4, 8))
 def test_a_stiff_band_along_the_ground_is_followed_far_out(height):
     ground = {"points": [(-8, height), (8, 0)]}

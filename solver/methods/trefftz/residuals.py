@@ -15,6 +15,7 @@ from solver.methods.trefftz.solve import Response
 
 _MOMENT = 4.0  # the error in u for each unit of a residual's moment; set on random sections
 _PAINT_IN_PLANE = 3.0  # times that under paint in the plane; set on random sections too
+_RELIEF_IN_PLANE = 1.5  # and under relief, whose vertices put kinks in a formula of depth
 _MILD = 1.5  # a contrast within a patch whose root is under this does not add to an error across it
 _RUNNING_SUM = np.triu(np.ones((ORDER, ORDER))) - np.eye(ORDER) / 2
 _SLENDER = 3.0  # length over width beyond which a patch needs its neighbours to be stiff
@@ -89,6 +90,8 @@ class ResidualNorms:
             section = self._operator.space.section
             painted = (section.unrelaxed or section).painted
             error[painted[patches.region] & section.in_plane, 0] *= _PAINT_IN_PLANE
+            if section.in_plane and not section.ground.level:
+                error[~painted[patches.region], 0] *= _RELIEF_IN_PLANE
             error[rows, 0] += response.quadrature_error / softer[:, 0]
         return error
 
