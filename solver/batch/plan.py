@@ -31,10 +31,7 @@ def plan(
 ) -> list[Run]:
     """The runs are named STEM, or STEM/VALUES in a sweep. A wrong model is a run without one."""
     models = [models] if isinstance(models, Model | str | PathLike) else list(models)
-    try:
-        sweep = {key: list(dict.fromkeys(map(float, np.ravel(v)))) for key, v in sweep.items()}
-    except (TypeError, ValueError):
-        raise InputError('a sweep needs lists of numbers: {"Main.dip": [30, 60]}.') from None
+    sweep = {key: _distinct_numbers(values) for key, values in sweep.items()}
     count = len(models) * math.prod(map(len, sweep.values()))
     if not 0 < count <= MOST_RUNS:
         raise InputError(f"a batch must have from 1 to {MOST_RUNS:,} runs, not {count:,}.")
@@ -60,6 +57,14 @@ def plan(
     if sweep and not any(run.model for run in runs):  # an earlier batch's summary is then kept
         raise InputError(*dict.fromkeys(run.error for run in runs))
     return runs
+
+
+def _distinct_numbers(values: Any) -> list[float]:
+    several: Any = [values] if np.isscalar(values) else values
+    try:
+        return list(dict.fromkeys(map(float, several)))
+    except (TypeError, ValueError):
+        raise InputError('a sweep needs lists of numbers: {"Main.dip": [30, 60]}.') from None
 
 
 def _label(values: Mapping[str, float]) -> str:

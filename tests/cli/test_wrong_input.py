@@ -8,6 +8,7 @@ import pytest
 import resources
 import solver
 from solver.batch import solve_batch
+from solver.batch.plan import plan
 
 GOOD = """\
 format = 1
@@ -158,3 +159,9 @@ def test_a_misspelt_sweep_keeps_the_last_batch(command, files):
 def test_a_wrong_call_in_python(files, call, cause):
     with pytest.raises(solver.InputError, match=cause):
         call(solver.solve(solver.load(resources.example("locked-fault"))))
+
+
+@pytest.mark.parametrize("values", [{12}, iter([12]), range(12, 13), 12, "12"])
+def test_a_sweep_takes_any_collection_of_numbers_or_one_alone(values):
+    (run,) = plan(resources.example("locked-fault"), {"Main.locking_depth": values}, {})
+    assert run.values == {"Main.locking_depth": 12}
