@@ -68,8 +68,13 @@ def prepare_file(path: Path, endings: Sequence[str], inputs: Iterable[Path] = ()
         raise InputError(f"the name must end in {' or '.join(endings)}.", source=path)
     check_replaceable(path, inputs)
     with reported(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=path.parent).close()
+        make_writable_folder(path.parent)
+
+
+def make_writable_folder(folder: Path) -> None:
+    """Raises OSError unless a file can then be written in it."""
+    folder.mkdir(parents=True, exist_ok=True)
+    tempfile.TemporaryFile(dir=folder).close()
 
 
 @contextmanager

@@ -229,6 +229,11 @@ def with_unit(text: str, unit: str) -> str:
     return f"{text} ({unit})" if unit else text
 
 
+def amount(number: str, unit: str) -> str:
+    """Such as "12 km" or "30°"."""
+    return f"{number} {unit}".strip().replace(" °", "°")
+
+
 def column_units(units: Units | None) -> dict[str, str]:
     """The unit of each column that a table of a solution may have. A pure number has "1".
 

@@ -113,7 +113,7 @@ def write_draws(result: FitResult, path: Destination) -> None:
 def write_parameters(model: Model, path: Destination, **options: Any) -> None:
     """The outcome that a model holds. A path that ends in .csv gets numbers, any other a figure."""
     if not (outcome := model.outcome):
-        raise InputError("The model has not been fitted.", source=model.source.path)
+        raise model.error("The model has not been fitted.")
     if Path(path).suffix.lower() != ".csv":
         write_chosen(table_sheet(model, outcome, is_current(model)), path, model, **options)
         return

@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -13,7 +12,7 @@ from filelock import FileLock
 from solver.editing.links import free_path
 from solver.errors import InputError
 from solver.export.summary import SUMMARY, read_summary
-from solver.files import among, check_replaceable, digest, reported
+from solver.files import among, check_replaceable, digest, make_writable_folder, reported
 
 PROFILE = "surface.csv"
 _PROFILE_START = b"x,y,u,strain_xz,"
@@ -37,8 +36,7 @@ def prepare_folder(folder: Path, names: Iterable[str] = (), inputs: Iterable[Pat
     with reported(folder):
         if folder.exists() and not folder.is_dir():
             raise InputError("this is a file, and the results need a folder.", source=folder)
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
+        make_writable_folder(folder)
 
 
 class RunFolder:

@@ -63,7 +63,7 @@ def _check(outputs: Outputs, model: Model, fitted: bool) -> None:
         cause = f"The time of the figure must be from 0 to {end:g}, the model's last."
         raise InputError(f"{cause} Add a later one to [time] years.")
     if outputs.variants and not model.variants:
-        raise InputError("The model has no variants.", source=model.source.path)
+        raise model.error("The model has no variants.")
     if outputs.view is not None:
         panel_size(View(*outputs.view), outputs)
     stressed_faults(model, outputs)

@@ -116,7 +116,7 @@ def _located(model: Model) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"[fit]: {error}", source=model.source.path) from None
+        raise model.error(f"[fit]: {error}") from None
 
 
 def _check_alike(group: Collection[Parameter], verb: str) -> None:

@@ -13,7 +13,6 @@ import numpy as np
 
 from solver.arrays import Index, Mask, Real
 from solver.editing.timing import evolves
-from solver.errors import InputError
 from solver.fitting.epochs import Epoch, Epochs, Mixture, covering
 from solver.fitting.sites import Sites, drawn_epochs, read_sites
 from solver.geometry import Section
@@ -209,7 +208,7 @@ class Likelihood:
         if not sets:
             cause = "it has no [[observations]]."
             cause = "every site is excluded." if model.observations else cause
-            raise InputError(f"The model cannot be fitted: {cause}", source=model.source.path)
+            raise model.error(f"The model cannot be fitted: {cause}")
         self.x, self.value, self.sigma, self.look = (
             np.concatenate([getattr(sites, key)[sites.used] for sites in sets])
             for key in ("x", "value", "sigma", "look")

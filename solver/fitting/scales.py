@@ -8,7 +8,6 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from solver.editing.slip import peak
-from solver.errors import InputError
 from solver.fitting.free import Bounds
 from solver.fitting.likelihood import Likelihood
 from solver.geometry.curves import Relief
@@ -82,7 +81,7 @@ def cycle_bounds(
                 low = max(low, free.get((which.index, "elapsed"), [fault.elapsed])[0] / _LATE)
         if low >= high:
             cause = f'the bounds of "{first.name}" leave more time elapsed than a recurrence.'
-            raise InputError(f"[fit]: {cause}", source=model.source.path)
+            raise model.error(f"[fit]: {cause}")
         found[first] = low, high
     return found
 

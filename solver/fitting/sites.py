@@ -49,7 +49,7 @@ def read_sites(model: Model) -> tuple[Sites, ...]:
         except InputError as error:
             text = f"{describe('observations', index, table.name)}: {error}"
             problem = Problem(text, "observations", index)
-            raise InputError(problem, source=model.source.path) from None
+            raise model.error(problem) from None
     return tuple(sets)
 
 

@@ -92,5 +92,5 @@ def fit_variants(model: Model, starting: Callable[[str], object] = str) -> Model
                 model = with_fitted(model, name, fit(each).model)
             except InputError as error:
                 cause = f'"{name}": {error.cause}'
-                raise InputError(cause, source=model.source.path) from None
+                raise model.error(cause) from None
     return model

@@ -134,9 +134,7 @@ def _frame(
         far = drawn[distance.argmax()]
         cause = f"A point lies over {limits.EXTENT:,.0f} fault depths from the faults, at "
         cause += f"({far.real:g}, {far.imag:g}). Are all lengths in the same unit?"
-        raise InputError(
-            Problem(cause, position=(float(far.real), float(far.imag))), source=model.source.path
-        )
+        raise model.error(Problem(cause, position=(float(far.real), float(far.imag))))
     extent = max(1.0, float(distance.max()))
     frame = Frame(origin, length, max(far_box.reach_for(extent, tolerance), least_reach), extent)
     return frame, frame.scaled(z)

@@ -22,7 +22,7 @@ def check_objects(model: Model, findings: Findings) -> None:
     count = sum(len(item.points) for item in drawn if item)
     if count > limits.MODEL_POINTS:
         limit = f"The model has {count:,} points, over the limit of {limits.MODEL_POINTS:,}."
-        raise InputError(limit, source=model.source.path)
+        raise model.error(limit)
     if not model.faults:
         findings.problems.append(Problem("The model has no fault.", "faults"))
     if not model.materials:

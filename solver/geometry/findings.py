@@ -1,6 +1,6 @@
 """Collecting a model's problems, each with its object and position."""
 
-from solver.errors import InputError, Problem
+from solver.errors import Problem
 from solver.model.schema import Model, describe
 
 Y_IS_UP = "y points up, so a depth is a negative y."
@@ -28,4 +28,4 @@ class Findings:
 
     def raise_any(self) -> None:
         if self.problems:
-            raise InputError(*self.problems, source=self.model.source.path)
+            raise self.model.error(*self.problems)

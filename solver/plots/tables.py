@@ -7,6 +7,7 @@ from typing import NamedTuple
 from solver.editing.objects import tidy
 from solver.model.outcome import FittedParameter, Outcome
 from solver.parameters import title_of
+from solver.quantities import amount
 
 _LARGE = 1e6
 _PARAMETERS = "Parameter", "Unit", "Median", "68% interval", "95% interval", "Least squares", "Note"
@@ -71,7 +72,7 @@ def value_lines(outcome: Outcome) -> list[str]:
     lines = []
     for row in outcome.parameters:
         median, _, wide, best = figures(row)
-        value = f"{median or best} {row.unit}".strip().replace(" °", "°")
+        value = amount(median or best, row.unit)
         remarks = "; ".join(filter(None, (wide and f"95%: {wide}", row.note)))
         lines.append(f"{title_of(row.name)} = {value}" + f" ({remarks})" * bool(remarks))
     return lines

@@ -8,7 +8,6 @@ from numpy.polynomial import Polynomial
 from solver import quantities
 from solver.arrays import Real
 from solver.editing.variants import model_of
-from solver.errors import InputError
 from solver.fitting.epochs import covering
 from solver.fitting.likelihood import DataMisfit
 from solver.fitting.variants import Candidate, assess
@@ -78,7 +77,7 @@ def variant_profiles(
     for name in names:
         each = assess(name, covering(model_of(model, name), times))
         if not each.solution:
-            raise InputError(f'Variant "{name}": {each.problem}', source=model.source.path)
+            raise model.error(f'Variant "{name}": {each.problem}')
         offset = own_offsets(each.misfit, plotted) if each.misfit and plotted else 0.0
         profiles.append(Profile(name, each.solution, "pin", offset))
     return profiles

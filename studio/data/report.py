@@ -27,6 +27,7 @@ from solver.plots.fit import slip_chart
 from solver.plots.fit_pages import MOST_IN_CORNER
 from solver.plots.posterior import contour_chart, corner_charts, marginal_chart
 from solver.plots.tables import data_table, figures, parameter_table
+from solver.quantities import amount
 from studio import theme, widgets
 from studio.data.outcome import TableLabel, show_state
 from studio.plots.chart import ChartView
@@ -190,6 +191,6 @@ def _titles(result: FitResult, outcome: Outcome, names: Sequence[str]) -> list[s
     titles = []
     for row in map(rows.__getitem__, names):
         median, _, wide, _ = figures(row)
-        value = f"{median} {row.unit}".strip().replace(" °", "°")
+        value = amount(median, row.unit)
         titles.append(f"{shortened(title_of(row.name), 40)}\n{value} ({wide})")
     return titles

@@ -9,6 +9,7 @@ from solver.arrays import Real
 from solver.fitting.free import Bounds
 from solver.fitting.unknowns import Unknowns
 from solver.parameters import Parameter
+from solver.quantities import amount
 
 _AT_BOUND = 0.0075  # the share of draws within a twentieth of the 95% interval of a bound
 _FOLLOWS = 0.9  # the rank correlation from which one parameter's bound sets another
@@ -34,7 +35,7 @@ def set_by(
     for which, ends in reached.items():
         if ends:
             numbers = " and ".join(f"{end:.4g}".replace("e+", "e") for end in ends)
-            where = f"{numbers} {which.unit}".strip().replace(" °", "°")
+            where = amount(numbers, which.unit)
             noun = "bounds" if ends[1:] else "bound"
             cause = f"is limited by its {noun} of {where}, and not by the data."
             yield which, ("bounds", f"{which.name} {cause}")

@@ -9,7 +9,6 @@ from dataclasses import replace
 from functools import partial
 from itertools import count
 
-from solver.errors import InputError
 from solver.geometry import Section
 from solver.methods.contract import Job, Progress
 from solver.methods.fem.corners import Corners, first_tree
@@ -119,8 +118,7 @@ def _refuse_if_too_large(job: Job, megabytes: float) -> None:
     """The first round needs at least so much, and without it there is no answer at all."""
     budget = job.settings.max_megabytes
     if megabytes > max(budget, _ALWAYS_ALLOWED):
-        raise InputError(
+        raise job.section.model.error(
             f"Finite elements need at least {megabytes:,.0f} MB for this drawing, and "
-            f"max_megabytes is {budget:g}. Raise it, or draw the curves with fewer points.",
-            source=job.section.model.source.path,
+            f"max_megabytes is {budget:g}. Raise it, or draw the curves with fewer points."
         )

@@ -21,7 +21,6 @@ from solver.arrays import (
     consecutive,
 )
 from solver.budget import Check
-from solver.errors import InputError
 from solver.geometry import Section
 from solver.geometry.frame import SNAP
 from solver.methods.fem.guides import guides
@@ -51,7 +50,7 @@ class Skeleton:
         noded = next(filter(None, (_noded(drawn, near, check) for near in _NEAR)), None)
         if noded is None:
             cause = "Finite elements cannot untangle curves that all but coincide. Make them meet."
-            raise InputError(cause, source=section.model.source.path)
+            raise section.model.error(cause)
         points, pieces, source = noded
         edges, edge = np.unique(np.sort(pieces), axis=0, return_inverse=True)
         sides = len(section.edges.start)

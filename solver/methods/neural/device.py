@@ -27,11 +27,10 @@ def check_device(name: str) -> None:
 def check_memory(job: Job, megabytes: float) -> None:
     """Raise InputError if training needs more than the job's budget."""
     if megabytes > job.settings.max_megabytes:
-        raise InputError(
+        raise job.section.model.error(
             f"Training needs about {megabytes:,.0f} MB for this drawing and these settings, over "
             f"the budget of {job.settings.max_megabytes:g} MB. Raise max_megabytes, or use the "
-            'method "auto".',
-            source=job.section.model.source.path,
+            'method "auto".'
         )
 
 

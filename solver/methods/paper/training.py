@@ -8,7 +8,6 @@ from time import perf_counter
 import numpy as np
 
 from solver.arrays import Complex
-from solver.errors import InputError
 from solver.methods.contract import Job, Progress
 from solver.methods.neural.batch import Batch
 from solver.methods.neural.device import check_device, check_memory, on_one_thread
@@ -35,7 +34,7 @@ _POINTS = 4096  # in the rock, drawn at a time: the geometry costs little more f
 
 def run(job: Job) -> Iterator[Progress]:
     if problem := objection(job.section):
-        raise InputError(problem, source=job.section.model.source.path)
+        raise job.section.model.error(problem)
     check_device(job.settings.paper.device)
     return on_one_thread(_train(job))
 
